@@ -1,0 +1,1 @@
+"""logscan. The command, its JSON and its routes are the interface; these modules are internal."""

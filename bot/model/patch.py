@@ -1,0 +1,28 @@
+"""The changes between two commits."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Hunk:
+    old_start: int
+    new_start: int
+    lines: tuple[str, ...]  # Each begins with " ", "-" or "+".
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FileChange:
+    old_path: str | None  # None for an added file.
+    new_path: str | None  # None for a deleted file.
+    # Empty for a pure rename. None when the file changed and its patch is not to be had.
+    hunks: tuple[Hunk, ...] | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Patch:
+    files: tuple[FileChange, ...] = ()
+    # False when files that are not listed may have changed too.
+    complete: bool = True
+
+
+UNKNOWN_PATCH = Patch(complete=False)

@@ -1,0 +1,141 @@
+"""What one log or report says. A `Scan` is stored, so its fields are a stored format."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+EXCERPT_LINES = 20
+# In `Step.reused`: the tool said that it had nothing to do, without naming what it skipped.
+EVERYTHING = "*"
+
+
+class Kind(StrEnum):
+    CODE = "code"
+    TEST = "test"
+    CI = "ci"
+
+
+class Severity(StrEnum):
+    WARNING = "warning"
+    ERROR = "error"
+
+
+class Cause(StrEnum):
+    BUILD = "build"
+    TEST = "test"
+    LINT = "lint"
+    INFRASTRUCTURE = "infrastructure"
+    TIMEOUT = "timeout"
+    CANCELLED = "cancelled"
+    DOWNSTREAM = "downstream"
+    OTHER = "other"
+
+
+class Outcome(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+    TIMED_OUT = "timed_out"
+    SKIPPED = "skipped"
+    CUT = "cut"  # An Actions log that stops before the job's end.
+    UNKNOWN = "unknown"  # A tool's bare output, or a report: nothing says how the job ended.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Diagnostic:
+    """One thing a tool complained about. Where it was seen is not part of it, so repeats are equal."""
+
+    tool: str
+    kind: Kind = Kind.CODE
+    severity: Severity
+    code: str | None = None
+    message: str
+    # Relative to the repository where that can be known, with "/". Absolute for a file outside it.
+    path: str | None = None
+    line: int | None = None
+    column: int | None = None
+    test: str | None = None
+    # What tells apart two diagnostics that share a message and have no place.
+    context: str | None = None
+    # The source line, if the tool quoted it.
+    source: str | None = field(default=None, compare=False)
+    # The piece of the build that printed it, named as in `Step.built`.
+    unit: str | None = field(default=None, compare=False)
+    # All that the tool printed for it, notes and help included.
+    text: str = field(default="", compare=False)
+    # Its step's index in `Scan.steps`.
+    step: int = field(default=0, compare=False)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Step:
+    """One step, and the evidence of what it checked. Bare output and reports are a single step."""
+
+    command: str = ""  # The text after "Run " in the step's header.
+    script: str = ""  # The whole echoed script.
+    outcome: Outcome = Outcome.UNKNOWN
+    # Tools seen at work, named as in `Diagnostic.tool`.
+    tools: frozenset[str] = frozenset()
+    # Tools that printed the closing line which shows that they looked at everything.
+    finished: frozenset[str] = frozenset()
+    # A tool said that it gave up early, so its exit does not mean that it saw everything.
+    stopped: bool = False
+    # Source files as printed, and larger units (a crate, a Gradle task, a project), that were compiled.
+    built: frozenset[str] = frozenset()
+    # The same, but taken from a cache or found up to date.
+    reused: frozenset[str] = frozenset()
+    # Ids as in `Diagnostic.test`, where the output names them.
+    passed_tests: frozenset[str] = frozenset()
+    skipped_tests: frozenset[str] = frozenset()
+    # The last lines. Kept for a step that did not pass, or when `ScanOptions.keep_tails` asks.
+    tail: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Checkout:
+    """What the checkout step says was built. A job writes its own log, so this is a claim."""
+
+    commit: str | None = None
+    # From "Merge <head> into <base>", when a pull request's test merge was checked out.
+    merged_head: str | None = None
+    merged_into: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Breakdown:
+    """Why a job did not pass, as far as its own log tells."""
+
+    cause: Cause
+    excerpt: str
+    step: int = 0
+    # False when nothing was recognised, and the excerpt is only a guess from the step's last lines.
+    recognised: bool = True
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Scan:
+    """All that later steps ask of a log or report, because the raw text is never kept."""
+
+    diagnostics: tuple[Diagnostic, ...] = ()
+    steps: tuple[Step, ...] = ()
+    outcome: Outcome = Outcome.UNKNOWN
+    breakdown: Breakdown | None = None
+    job_name: str | None = None  # The name that the log gives itself.
+    checkout: Checkout = Checkout()
+    # Such as {"gcc": "13.2.0", "runner image": "ubuntu-24.04 20260112.1"}.
+    versions: Mapping[str, str] = field(default_factory=dict)
+    artifact_ids: frozenset[int] = frozenset()  # Those that the job uploaded.
+    is_report: bool = False  # A structured report, such as SARIF or JUnit XML.
+    # Why `diagnostics` may lack some that the input holds, such as a limit that was met.
+    incomplete: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ScanOptions:
+    # The JSON text of each problem-matcher file.
+    matchers: tuple[str, ...] = ()
+    keep_tails: bool = False
+
+
+class UnreadableError(Exception):
+    """One input cannot be read. The message names the cause, in words fit to show to a user."""

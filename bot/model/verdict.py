@@ -1,0 +1,140 @@
+"""What a comparison concludes, and what a pull request is told."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from bot.model.scan import Cause, Diagnostic
+
+
+class Origin(StrEnum):
+    NEW = "new"
+    BASE = "base"
+    FLAKY = "flaky"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class JobRef:
+    name: str
+    workflow: str = ""
+    url: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Acceptance:
+    """A `/logscan ignore`."""
+
+    target: str  # A diagnostic's id, or a rule's code.
+    user: str
+    reason: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Finding:
+    """A distinct diagnostic, with where it was seen and why it is judged as it is."""
+
+    id: str
+    # Placed in the head commit; a fixed or unverified one, in the baseline's.
+    diagnostic: Diagnostic
+    jobs: tuple[JobRef, ...]
+    # A few of logscan's own words, such as "its job was cancelled". Never text from a log.
+    why: str = ""
+    on_changed_line: bool = False
+    # A runner's notice, or a warning in a file outside the repository. These come and go by
+    # themselves, so they never reach the comment's first line or `fail-on`.
+    ambient: bool = False
+    acceptance: Acceptance | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Failure:
+    """A failed, timed-out or cancelled job."""
+
+    job: JobRef
+    cause: Cause
+    excerpt: str
+    origin: Origin | None = None
+    evidence_url: str | None = None  # The job that shows the origin.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RootCause:
+    """Jobs that failed in one way. Cancelled and downstream jobs are never part of one."""
+
+    failures: tuple[Failure, ...]
+    # The part of a name that these jobs have and no other has, such as "MSVC14.16".
+    shared: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class VersionChange:
+    tool: str
+    base: str
+    head: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Inventory:
+    """What some logs hold, with nothing to compare them to."""
+
+    findings: tuple[Finding, ...] = ()
+    failures: tuple[Failure, ...] = ()
+    root_causes: tuple[RootCause, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Verdict:
+    """Each list of findings is in the order to show it, those on changed lines first."""
+
+    new: tuple[Finding, ...] = ()
+    fixed: tuple[Finding, ...] = ()
+    unchanged: tuple[Finding, ...] = ()
+    unverified: tuple[Finding, ...] = ()
+    uncompared: tuple[Finding, ...] = ()
+    accepted: tuple[Finding, ...] = ()
+    failures: tuple[Failure, ...] = ()
+    root_causes: tuple[RootCause, ...] = ()
+    # Tools that differ between the sides, in jobs with new diagnostics away from the changed lines.
+    version_changes: tuple[VersionChange, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Note:
+    """Something that the reader should know, such as a log that could not be read."""
+
+    text: str  # logscan's own words. Each "{}" stands for one of `quoted`.
+    quoted: tuple[str, ...] = ()  # Text from elsewhere, which must stay text.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Answer:
+    """The reply to one slash command. The reply to `help` and `explain` is written from the report."""
+
+    user: str
+    verb: str
+    target: str = ""
+    refused: bool = False
+    note: Note | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Baseline:
+    commit: str
+    branch: str
+    distance: int = 0  # How many commits it lies behind the one that the head was built on.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Report:
+    """All that the comment and the check run say."""
+
+    repo_url: str
+    head: str
+    verdict: Verdict = Verdict()
+    baseline: Baseline | None = None
+    has_results: bool = True  # False until a run of `head` has ended.
+    # False when part of the head's results could not be read, so silence is not good news.
+    complete: bool = True
+    newer_head: str | None = None  # Set when the pull request has moved on to a commit with no results.
+    pending: tuple[str, ...] = ()  # The names of the workflows that still run.
+    notes: tuple[Note, ...] = ()
+    answers: tuple[Answer, ...] = ()

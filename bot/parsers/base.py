@@ -1,0 +1,136 @@
+"""What a parser is: a declaration of the lines that it wants, and how it reads them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum, IntEnum, auto
+from typing import Any, NamedTuple, Protocol
+
+from bot.model.scan import Cause, Diagnostic, Kind, Severity
+
+# How far a reader may look from its line. The scanner holds this much across chunk boundaries.
+LINES_AHEAD = 400
+LINES_BEHIND = 60
+
+
+class Cursor(Protocol):
+    """A line that a trigger hit, and its neighbours within the step.
+
+    Lines are clean: no timestamp, colour, `##[error]` marker, line end or wrapper's prefix.
+    """
+
+    @property
+    def line(self) -> str: ...
+
+    @property
+    def marker(self) -> Severity | None:
+        """The level of the `##[error]` or `##[warning]` that stood before the line."""
+
+    @property
+    def script(self) -> str:
+        """The step's echoed script, or "" in bare output."""
+
+    @property
+    def memory(self) -> dict[str, Any]:
+        """Where readers keep what they learn from line to line. Emptied at each step."""
+
+    def ahead(self) -> Iterator[str]:
+        """The lines after this one, lazily."""
+
+    def behind(self) -> Iterator[str]:
+        """The lines before this one, nearest first, lazily."""
+
+    def consume(self, count: int) -> None:
+        """Claim the next `count` lines, so that no parser is offered them."""
+
+
+class Sign(Enum):
+    """What a line shows about the step, other than a complaint. Most fill the `Step` field so named."""
+
+    RAN = auto()  # value: a tool
+    FINISHED = auto()  # value: a tool
+    STOPPED = auto()
+    BUILT = auto()  # value: a source file or a unit
+    REUSED = auto()  # value: the same, or EVERYTHING
+    PASSED_TEST = auto()  # value: a test's id
+    SKIPPED_TEST = auto()  # value: a test's id
+    VERSION = auto()  # value: a tool; detail: its version
+    ENTERED = auto()  # value: the folder that relative paths start from, until it is LEFT
+    LEFT = auto()  # value: that folder
+    # The line explains a failure but is no diagnostic, such as "would reformat a.py".
+    # value: a `Cause`; detail: the lines to quote, if more than this one.
+    EXPLAINS = auto()
+
+
+class Fact(NamedTuple):
+    sign: Sign
+    value: str = ""
+    detail: str = ""
+
+
+class Rank(IntEnum):
+    """Parsers that want one line are asked in this order, and the first to claim it wins."""
+
+    NARROW = 0  # Only this tool prints such a line.
+    USUAL = 1
+    BROAD = 2  # A shape that many tools share, such as gcc's.
+    FALLBACK = 3
+
+
+Found = Iterable[Diagnostic | Fact]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Tool:
+    """A row in the table of supported tools."""
+
+    name: str  # As in `Diagnostic.tool`.
+    title: str
+    reads: str  # Which of its outputs are understood.
+    cause: Cause  # What its complaints make of a failed job: BUILD, LINT or TEST.
+    # A pattern for the commands that run it, searched for in a step's script.
+    command: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Parser:
+    """A format that needs code to read it."""
+
+    # Hyperscan patterns, searched for in raw bytes, where a line may have a timestamp before it and
+    # colour inside. So: no anchors, groups that capture or look-around, and `COLOUR` wherever a tool
+    # changes colour. Every hit costs Python time, so a trigger should hit little else.
+    triggers: tuple[str, ...]
+    # Returns None to pass the line on to the next parser. Anything else, even empty, claims it.
+    # Paths are given as printed. `Diagnostic.text` defaults to the line and those consumed.
+    read: Callable[[Cursor], Found | None]
+    rank: Rank = Rank.USUAL
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LineParser:
+    """A format of one line."""
+
+    tool: str
+    triggers: tuple[str, ...]
+    # Must match the whole clean line. Each named group fills the `Diagnostic` field of that name.
+    # A `severity` group that says note, info, hint or help claims the line and reports nothing.
+    pattern: str
+    severity: Severity = Severity.WARNING  # Where the line names none.
+    kind: Kind = Kind.CODE
+    rank: Rank = Rank.USUAL
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Listing:
+    """Lines that each state one fact, and may come by the thousand: files compiled, tests passed."""
+
+    sign: Sign
+    triggers: tuple[str, ...]
+    # Searched for in the clean line. Its group `value` is the fact's; without one, `value` is.
+    pattern: str
+    value: str = ""
+
+
+Declaration = Parser | LineParser | Listing
+
+# Any colour changes, for use inside a trigger.
+COLOUR = r"(?:(?:\x1b|\^\[)(?:\[[0-9;]{0,12}[mK]|\(B)){0,4}"
