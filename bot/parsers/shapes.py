@@ -1,0 +1,71 @@
+"""Shapes that the output of many tools shares."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
+
+from bot.model.scan import Severity
+from bot.parsers.base import COLOUR, Cursor, regex
+
+# Triggers. `place: severity`, as gcc and its many imitators print it:
+SEVERITY_AFTER_COLON = rf": {COLOUR}(?:warning|error|fatal error)"
+# `path:line:column`, for formats that name no severity:
+LINE_AND_COLUMN = r":[0-9]+:[0-9]+"
+
+# Parts of patterns. A number is bounded, because `int` refuses a huge one.
+NUMBER = r"\d{1,9}"
+# A path may hold spaces, but no colon other than a drive letter's. So matching it takes linear time.
+PATH = r"(?:[A-Za-z]:(?=[\\/]))?[^\s:][^:]*"
+PLACE = rf"(?P<path>{PATH}):(?P<line>{NUMBER})(?::(?P<column>{NUMBER}))?"
+
+_GUTTER = regex(rf" *(?P<line>{NUMBER}|\+\+\+)? *[|│](?P<source>.*)")
+_CARETS = regex(r"[ \t~]*\^[ \t~^]*")
+_ERROR_WORDS = ("err", "fatal", "fail", "critical", "severe", "catastrophic", "internal")
+
+
+def severity_of(word: str) -> Severity | None:
+    """The severity that a tool's word stands for. None for a note, a hint and the like."""
+    word = word.lower()
+    if word.startswith("warn"):
+        return Severity.WARNING
+    return Severity.ERROR if word.startswith(_ERROR_WORDS) else None
+
+
+def number(digits: str | None) -> int | None:
+    """A line or column that may be missing. Tools print 0 when they do not know it."""
+    return int(digits) or None if digits else None
+
+
+def take(cursor: Cursor, belongs: Callable[[str], object]) -> list[str]:
+    """Consume the following lines for as long as they belong, and return them."""
+    lines = list(takewhile(belongs, cursor.ahead()))
+    cursor.consume(len(lines))
+    return lines
+
+
+def is_indented(line: str) -> bool:
+    return line.startswith((" ", "\t"))
+
+
+def in_gutter(line: str) -> bool:
+    """Whether the line is part of a quotation such as `12 | int n;` over `   |     ^`."""
+    return _GUTTER.match(line) is not None
+
+
+def is_carets(line: str) -> bool:
+    """Whether the line only points at the one above it."""
+    return _CARETS.fullmatch(line) is not None
+
+
+def gutter_source(lines: Iterable[str], line: int | None) -> str | None:
+    """The text of source line `line`, if a numbered quotation holds it."""
+    for text in lines:
+        if (row := _GUTTER.match(text)) and row["line"] == str(line):
+            return row["source"].strip() or None
+    return None
+
+
+def quoted_source(lines: Sequence[str], line: int | None) -> str | None:
+    """The source line that follows a message: numbered, or bare above a line of carets."""
+    if len(lines) > 1 and is_carets(lines[1]):
+        return lines[0].strip() or None
+    return gutter_source(lines, line)
