@@ -1,0 +1,17 @@
+"""The output formats of the command line."""
+
+from bot.model.verdict import Inventory, Report, Verdict
+from bot.report.json_format import render_json
+
+
+def render(subject: Inventory | Verdict | Report, format: str, *, colour: bool = False) -> str:
+    """The whole output, ending in a line break. Only text has colour."""
+    # Each format is imported when asked for, because a scan of a small log is mostly start-up time.
+    match format:
+        case "json":
+            return render_json(subject)
+        case "text":
+            from bot.report.text import render_text
+
+            return render_text(subject, colour=colour)
+    raise ValueError(f"unknown format {format!r}")
