@@ -1,0 +1,66 @@
+"""Every limit on input. Each refuses only the input that meets it, and the rest is still reported."""
+
+KB = 1024
+MB = 1024 * KB
+GB = 1024 * MB
+
+# Logs are streamed, so this bounds time and not memory. The largest matrix jobs print a few hundred MB.
+MAX_LOG_BYTES = 1536 * MB
+# XML reports are streamed too, and are mostly their tests' captured output.
+MAX_XML_BYTES = 512 * MB
+# The parser holds one tag whole, and the path to it. Reports nest about ten deep.
+MAX_XML_TAG_BYTES = 16 * MB
+MAX_XML_DEPTH = 200
+# SARIF is held whole, because its rules and files may follow the results that refer to them.
+MAX_SARIF_BYTES = 80 * MB
+MAX_SARIF_OBJECTS = 1_500_000
+# Past this, further tests that passed or were skipped go unrecorded, which reads as "not run".
+MAX_REPORT_TESTS = 300_000
+MAX_REPORT_DIAGNOSTICS = 100_000
+
+# The bytes really inflated from one archive and all those inside it. Declared sizes can lie.
+MAX_INFLATED_BYTES = 4 * GB
+# A zip's directory is held whole. The documentation of a large project has some 50,000 files.
+MAX_ARCHIVE_ENTRIES = 150_000
+MAX_ZIP_DIRECTORY_BYTES = 32 * MB
+# An artifact that holds a .tar.gz of .gz logs is four deep.
+MAX_ARCHIVE_DEPTH = 6
+
+# What is fetched of one remote artifact: in all, and of files whose names promise no log or report.
+MAX_FETCHED_BYTES = 1 * GB
+MIN_GUESSED_BYTES = 2 * MB
+GUESSED_SHARE = 0.05
+# Range requests for one remote artifact: to look at the start of large files, and to fetch files.
+MAX_PEEKS = 40
+MAX_RANGES = 100
+
+# Each pattern of a problem matcher may be tried on every line of every log.
+MAX_MATCHER_BYTES = 256 * KB
+MAX_MATCHER_PATTERNS = 100
+
+
+def in_words(size: int) -> str:
+    """A limit in bytes, as messages state it."""
+    unit, name = (GB, "GB") if size >= GB else (MB, "MB") if size >= MB else (KB, "KB")
+    return f"{size / unit:g} {name}"
+
+
+# A settings file that uses every key is about 1 KB.
+MAX_CONFIG_BYTES = 64 * KB
+# The slash commands in one comment. Each may cost requests to GitHub.
+MAX_COMMANDS_IN_COMMENT = 20
+
+# Scanning one log.
+# The rest of a longer line is not read. Cargo's JSON puts a whole diagnostic on one line.
+LINE_BYTES = 256 * 1024
+# Well above the noisiest real build. A scan that meets it says that it is incomplete.
+DIAGNOSTICS_PER_JOB = 200_000
+# C++ templates make messages and notes of any length, and each is stored.
+MESSAGE_CHARS = 2_000
+DIAGNOSTIC_TEXT_CHARS = 8_000
+# Once a job's diagnostics hold this much text, later ones keep only their first line.
+JOB_TEXT_CHARS = 16_000_000
+# Later steps are recorded as one. GitHub allows 1,000, and composite actions add their own.
+STEPS_PER_JOB = 2_000
+# Files built and tests passed. Past it, they are evidence that was not seen.
+FACTS_PER_JOB = 400_000

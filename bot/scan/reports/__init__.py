@@ -1,0 +1,1 @@
+"""Structured reports: SARIF, JUnit XML, TRX, NUnit, xUnit and Checkstyle XML."""

@@ -1,0 +1,117 @@
+"""Gathers what a report says into a `Scan`."""
+
+import re
+from textwrap import dedent
+
+from bot.limits import MAX_REPORT_DIAGNOSTICS, MAX_REPORT_TESTS
+from bot.model.scan import Diagnostic, Kind, Scan, Severity, Step
+from bot.scan.paths import repo_path
+from bot.scan.reports.elements import ESCAPE
+from bot.scan.reports.places import Place
+
+_MESSAGE_CHARACTERS = 1000
+_TEXT_CHARACTERS = 4000
+# pytest spells ESC "#x1B", and Surefire "&#27;" or "&amp#27;".
+_COLOUR = re.compile(rf"(?:\x1b|{ESCAPE}|#x1B|&(?:amp)?#27;)(?:\[[0-9;]*[A-Za-z]|\(B)")
+
+
+def plain(text: str) -> str:
+    """A report's text without colour, carriage returns or the XML's own indent."""
+    text = _COLOUR.sub("", text).replace(ESCAPE, "").replace("\r\n", "\n").replace("\r", "\n")
+    return dedent(text).strip()
+
+
+def headline(text: str) -> str:
+    """The first line, with the next where the first only introduces it."""
+    lines = [line.strip() for line in plain(text).split("\n", 8) if line.strip()]
+    count = 2 if lines and lines[0].endswith(":") else 1
+    return " ".join(lines[:count]).partition("\n")[0][:_MESSAGE_CHARACTERS]
+
+
+class Results:
+    def __init__(self) -> None:
+        self.tools: set[str] = set()
+        self.unfinished: set[str] = set()  # Tools whose run broke off.
+        self.checked: set[str] = set()
+        self.versions: dict[str, str] = {}
+        self._diagnostics: dict[Diagnostic | str, Diagnostic] = {}
+        self._passed: set[str] = set()
+        self._skipped: set[str] = set()
+        self._incomplete: str | None = None
+
+    def passed(self, test: str) -> None:
+        if len(self._passed) < MAX_REPORT_TESTS:
+            self._passed.add(test)
+
+    def skipped(self, test: str) -> None:
+        if len(self._skipped) < MAX_REPORT_TESTS:
+            self._skipped.add(test)
+
+    def failed(self, tool: str, test: str, message: str, detail: str, place: Place | None) -> None:
+        message, detail = plain(message), plain(detail)
+        repeated = " ".join(message.split()) in " ".join(detail.split())
+        text = detail if repeated else f"{message}\n{detail}".strip()
+        diagnostic = Diagnostic(
+            tool=tool,
+            kind=Kind.TEST,
+            severity=Severity.ERROR,
+            message=headline(message or detail) or "the test failed",
+            path=repo_path(place.path) if place else None,
+            line=place.line if place else None,
+            test=test,
+            text=f"{test}\n{text}".strip()[:_TEXT_CHARACTERS],
+        )
+        self._add(test, diagnostic)
+
+    def complaint(
+        self,
+        tool: str,
+        severity: Severity,
+        code: str | None,
+        message: str,
+        place: Place | None,
+        *,
+        source: str | None = None,
+        context: str | None = None,
+    ) -> None:
+        """Add a linter's finding. Its place is already relative to the repository."""
+        where = ":".join(str(part) for part in place if part) + ": " if place else ""
+        text = f"{where}{severity}: {plain(message)}"[:_TEXT_CHARACTERS] + (f" [{code}]" if code else "")
+        diagnostic = Diagnostic(
+            tool=tool,
+            severity=severity,
+            code=code or None,
+            message=headline(message) or code or "no message was given",
+            path=place.path if place else None,
+            line=place.line if place else None,
+            column=place.column if place else None,
+            context=context,
+            source=source,
+            text=text,
+        )
+        self._add(diagnostic, diagnostic)
+
+    def _add(self, key: Diagnostic | str, diagnostic: Diagnostic) -> None:
+        self.tools.add(diagnostic.tool)
+        if len(self._diagnostics) < MAX_REPORT_DIAGNOSTICS:
+            self._diagnostics.setdefault(key, diagnostic)
+        elif key not in self._diagnostics:
+            self._incomplete = f"it holds more than {MAX_REPORT_DIAGNOSTICS:,} diagnostics"
+
+    def scan(self) -> Scan:
+        passed = self._passed.difference(self._diagnostics)
+        step = Step(
+            tools=frozenset(self.tools),
+            finished=frozenset(self.tools - self.unfinished),
+            stopped=bool(self.unfinished),
+            built=frozenset(self.checked),
+            passed_tests=frozenset(passed),
+            skipped_tests=frozenset(self._skipped.difference(passed, self._diagnostics)),
+        )
+        return Scan(
+            diagnostics=tuple(self._diagnostics.values()),
+            steps=(step,),
+            versions=self.versions,
+            is_report=True,
+            incomplete=self._incomplete,
+        )

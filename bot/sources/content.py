@@ -1,0 +1,59 @@
+"""What a file is, judged by its first bytes."""
+
+import re
+from enum import Enum, auto
+
+from bot.scan.reports.detect import Document, detect, encoding_of
+from bot.sources.names import is_log_name
+
+
+class Content(Enum):
+    ZIP = auto()
+    GZIP = auto()
+    TAR = auto()
+    BINARY = auto()
+    TEXT = auto()
+
+
+ARCHIVES = (Content.ZIP, Content.GZIP, Content.TAR)
+
+# Formats that may open with enough text to pass for it.
+_BINARY_STARTS = (b"%PDF-", b"!<arch>\n", b"\x7fELF", b"\x89PNG", b"SQLite format 3\0")
+# Text keeps the bell, backspace, white space and escape.
+_CONTROLS = re.compile(r"[\x00-\x06\x0e-\x1a\x1c-\x1f]")
+_BINARY_SHARE = 0.05
+_ACTIONS_STAMP = re.compile(rb"(?:\xef\xbb\xbf)?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z ")
+
+
+def identify(head: bytes) -> Content | Document:
+    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return Content.ZIP
+    if head.startswith(b"\x1f\x8b"):
+        return Content.GZIP
+    if head[257:263] in (b"ustar\0", b"ustar "):
+        return Content.TAR
+    return detect(head) or (Content.BINARY if _is_binary(head) else Content.TEXT)
+
+
+def is_actions_log(head: bytes) -> bool:
+    return bool(_ACTIONS_STAMP.match(head))
+
+
+def is_wanted(name: str, head: bytes, content: Content | Document) -> bool:
+    """Whether a file in an artifact is a report, a log, or an archive that may hold some."""
+    if isinstance(content, Document):
+        return content.format is not None
+    if content is Content.TEXT:
+        return is_log_name(name) or is_actions_log(head)
+    return content in ARCHIVES
+
+
+def _is_binary(head: bytes) -> bool:
+    """A test may print a few raw bytes, and a killed process may leave a run of NULs, in a true log."""
+    if head.startswith(_BINARY_STARTS):
+        return True
+    text = head.decode(encoding_of(head), errors="replace")
+    if "\n" in text:
+        text = re.sub(r"\x00{64,}", "", text)
+    controls = len(_CONTROLS.findall(text))
+    return controls > 2 and controls > _BINARY_SHARE * len(text)
