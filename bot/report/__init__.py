@@ -1,1 +1,1 @@
-"""."""
+"""A verdict as a comment, a check run, text, JSON or SARIF."""

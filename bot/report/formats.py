@@ -14,4 +14,13 @@ def render(subject: Inventory | Verdict | Report, format: str, *, colour: bool =
             from bot.report.text import render_text
 
             return render_text(subject, colour=colour)
+        case "sarif":
+            from bot.report.sarif import render_sarif
+
+            return render_sarif(subject)
+        case "markdown":
+            from bot.report.comment import render_comment
+            from bot.report.markdown import render_markdown
+
+            return f"{render_comment(subject)}\n" if isinstance(subject, Report) else render_markdown(subject)
     raise ValueError(f"unknown format {format!r}")

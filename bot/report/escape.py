@@ -1,0 +1,105 @@
+"""Text to Markdown in which it stays text: it closes nothing, pings no one and links nowhere."""
+
+import html
+import re
+from itertools import count
+from urllib.parse import quote
+
+from bot.report.controls import harmless, harmless_line
+from bot.report.phrases import Link, Phrase, Quote
+from bot.report.secrets import mask
+
+# GitHub's renderer stops counting a fence's backticks at 255, so no quoted line may hold that many.
+_LINE_CHARACTERS = 240
+_MARKER = re.compile(r"(?<=<!)(?=--\s*logscan)|(?<=logscan)(?=:summary)", re.IGNORECASE)
+_BACKTICKS = re.compile(r"`+")
+# In logscan's own words: code, and any word that GitHub would turn into a mention or a link.
+_CODE_IN_WORDS = re.compile(r"`(?P<code>[^`]+)`|(?<!\S)(?P<live>\S*(?:@|#\d|://|www\.)\S*)")
+_SYNTAX = re.compile(r"[\\`*_\[\]<>&~$]")
+
+
+def clip(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def publishable_line(text: str, most: int) -> str:
+    return clip(harmless_line(mask(text)), most)
+
+
+def publishable_lines(text: str, *, most_lines: int, most_bytes: int) -> str:
+    """The first whole lines that fit, and a count of the rest."""
+    lines = harmless(mask(text)).strip("\n").split("\n")
+    kept: list[str] = []
+    for line in lines[:most_lines]:
+        short = clip(line.rstrip(), _LINE_CHARACTERS)
+        most_bytes -= len(short.encode()) + 1
+        if most_bytes < 0:
+            break
+        kept.append(short)
+    if len(kept) < len(lines):
+        kept.append(f"… and {len(lines) - len(kept):,} more")
+    return "\n".join(kept)
+
+
+def span(text: str) -> str:
+    """A code span. GitHub looks for no mention, reference, emoji or address inside one."""
+    line = _unmarked(publishable_line(text, _LINE_CHARACTERS)) or " "
+    taken = set(map(len, _BACKTICKS.findall(line)))
+    ticks = "`" * next(length for length in count(1) if length not in taken)
+    padding = " " if taken else ""
+    return f"{ticks}{padding}{line}{padding}{ticks}"
+
+
+def fence(text: str, *, most_lines: int, most_bytes: int) -> str:
+    """A code block, or "" for blank text."""
+    lines = _unmarked(publishable_lines(text, most_lines=most_lines, most_bytes=most_bytes))
+    ticks = "`" * (max([2, *map(len, _BACKTICKS.findall(lines))]) + 1)
+    return f"{ticks}text\n{lines}\n{ticks}" if lines.strip() else ""
+
+
+def words(text: str) -> str:
+    """logscan's own words, in which only backticks have a meaning."""
+    text = _unmarked(harmless(mask(text)).replace("\n", " "))
+    pieces, start = [], 0
+    for match in _CODE_IN_WORDS.finditer(text):
+        pieces += [_SYNTAX.sub(r"\\\g<0>", text[start : match.start()]), span(match["code"] or match["live"])]
+        start = match.end()
+    return _abut([*pieces, _SYNTAX.sub(r"\\\g<0>", text[start:])])
+
+
+def inline(phrase: Phrase) -> str:
+    """A phrase. Put something before it on its line, or a leading link can read as a definition."""
+    return _abut([_piece(piece) for piece in phrase])
+
+
+def row(*cells: str) -> str:
+    # A table is split into cells before code spans are looked for.
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+
+
+def fold(summary: str, content: str) -> str:
+    """Content behind a click. The summary is logscan's own words."""
+    label = html.escape(harmless_line(summary), quote=False)
+    return f"<details><summary>{label}</summary>\n\n{content}\n\n</details>"
+
+
+def _piece(piece: str | Quote | Link) -> str:
+    if isinstance(piece, str):
+        return words(piece)
+    label = span(piece.text) if isinstance(piece, Quote) else words(piece.text)
+    if not piece.url or not piece.url.startswith(("https://", "http://")):
+        return label
+    return f"[{label}]({quote(piece.url, safe='%/:?#=&', errors='replace')})"
+
+
+def _abut(pieces: list[str]) -> str:
+    """Joined, with a space wherever two runs of backticks would become one."""
+    text = ""
+    for piece in pieces:
+        text += f" {piece}" if text.endswith("`") and piece.startswith("`") else piece
+    return text
+
+
+def _unmarked(text: str) -> str:
+    """Scripts search the raw body for the hidden lines, so a zero-width space breaks any imitation."""
+    return _MARKER.sub("\u200b", text)
