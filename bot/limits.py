@@ -52,15 +52,15 @@ MAX_COMMANDS_IN_COMMENT = 20
 
 # Scanning one log.
 # The rest of a longer line is not read. Cargo's JSON puts a whole diagnostic on one line.
-LINE_BYTES = 256 * 1024
+MAX_LINE_BYTES = 256 * KB
 # Well above the noisiest real build. A scan that meets it says that it is incomplete.
-DIAGNOSTICS_PER_JOB = 200_000
+MAX_DIAGNOSTICS_PER_JOB = 200_000
 # C++ templates make messages and notes of any length, and each is stored.
-MESSAGE_CHARS = 2_000
-DIAGNOSTIC_TEXT_CHARS = 8_000
+MAX_MESSAGE_CHARS = 2_000
+MAX_DIAGNOSTIC_TEXT_CHARS = 8_000
 # Once a job's diagnostics hold this much text, later ones keep only their first line.
-JOB_TEXT_CHARS = 16_000_000
+MAX_JOB_TEXT_CHARS = 16_000_000
 # Later steps are recorded as one. GitHub allows 1,000, and composite actions add their own.
-STEPS_PER_JOB = 2_000
+MAX_STEPS_PER_JOB = 2_000
 # Files built and tests passed. Past it, they are evidence that was not seen.
-FACTS_PER_JOB = 400_000
+MAX_FACTS_PER_JOB = 400_000

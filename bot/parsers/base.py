@@ -1,9 +1,10 @@
 """What a parser is: a declaration of the lines that it wants, and how it reads them."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, cast
 
 from bot.model.scan import Cause, Diagnostic, Kind, Severity
 
@@ -134,3 +135,18 @@ Declaration = Parser | LineParser | Listing
 
 # Any colour changes, for use inside a trigger.
 COLOUR = r"(?:(?:\x1b|\^\[)(?:\[[0-9;]{0,12}[mK]|\(B)){0,4}"
+
+
+class _LazyPattern:
+    def __init__(self, pattern: str, flags: int) -> None:
+        self._arguments = pattern, flags
+
+    def __getattr__(self, name: str) -> object:
+        # Kept on the instance, so that later calls go straight to the compiled pattern's method.
+        self.__dict__[name] = value = getattr(re.compile(*self._arguments), name)
+        return value
+
+
+def regex(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    """A pattern that is compiled at its first use. Most logs need few of them, and start-up counts."""
+    return cast("re.Pattern[str]", _LazyPattern(pattern, flags))

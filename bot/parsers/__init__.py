@@ -1,0 +1,12 @@
+"""The registry of parsers. Each ecosystem's module lists its own `PARSERS` and `TOOLS`."""
+
+from collections.abc import Mapping
+
+from bot.parsers import c, general, go, javascript, jvm, linters, msbuild, php, python, ruby, rust, swift
+from bot.parsers.base import Declaration, Tool
+
+# Among parsers of one rank, the earlier ecosystem is asked first.
+_ECOSYSTEMS = (rust, python, javascript, go, jvm, swift, ruby, php, linters, msbuild, c, general)
+
+PARSERS: tuple[Declaration, ...] = tuple(parser for module in _ECOSYSTEMS for parser in module.PARSERS)
+TOOLS: Mapping[str, Tool] = {tool.name: tool for module in _ECOSYSTEMS for tool in module.TOOLS}

@@ -1,0 +1,157 @@
+"""A log's bytes, however they were saved, as blocks of whole lines without colour."""
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from bot.limits import MAX_LINE_BYTES
+
+BLOCK_BYTES = 512 * 1024
+_SNIFFED_BYTES = 4096
+
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_CONTROL = rb"\[[0-9;:?<=>]*+[@-~]"
+_LINK = rb"\][^\a\x1b\n]*+(?:\a|\x1b\\)"
+_ESCAPES = re.compile(rb"\x1b(?:%b|%b|[()][0-9A-B]|[78=>M])?" % (_CONTROL, _LINK))
+# Narrower, because `^[[:alpha:]]` and `^[(a]` also occur in quoted regular expressions.
+_SPELT_ESCAPES = re.compile(rb"\^\[(?:\[[0-9;?]*+[mKGJAHhl]|\(B|\]8;[^\n^]*+\^(?:G|\[\\))")
+# Copied from a web page, a docs.rs or Crater log keeps its prefixes and loses its line breaks.
+_RUSTWIDE = (b"[INFO] [stderr]", b"[INFO] [stdout]", b"[INFO] running `")
+_LOST_BREAK = re.compile(rb" (?=\[(?:INFO|WARN|ERROR)\] )")
+_TRAILING_BYTES = len(b" [ERROR] ")
+
+
+def blocks(chunks: Iterable[bytes], size: int = BLOCK_BYTES) -> Iterator[bytes]:
+    """Yield blocks that end in a line feed, in UTF-8 or a one-byte encoding."""
+    head, chunks = _peek(chunks)
+    if encoding := _wide_encoding(head):
+        head, chunks = _peek(_transcoded(chunks, encoding))
+    pieces = _with_line_feeds(_resized(chunks, size))
+    if _lost_its_breaks(head):
+        pieces = _with_breaks_restored(pieces)
+    if _is_double_spaced(head):
+        pieces = _single_spaced(pieces)
+    return map(_without_colour, _whole_lines(pieces))
+
+
+def decode(line: bytes) -> str:
+    try:
+        return line.decode()
+    except UnicodeDecodeError:
+        # Nearly always a Windows tool. A log mixes encodings, so each line is judged alone.
+        return line.decode("cp1252", "replace")
+
+
+def _peek(chunks: Iterable[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    rest = iter(chunks)
+    taken: list[bytes] = []
+    size = 0
+    while size < _SNIFFED_BYTES and (chunk := next(rest, None)) is not None:
+        taken.append(chunk)
+        size += len(chunk)
+    return b"".join(taken)[:_SNIFFED_BYTES], chain(taken, rest)
+
+
+def _wide_encoding(head: bytes) -> str | None:
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if head.startswith(mark):
+            return encoding
+    # Without a mark, UTF-16 shows in the zero beside each ASCII character.
+    even, odd = head[0::2].count(0), head[1::2].count(0)
+    if max(even, odd) > len(head) / 4 and min(even, odd) < len(head) / 20:
+        return "utf-16-le" if odd > even else "utf-16-be"
+    return None
+
+
+def _transcoded(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
+    texts = codecs.iterdecode(_resized(chunks, BLOCK_BYTES), encoding, "replace")
+    return (text.encode() for text in texts)
+
+
+def _resized(chunks: Iterable[bytes], size: int) -> Iterator[bytes]:
+    """The same bytes in pieces of one size, so that nothing later depends on how they arrived."""
+    held = bytearray()
+    for chunk in chunks:
+        start = 0
+        if held:
+            start = size - len(held)
+            held += chunk[:start]
+            if len(held) < size:
+                continue
+            yield bytes(held)
+            held.clear()
+        while start + size <= len(chunk):
+            yield chunk[start : start + size]
+            start += size
+        held += chunk[start:]
+    if held:
+        yield bytes(held)
+
+
+def _with_line_feeds(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    held = b""
+    for piece in pieces:
+        piece, held = held + piece, b""
+        if b"\r" in piece:
+            kept = piece.rstrip(b"\r")
+            held = piece[len(kept) :][:2]
+            piece = kept.replace(b"\r\n", b"\n")
+            if b"\r" in piece:
+                # CRLF that was converted twice is still one line end.
+                piece = piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        yield piece
+
+
+def _lost_its_breaks(head: bytes) -> bool:
+    return any(b" " + prefix in head for prefix in _RUSTWIDE)
+
+
+def _with_breaks_restored(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    held = b""
+    for piece in pieces:
+        piece = _LOST_BREAK.sub(b"\n", held + piece)
+        held = piece[-_TRAILING_BYTES:]
+        yield piece[:-_TRAILING_BYTES]
+    yield held
+
+
+def _is_double_spaced(head: bytes) -> bool:
+    """Whether an empty line follows every line, as when CRLF was taken for two line ends."""
+    lines = head.replace(b"\r\n", b"\n").lstrip(b"\n").split(b"\n")[:-1]
+    return len(lines) >= 16 and not any(lines[1::2])
+
+
+def _single_spaced(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    held = b""
+    for piece in pieces:
+        piece = held + piece
+        unpaired = (len(piece) - len(piece.rstrip(b"\n"))) % 2
+        held = b"\n" * unpaired
+        yield piece[: len(piece) - unpaired].replace(b"\n\n", b"\n")
+
+
+def _whole_lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    held = b""
+    for piece in pieces:
+        end = piece.rfind(b"\n") + 1
+        if not end:
+            held += piece[: max(0, MAX_LINE_BYTES - len(held))]
+            continue
+        yield b"".join((held, memoryview(piece)[:end]))
+        held = piece[end:]
+    if held:
+        yield held + b"\n"
+
+
+def _without_colour(block: bytes) -> bytes:
+    if b"\x1b" in block:
+        block = _ESCAPES.sub(b"", block)
+    if b"^[" in block:
+        block = _SPELT_ESCAPES.sub(b"", block)
+    return block

@@ -1,0 +1,156 @@
+"""Why a job did not pass, as far as its own log tells."""
+
+from collections.abc import Iterable, Sequence
+
+from bot.model.scan import EXCERPT_LINES, Breakdown, Cause, Diagnostic, Outcome
+from bot.parsers import TOOLS
+from bot.scan import symptoms
+from bot.scan.findings import Findings
+from bot.scan.gates import is_gate
+from bot.scan.outcome import culprit
+from bot.scan.paths import is_absolute
+from bot.scan.steps import StepRecord
+
+_LINE_CHARS = 500
+_LINES_BEFORE_A_STOP = 10
+# What ends a step is printed near its end. Earlier trouble was probably survived.
+_CLOSING_LINES = 40
+_LEAST_LINES_EACH = 4
+
+_Reason = tuple[Cause, list[str]]
+
+
+def explain(steps: Sequence[StepRecord], findings: Findings, job_name: str | None) -> Breakdown | None:
+    index = culprit(steps)
+    if index is None:
+        return None
+    step = steps[index]
+    tail = step.tail()
+    reason = _stopped_from_outside(step, tail) or _recognised(step, tail, findings)
+    if reason is None and is_gate(steps, index, tail, job_name):
+        reason = Cause.DOWNSTREAM, symptoms.telling_lines(tail) or step.script.split("\n")
+    cause, lines = reason or _guess(step, tail)
+    return Breakdown(cause=cause, excerpt=_excerpt(lines), step=index, recognised=reason is not None)
+
+
+def explain_bare(step: StepRecord, findings: Findings) -> Breakdown | None:
+    """No exit status shows in a tool's bare output, so only a failed test or an abandoned build counts."""
+    if not (step.failed_tests or (step.stopped and (step.errors or step.explanations))):
+        return None
+    reason = _recognised(step, step.tail(), findings)
+    return Breakdown(cause=reason[0], excerpt=_excerpt(reason[1])) if reason else None
+
+
+def _stopped_from_outside(step: StepRecord, tail: list[str]) -> _Reason | None:
+    if step.outcome is Outcome.FAILED:
+        lost = symptoms.machine_trouble([step.ending])
+        return (Cause.INFRASTRUCTURE, lost) if lost else None
+    cause = Cause.TIMEOUT if step.outcome is Outcome.TIMED_OUT else Cause.CANCELLED
+    return cause, [*tail[-_LINES_BEFORE_A_STOP:], step.ending]
+
+
+def _recognised(step: StepRecord, tail: list[str], findings: Findings) -> _Reason | None:
+    closing = tail[-_CLOSING_LINES:]
+    if tests := findings.lookup(step.failed_tests):
+        return Cause.TEST, _quoted(tests)
+    # A full disk or a killed compiler makes errors that look like the code's.
+    if trouble := symptoms.machine_trouble(closing):
+        return Cause.INFRASTRUCTURE, trouble
+    errors = findings.lookup(step.errors)
+    placed = [error for error in errors if _is_in_the_code(error)]
+    if placed:
+        return _cause_of(placed, step), _quoted(placed)
+    if trouble := symptoms.network_trouble(closing):
+        return Cause.INFRASTRUCTURE, trouble
+    if symptoms.timed_out(closing, step):
+        return Cause.TIMEOUT, [*closing[-_LINES_BEFORE_A_STOP:], step.ending]
+    return _told_by_tools(step, errors, tail) or _strict_linter(step, findings, closing)
+
+
+def _is_in_the_code(error: Diagnostic) -> bool:
+    """Whether it is a checker's complaint about a source line, and not a program's account of its death."""
+    tool = TOOLS.get(error.tool)
+    is_checker = tool is None or tool.cause in (Cause.BUILD, Cause.LINT)
+    return bool(error.path and error.line) and is_checker and not symptoms.network_trouble([error.message])
+
+
+def _told_by_tools(step: StepRecord, errors: Sequence[Diagnostic], tail: list[str]) -> _Reason | None:
+    """Errors without a place and explanations, of which a long step may print many and carry on."""
+    told = [(_cause_of([error], step), error.text) for error in errors] + step.explanations
+    if not told:
+        return None
+    last_lines = {line.strip() for line in tail[-_CLOSING_LINES:]}
+    late = [each for each in told if any(line.strip() in last_lines for line in each[1].split("\n"))]
+    cause = next((cause for cause, _ in late + told if cause is not Cause.OTHER), None)
+    lines = _shared_out([text for _, text in told], EXCERPT_LINES if late else EXCERPT_LINES // 2)
+    if not late:
+        lines += [line for line in symptoms.telling_lines(tail, EXCERPT_LINES // 2) if line not in lines]
+    return cause or _hinted_cause(step, tail), lines
+
+
+def _strict_linter(step: StepRecord, findings: Findings, closing: list[str]) -> _Reason | None:
+    """Many linters fail on what they call warnings."""
+    warnings = [each for each in findings.lookup(step.warnings) if each.path]
+    linted = [each for each in warnings if _cause_of([each], step) is Cause.LINT]
+    if not linted or symptoms.has_other_failure(closing, [each.message for each in warnings]):
+        return None
+    return Cause.LINT, _quoted(linted)
+
+
+def _guess(step: StepRecord, tail: list[str]) -> _Reason:
+    lines = symptoms.telling_lines(tail)
+    if step.is_action and step.complaint and step.complaint not in lines:
+        lines = [step.complaint, *lines[1 - EXCERPT_LINES :]]
+    return _hinted_cause(step, tail), lines or tail or [step.ending]
+
+
+def _cause_of(diagnostics: Sequence[Diagnostic], step: StepRecord) -> Cause:
+    tool = TOOLS.get(diagnostics[0].tool)
+    if tool and tool.command:
+        return tool.cause
+    # A format that many tools share says less than the command does.
+    return _commanded_cause(step) or (tool.cause if tool else Cause.LINT)
+
+
+def _hinted_cause(step: StepRecord, tail: list[str]) -> Cause:
+    if symptoms.could_not_start(tail[-_LINES_BEFORE_A_STOP:]):
+        return Cause.OTHER
+    return _commanded_cause(step) or Cause.OTHER
+
+
+def _commanded_cause(step: StepRecord) -> Cause | None:
+    causes = symptoms.named_causes(step.commands()) or {TOOLS[name].cause for name in step.commanded_tools()}
+    return causes.pop() if len(causes) == 1 else None
+
+
+def _quoted(diagnostics: Sequence[Diagnostic]) -> list[str]:
+    # An error in a system header is usually the echo of one in the repository.
+    ordered = sorted(diagnostics, key=lambda each: bool(each.path and is_absolute(each.path)))
+    return _shared_out([_headed(each) for each in ordered], EXCERPT_LINES)
+
+
+def _headed(diagnostic: Diagnostic) -> str:
+    """Its text, under its test's id or its file's name where the tool printed that elsewhere."""
+    text = diagnostic.text or diagnostic.message
+    head = "\n".join(text.split("\n")[:_LEAST_LINES_EACH])
+    if diagnostic.test:
+        return text if diagnostic.test in head else f"{diagnostic.test}\n{text}"
+    path = diagnostic.path
+    return f"{path}\n{text}" if path and path.rpartition("/")[2] not in text else text
+
+
+def _shared_out(texts: Iterable[str], room: int) -> list[str]:
+    """The first text in full as far as it fits, then the others for as long as each can say something."""
+    lines: list[str] = []
+    for text in dict.fromkeys(texts):
+        own = [line for line in text.split("\n") if line.strip()]
+        if lines and own and own[0] in lines:
+            own = own[1:]
+        if lines and room - len(lines) < min(len(own), _LEAST_LINES_EACH):
+            break
+        lines += own[: room - len(lines)]
+    return lines
+
+
+def _excerpt(lines: Sequence[str]) -> str:
+    return "\n".join(line[:_LINE_CHARS] for line in list(filter(None, lines))[:EXCERPT_LINES])

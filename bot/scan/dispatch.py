@@ -1,0 +1,115 @@
+"""From the triggers that hit a line to the readers that want it."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache, partial
+from typing import NamedTuple
+
+from bot.model.scan import Diagnostic
+from bot.parsers import PARSERS
+from bot.parsers.base import COLOUR, Cursor, Declaration, Found, LineParser, Listing, Parser, regex
+from bot.parsers.shapes import number, severity_of
+from bot.scan import notices
+from bot.scan.frame import LANDMARKS, Landmark
+from bot.scan.prefilter import Hit, Prefilter, Re2Prefilter, fastest_prefilter
+from bot.scan.wrappers import ANNOUNCEMENTS
+
+Reader = Callable[[Cursor], Found | None]
+_Entry = Landmark | Declaration
+_MOST_ROUTES = 4096
+
+
+class Route(NamedTuple):
+    """Who is asked about a line, in this order."""
+
+    landmarks: tuple[Landmark, ...]
+    listings: tuple[tuple[re.Pattern[str], Listing], ...]
+    readers: tuple[Reader, ...]
+
+
+class Dispatch:
+    """Each entry has one bit in a hit's mask."""
+
+    def __init__(self, custom: Sequence[Declaration] = ()) -> None:
+        self._entries = (*_BUILT_IN, *custom)
+        # A repository's patterns stay away from Hyperscan, where compiling one can take minutes.
+        self._custom = Re2Prefilter(trigger_masks(custom, len(_BUILT_IN))) if custom else None
+        self.route = lru_cache(_MOST_ROUTES)(self._route)
+
+    def hits(self, data: bytes, start: int, stop: int) -> list[Hit]:
+        hits = _built_in_prefilter().hits(data, start, stop)
+        if self._custom is None:
+            return hits
+        masks = {(start, end): mask for start, end, mask in hits}
+        for line_start, line_end, mask in self._custom.hits(data, start, stop):
+            masks[line_start, line_end] = masks.get((line_start, line_end), 0) | mask
+        return sorted((*line, mask) for line, mask in masks.items())
+
+    def _route(self, mask: int) -> Route:
+        entries = [self._entries[index] for index in _bits(mask)]
+        parsers = [entry for entry in entries if isinstance(entry, Parser | LineParser)]
+        return Route(
+            tuple(entry for entry in entries if isinstance(entry, Landmark)),
+            tuple((regex(entry.pattern), entry) for entry in entries if isinstance(entry, Listing)),
+            tuple(_reader(parser) for parser in sorted(parsers, key=lambda parser: parser.rank)),
+        )
+
+
+_BUILT_IN: tuple[_Entry, ...] = (*LANDMARKS, *ANNOUNCEMENTS, *PARSERS, *notices.PARSERS)
+
+
+@lru_cache(maxsize=16)
+def dispatch_for(matchers: tuple[str, ...]) -> Dispatch:
+    if not matchers:
+        return Dispatch()
+    from bot.scan.matchers import load_matchers
+
+    return Dispatch([declaration for text in matchers for declaration in load_matchers(text)])
+
+
+def trigger_masks(entries: Sequence[_Entry] = _BUILT_IN, first_bit: int = 0) -> dict[str, int]:
+    masks: dict[str, int] = {}
+    for bit, entry in enumerate(entries, first_bit):
+        for trigger in (entry.trigger,) if isinstance(entry, Landmark) else entry.triggers:
+            trigger = trigger.replace(COLOUR, "")
+            masks[trigger] = masks.get(trigger, 0) | 1 << bit
+    return masks
+
+
+@cache
+def _built_in_prefilter() -> Prefilter:
+    return fastest_prefilter(trigger_masks())
+
+
+def _bits(mask: int) -> Iterator[int]:
+    return (index for index in range(mask.bit_length()) if mask >> index & 1)
+
+
+def _reader(parser: Parser | LineParser) -> Reader:
+    return parser.read if isinstance(parser, Parser) else partial(_read_line, parser, regex(parser.pattern))
+
+
+def _read_line(parser: LineParser, pattern: re.Pattern[str], cursor: Cursor) -> Found | None:
+    match = pattern.fullmatch(cursor.line)
+    if not match:
+        return None
+    group = match.groupdict().get
+    word = group("severity")
+    severity = severity_of(word) if word else parser.severity
+    if severity is None:
+        return ()
+    diagnostic = Diagnostic(
+        tool=group("tool") or parser.tool,
+        kind=parser.kind,
+        severity=severity,
+        code=group("code") or None,
+        message=(group("message") or cursor.line).strip(),
+        path=group("path"),
+        line=number(group("line")),
+        column=number(group("column")),
+        test=group("test"),
+        context=group("context"),
+        source=group("source"),
+        unit=group("unit"),
+    )
+    return (diagnostic,)

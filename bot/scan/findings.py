@@ -1,0 +1,90 @@
+"""A log's diagnostics, with repeats merged."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+
+from bot.limits import (
+    MAX_DIAGNOSTIC_TEXT_CHARS,
+    MAX_DIAGNOSTICS_PER_JOB,
+    MAX_JOB_TEXT_CHARS,
+    MAX_MESSAGE_CHARS,
+)
+from bot.model.scan import Diagnostic
+from bot.scan.paths import is_absolute, repo_path
+
+_MOST_ROOTS = 8
+
+
+class Findings:
+    def __init__(self) -> None:
+        self.overflowed = False
+        self._found: dict[Hashable, Diagnostic] = {}
+        self._text_left = MAX_JOB_TEXT_CHARS
+
+    def add(self, raw: Diagnostic, path: str | None, unit: str | None, text: str, step: int) -> Hashable:
+        """Record a parser's diagnostic with what the scanner knows of it, and return its key."""
+        key = _key(raw, path)
+        known = self._found.get(key)
+        if known is None and len(self._found) >= MAX_DIAGNOSTICS_PER_JOB:
+            self.overflowed = True
+        elif known is None or (raw.test is not None and _fullness(raw, text) > _fullness(known, known.text)):
+            text = text[:MAX_DIAGNOSTIC_TEXT_CHARS] if self._text_left > 0 else text.partition("\n")[0][:200]
+            self._text_left -= len(text)
+            self._found[key] = Diagnostic(
+                tool=raw.tool,
+                kind=raw.kind,
+                severity=raw.severity,
+                code=raw.code,
+                message=raw.message[:MAX_MESSAGE_CHARS],
+                path=path,
+                line=raw.line,
+                column=raw.column,
+                test=raw.test and raw.test[:MAX_MESSAGE_CHARS],
+                context=raw.context and raw.context[:MAX_MESSAGE_CHARS],
+                source=raw.source and raw.source[:MAX_MESSAGE_CHARS],
+                unit=unit,
+                text=text,
+                step=step,
+            )
+        return key
+
+    def lookup(self, keys: Iterable[Hashable]) -> list[Diagnostic]:
+        return [self._found[key] for key in keys if key in self._found]
+
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        found = self._found.values()
+        roots = _shown_roots(found)
+        if not roots:
+            return tuple(found)
+        rooted = (replace(each, path=repo_path(each.path, roots)) if each.path else each for each in found)
+        return tuple(dict.fromkeys(rooted))
+
+
+def _key(raw: Diagnostic, path: str | None) -> Hashable:
+    if raw.test is not None:
+        return raw.test[:MAX_MESSAGE_CHARS]
+    message, context = raw.message[:MAX_MESSAGE_CHARS], raw.context and raw.context[:MAX_MESSAGE_CHARS]
+    return raw.tool, raw.severity, raw.code, message, path, raw.line, raw.column, context
+
+
+def _fullness(failure: Diagnostic, text: str) -> tuple[bool, int]:
+    return failure.line is not None, min(len(text), MAX_DIAGNOSTIC_TEXT_CHARS)
+
+
+def _shown_roots(found: Iterable[Diagnostic]) -> list[str]:
+    """Where the repository lay, as shown by one complaint under both an absolute and a relative path."""
+    relative: dict[Hashable, str] = {}
+    absolute: list[tuple[Hashable, str]] = []
+    for each in found:
+        if each.path and each.line:
+            fault = each.line, each.column, each.message
+            if is_absolute(each.path):
+                absolute.append((fault, each.path))
+            elif "/" in each.path:
+                relative[fault] = f"/{each.path}"
+    roots = {
+        path.removesuffix(relative[fault])
+        for fault, path in absolute
+        if fault in relative and path.endswith(relative[fault])
+    }
+    return sorted(filter(None, roots), reverse=True)[:_MOST_ROOTS]

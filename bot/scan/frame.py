@@ -1,0 +1,153 @@
+"""The lines that the Actions runner and the checkout action put around the tools' output."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from bot.model.scan import Outcome, Severity
+from bot.parsers.base import regex
+from bot.scan.cursor import JOB_END, POST_STEP, STEP_ENDING, STEP_HEADER, LineCursor
+from bot.scan.journal import Journal
+from bot.scan.paths import repo_path, with_slashes, workspace_name
+from bot.scan.steps import StepRecord
+
+_SCRIPT_CHARS = 8_000
+_NAME_CHARS = 500
+_MOST_ARTIFACTS = 1_000
+_SHA = r"[0-9a-f]{40}(?:[0-9a-f]{24})?"
+_ENDINGS = ("shutdown signal", " time", "was cancel", "exit code")
+_COMMIT = regex(rf"'?(?P<sha>{_SHA})'?")
+_ACTION = regex(r"[\w.*-]+/\S+@\S+|\./\S*|docker://\S+")
+
+
+@dataclass(frozen=True, slots=True)
+class Landmark:
+    """A line that tells about the job, not about its code."""
+
+    trigger: str
+    pattern: re.Pattern[str]  # Matched at the start of the clean line.
+    # Returns the offset up to which the log is now read, or None to offer the line to the parsers.
+    note: Callable[[re.Match[str], LineCursor, Journal], int | None]
+
+
+def _step_header(match: re.Match[str], cursor: LineCursor, journal: Journal) -> int | None:
+    command = match["command"]
+    lines, end = _header_group(cursor)
+    shell = next((index for index, line in enumerate(lines) if line.startswith("shell: ")), None)
+    is_action = not lines or lines[0] in ("with:", "env:")
+    if is_action and not _ACTION.fullmatch(command):
+        return None
+    if not is_action and shell is None and lines[0].strip() != command.strip():
+        return None  # A group that a script opened, with a title such as "Run the tests".
+    script = "" if is_action else "\n".join(lines[:shell])[:_SCRIPT_CHARS] or command
+    journal.end_step(cursor, cursor.start)
+    journal.begin_step(StepRecord(command=command[:_NAME_CHARS], script=script, is_action=is_action))
+    cursor.begin_step(script, end + 1)
+    return end
+
+
+def _header_group(cursor: LineCursor) -> tuple[list[str], int]:
+    lines, end = [], cursor.end
+    for line, line_end in cursor.unbounded_ahead():
+        if line.startswith("##[group]"):
+            break
+        end = line_end
+        if line == "##[endgroup]":
+            break
+        lines.append(line)
+    return lines, end
+
+
+def _after_the_work(match: re.Match[str], cursor: LineCursor, journal: Journal) -> int:
+    journal.ended = True
+    journal.end_step(cursor, cursor.start)
+    if not journal.step.is_post or journal.step.complaint:
+        journal.begin_step(StepRecord(command=POST_STEP, is_post=True))
+    cursor.begin_step("", cursor.end + 1)
+    return cursor.end
+
+
+def _marked_error(match: re.Match[str], cursor: LineCursor, journal: Journal) -> int | None:
+    if cursor.marker is not Severity.ERROR:
+        return None
+    step = journal.step
+    ending = STEP_ENDING.match(cursor.line)
+    if not ending:
+        step.complaint = cursor.line[:_NAME_CHARS] or step.complaint
+        return None
+    journal.framed = True
+    outcome = Outcome(ending.lastgroup or "")
+    # A step that is stopped from outside also reports an exit code or a cancellation, which say less.
+    if _weight(cursor.line) > _weight(step.ending):
+        step.outcome, step.ending = outcome, cursor.line[:_NAME_CHARS]
+    journal.end_step(cursor, cursor.start)
+    return cursor.end
+
+
+def _weight(ending: str) -> int:
+    return next((len(_ENDINGS) - at for at, words in enumerate(_ENDINGS) if words in ending), 0)
+
+
+def _runner(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+    journal.framed = True
+
+
+def _job_name(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+    journal.job_name = journal.job_name or match["name"][:_NAME_CHARS]
+
+
+def _repository(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+    journal.repository = match["name"]
+
+
+def _working_directory(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+    folder = with_slashes(match["folder"]).rstrip("/")
+    is_own = repo_path(folder) == "." or workspace_name(folder) in (None, journal.repository)
+    if is_own and journal.own_checkout is None:
+        journal.own_checkout = journal.step
+        journal.set_root(folder)
+
+
+def _is_own_checkout(journal: Journal) -> bool:
+    return journal.own_checkout is journal.step or (
+        journal.own_checkout is None and journal.step.is_action and journal.checkout.commit is None
+    )
+
+
+def _head(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+    # The last such line counts: a reused workspace is first reset to the commit of an earlier job.
+    if _is_own_checkout(journal):
+        journal.checkout = replace(journal.checkout, merged_head=match["head"], merged_into=match["base"])
+
+
+def _commit(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+    if _is_own_checkout(journal) and (commit := _COMMIT.fullmatch(next(cursor.ahead(), ""))):
+        journal.checkout = replace(journal.checkout, commit=commit["sha"])
+
+
+def _artifact(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+    if len(journal.artifact_ids) < _MOST_ARTIFACTS:
+        journal.artifact_ids.add(int(match["id"]))
+
+
+LANDMARKS = (
+    Landmark(r"##\[group\]Run ", regex(rf"{re.escape(STEP_HEADER)}(?P<command>.*)"), _step_header),
+    Landmark(r"Post job cleanup\.", regex(rf"{POST_STEP}$"), _after_the_work),
+    Landmark(JOB_END, regex(rf"{JOB_END}$"), _after_the_work),
+    Landmark(r"##\[error\]", regex(""), _marked_error),
+    Landmark("Current runner version: ", regex("Current runner version: '"), _runner),
+    Landmark("Complete job name: ", regex("Complete job name: (?P<name>.+)"), _job_name),
+    Landmark("Syncing repository: ", regex("Syncing repository: [^/]+/(?P<name>.+)"), _repository),
+    Landmark("Working directory is '", regex("Working directory is '(?P<folder>.+)'$"), _working_directory),
+    Landmark(
+        "HEAD is now at ",
+        regex(rf"HEAD is now at [0-9a-f]+ (?:Merge (?P<head>{_SHA}) into (?P<base>{_SHA})$)?"),
+        _head,
+    ),
+    Landmark(" log -1 --format=", regex(r"\[command\].* log -1 --format=['\"]{0,2}%H"), _commit),
+    Landmark(
+        "Artifact ID ",
+        regex(r"Artifact .{1,500}(?:finalized\.| bytes\.) Artifact ID (?:is )?(?P<id>\d{1,18})$"),
+        _artifact,
+    ),
+)

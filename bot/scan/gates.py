@@ -1,0 +1,52 @@
+"""Tells a gate job, which only passes on the results of other jobs, from one that failed by itself."""
+
+from collections.abc import Sequence
+
+from bot.parsers.base import regex
+from bot.scan.outcome import is_work
+from bot.scan.steps import StepRecord
+
+_GATE_NAME = regex(
+    r"(?i)ci|gate|conclusion|done|results?|status|required|success|finish|pass|alls?[-_ ]green"
+    r"|(?:.*[-_ /])?(?:ci|all|required|final|tests?|jobs?|checks?|builds?|merge)[-_ ]"
+    r"(?:.*[-_ ])?(?:pass(?:ed)?|ok|green|success(?:ful)?|status|done|results?|complete|gate)"
+)
+_GATE_ACTION = regex(r"(?i)alls-green|wait-for-(?:status|jobs)|merge-gatekeeper|workflow-conclusion")
+# The runner fills in `needs.*.result` before it echoes the script.
+_RESULT = r"(?:success|failure|cancelled|skipped)"
+_TESTS_A_RESULT = regex(
+    rf"""(?:[=!]=?|-eq|-ne|=~) ?\*?\\?["']?{_RESULT}\b|\b{_RESULT}["']? (?:[=!]=?|-eq|-ne) """
+    rf"""|"result": ?"{_RESULT}"|\bgrep\b.{{0,20}}\b(?:failure|cancelled)\b|\bcase "?{_RESULT}\b"""
+)
+_BLAMES_OTHERS = regex(
+    r"(?i)\b(?:jobs?|needs|dependenc(?:y|ies)|upstream|(?:required|previous|prior) \w+|matrix|workflows?)\b"
+    r".{0,60}\b(?:fail\w*|cancell?ed|not (?:succe|pass)\w*|unsuccessful)|\"result\": ?\"(?:failure|cancelled)"
+)
+_ONLY_EXITS = regex(r"(?:\s*+(?:exit 1|false|(?:echo|printf) [^\n;&|]*+|#.*+)\s*+(?:;|&&)?)++")
+_SAYS_SOMETHING = regex(r"echo|printf")
+_POLICY = regex(r"(?i)label|draft|wip|title|branch|fork|block|changelog|approv")
+_PREPARES = regex(r"actions/(?:checkout|download-artifact|setup-)|harden-runner|\Aecho ")
+_MOST_OTHER_STEPS = 1
+
+
+def has_gate_name(name: str) -> bool:
+    return _GATE_NAME.fullmatch(name[:200]) is not None
+
+
+def is_gate(steps: Sequence[StepRecord], index: int, tail: Sequence[str], job_name: str | None) -> bool:
+    step = steps[index]
+    if step.is_action and _GATE_ACTION.search(step.command):
+        return True
+    # A job that did work of its own may be testing the outcome of that.
+    if (
+        sum(is_work(each) and not _PREPARES.search(each.command) for each in steps[:index])
+        > _MOST_OTHER_STEPS
+    ):
+        return False
+    named, blames = has_gate_name(job_name or ""), any(map(_BLAMES_OTHERS.search, tail))
+    if _TESTS_A_RESULT.search(step.script):
+        return named or blames or not step.commanded_tools()
+    if _ONLY_EXITS.fullmatch(step.script):
+        alone = not any(map(is_work, steps[:index])) and not _POLICY.search(job_name or "")
+        return named or blames or (alone and not _SAYS_SOMETHING.search(step.script))
+    return named and blames

@@ -1,0 +1,63 @@
+"""Takes off what stands before a tool's own text: stamps, the runner's markers and wrappers' prefixes."""
+
+import re
+
+from bot.model.scan import Severity
+
+_ACTIONS_STAMP = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d++)?Z(?: |$)"
+_TIME = r"\d\d:\d\d:\d\d(?:[.,]\d++)?(?:Z|[+-]\d\d:?\d\d)?"
+_OTHER_STAMP = rf"\[(?:\d{{4}}-\d\d-\d\d[T ])?{_TIME}\]|(?:\d{{4}}-\d\d-\d\d[T ])?{_TIME}"
+_WRAPPERS = (
+    rf"(?:{_OTHER_STAMP}|#\d++ \d++\.\d++)(?: |$)",  # The last is Docker's BuildKit.
+    r" {0,5}\d{1,3}(?::\d{1,3})?>(?![>=])",  # An MSBuild node.
+    r"\[INFO\] \[std(?:err|out)\](?: |$)",  # Rustwide, which builds for docs.rs and Crater.
+    r"\[[A-Z]{4,9}\] \[(?:system\.(?:err|out)|org\.gradle\.[\w.]++)\](?: |$)",  # Gradle with --debug.
+    r" {0,8}\[(?:javac|javadoc|exec|apply|java|cc|scalac|kotlinc)\](?: |$)",  # Ant.
+    r"[a-zA-Z][\w.-]{0,80}[-_]\d{1,3} ++\|(?: |$)",  # Compose.
+)
+_PREFIX = re.compile(
+    rf"\ufeff*+(?:{_ACTIONS_STAMP})?(?:##\[(?P<marker>error|warning)\])?(?:{'|'.join(_WRAPPERS)}){{0,4}}+"
+)
+_MARKERS = {"error": Severity.ERROR, "warning": Severity.WARNING, None: None}
+_LABEL = re.compile(r"(?P<label>[^|]{1,160}?)(?::| ++\|)(?: |$)")
+_NUMBERED = re.compile(r"\d{1,5}(?::|\.\d{1,3})(?: |$)")
+_MOST_LABELS = 10_000
+
+
+def split_prefix(raw: str) -> tuple[Severity | None, str]:
+    """The level of a line's marker, and its text."""
+    prefix = _PREFIX.match(raw)
+    assert prefix, "every part of the pattern is optional"
+    return _MARKERS[prefix["marker"]], raw[prefix.end() :].rstrip()
+
+
+class Wrapping:
+    """Prefixes that could be a tool's own text, and so count only after a wrapper has announced them."""
+
+    __slots__ = ("active", "folders", "indent", "numbered")
+
+    def __init__(self) -> None:
+        self.active = False
+        # Labels such as "web:build", each with the folder that its task runs in, or "".
+        self.folders: dict[str, str] = {}
+        self.indent = ""
+        self.numbered = False
+
+    def add_label(self, label: str, folder: str = "") -> None:
+        if len(self.folders) < _MOST_LABELS:
+            self.active, self.folders[label] = True, folder
+
+    def expect_numbers(self) -> None:
+        self.active = self.numbered = True
+
+    def expect_indent(self, width: int) -> None:
+        self.active, self.indent = True, " " * width
+
+    def split(self, line: str) -> tuple[str, str]:
+        """The folder that the line's label stands for, and the line without its prefixes."""
+        folder = ""
+        if self.folders and (match := _LABEL.match(line)) and match["label"] in self.folders:
+            folder, line = self.folders[match["label"]], line[match.end() :]
+        if self.numbered and (match := _NUMBERED.match(line)):
+            line = line[match.end() :]
+        return folder, line.removeprefix(self.indent)

@@ -1,0 +1,81 @@
+"""Reads one job's log as a stream."""
+
+from collections.abc import Iterable
+
+from bot.model.scan import Diagnostic, Scan, ScanOptions
+from bot.parsers.base import Fact
+from bot.scan.blocks import blocks
+from bot.scan.cursor import BYTES_AHEAD, BYTES_BEHIND, LineCursor
+from bot.scan.dispatch import Route, dispatch_for
+from bot.scan.journal import Journal
+
+DEFAULT_OPTIONS = ScanOptions()
+
+
+def scan_log(chunks: Iterable[bytes], options: ScanOptions = DEFAULT_OPTIONS) -> Scan:
+    """Scan a log in any encoding, given in chunks of any size."""
+    return scan_blocks(blocks(chunks), options)
+
+
+def scan_blocks(lines: Iterable[bytes], options: ScanOptions = DEFAULT_OPTIONS) -> Scan:
+    scanner = Scanner(options)
+    for block in lines:
+        scanner.feed(block)
+    return scanner.finish()
+
+
+class Scanner:
+    def __init__(self, options: ScanOptions) -> None:
+        self._dispatch = dispatch_for(options.matchers)
+        self._journal = Journal(keep_tails=options.keep_tails)
+        self._cursor = LineCursor()
+        self._unread = 0  # The offset in the cursor's buffer of the first line not yet read or claimed.
+
+    def feed(self, block: bytes) -> None:
+        """Take a block of whole lines, and read those that now have enough lines after them."""
+        cursor = self._cursor
+        dropped = cursor.data.rfind(b"\n", 0, max(0, self._unread - BYTES_BEHIND)) + 1
+        cursor.data = b"".join((memoryview(cursor.data)[dropped:], block))
+        cursor.floor -= dropped
+        self._unread -= dropped
+        self._read_to(cursor.data.rfind(b"\n", 0, max(0, len(cursor.data) - BYTES_AHEAD)) + 1)
+
+    def finish(self) -> Scan:
+        self._read_to(len(self._cursor.data))
+        self._journal.end_step(self._cursor, len(self._cursor.data))
+        return self._journal.scan()
+
+    def _read_to(self, stop: int) -> None:
+        unread, cursor, route = self._unread, self._cursor, self._dispatch.route
+        if unread >= stop:
+            return
+        for start, end, mask in self._dispatch.hits(cursor.data, unread, stop):
+            if start >= unread:
+                cursor.move(start, end)
+                unread = self._read_line(route(mask)) + 1
+        self._unread = max(unread, stop)
+
+    def _read_line(self, route: Route) -> int:
+        """Offer the cursor's line to those who want it. Returns the end of what they claimed."""
+        cursor, journal = self._cursor, self._journal
+        landmarks, listings, readers = route
+        line = cursor.line
+        for landmark in landmarks:
+            if (match := landmark.pattern.match(line)) and (end := landmark.note(match, cursor, journal)):
+                return end
+        for pattern, listing in listings:
+            if match := pattern.search(line):
+                value = match["value"] if "value" in pattern.groupindex else None
+                journal.add_fact(Fact(listing.sign, value or listing.value), cursor)
+        for read in readers:
+            found = read(cursor)
+            if found is not None:
+                # A generator consumes its lines only as it runs, and they are its diagnostics' text.
+                for item in tuple(found):
+                    if isinstance(item, Diagnostic):
+                        journal.add_diagnostic(item, cursor)
+                    else:
+                        journal.add_fact(item, cursor)
+                return cursor.claimed_end()
+            cursor.consumed = 0
+        return cursor.end

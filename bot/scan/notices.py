@@ -1,0 +1,99 @@
+"""What the runner and actions say themselves: notices, workflow commands and versions."""
+
+from urllib.parse import unquote
+
+from bot.model.scan import Diagnostic, Kind, Severity
+from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, regex
+from bot.parsers.shapes import NUMBER, PLACE, number
+
+TOOL = "actions"
+RUNNER_IMAGE = "runner image"
+
+_COMMAND = regex(r"\s*::(?P<level>warning|error)(?: (?P<properties>.*?))?::(?P<message>.*)")
+_PROPERTY = regex(r"(?:^|,) ?(?P<name>[A-Za-z]+)=(?P<value>[^,]*)")
+_NUMBER = regex(NUMBER)
+_PLACED = regex(rf"{PLACE}:? +(?P<message>\S.*)")
+_FILE_NAME = regex(r"\S*\.[A-Za-z]\w{0,9}")
+_IMAGE_DETAIL = regex(r"(?:Image|Environment|Version): (?P<value>.+)")
+_SET_UP = regex(
+    r"Successfully set ?up (?P<tool>CPython|PyPy|Go) (?:version |\()(?P<version>\d[\w.]*)"
+    r"|Found in cache @ .*?"
+    r"[\\/](?P<cached>node|go)[\\/](?P<cached_version>\d[\w.]*)"
+    r"|(?P<named>node): v(?P<named_version>\d[\w.]*)$"
+    r"|(?:Resolved|Downloading) (?P<java>Java) (?P<java_version>\d[\w.+-]*)"
+)
+
+
+def _read_marked(cursor: Cursor) -> Found | None:
+    """A marked line that no parser knew."""
+    message = cursor.line.strip()
+    if cursor.marker is None or not message:
+        return None
+    placed = _PLACED.fullmatch(message)
+    if placed and cursor.line == message and _FILE_NAME.fullmatch(placed["path"]):
+        line, column = number(placed["line"]), number(placed["column"])
+        return [
+            Diagnostic(
+                tool=TOOL,
+                severity=cursor.marker,
+                message=placed["message"],
+                path=placed["path"],
+                line=line,
+                column=column,
+            )
+        ]
+    return [Diagnostic(tool=TOOL, kind=Kind.CI, severity=cursor.marker, message=message)]
+
+
+def _read_command(cursor: Cursor) -> Found | None:
+    """`::warning file=a.py,line=3::text`, which keeps its place where no runner has read it."""
+    command = _COMMAND.match(cursor.line)
+    if not command:
+        return None
+    given = {each["name"]: unquote(each["value"]) for each in _PROPERTY.finditer(command["properties"] or "")}
+    text = command["message"].replace("%0D", "").replace("%0A", "\n").replace("%25", "%").strip()
+    message, path = text.partition("\n")[0], given.get("file") or None
+    if path and (placed := _PLACED.fullmatch(message)) and path.endswith(placed["path"]):
+        message = placed["message"]
+    line, column = (_NUMBER.fullmatch(given.get(name, "")) if path else None for name in ("line", "col"))
+    return [
+        Diagnostic(
+            tool=TOOL,
+            kind=Kind.CODE if path else Kind.CI,
+            severity=Severity(command["level"]),
+            message=message or given.get("title", ""),
+            path=path,
+            line=number(line and line[0]),
+            column=number(column and column[0]),
+            text=text,
+        )
+    ]
+
+
+def _read_image(cursor: Cursor) -> Found | None:
+    if cursor.line not in ("##[group]Runner Image", "##[group]Virtual Environment"):
+        return None
+    lines = cursor.ahead()
+    details = [_IMAGE_DETAIL.fullmatch(next(lines, "")) for _ in ("name", "version")]
+    image = " ".join(detail["value"] for detail in details if detail)
+    return [Fact(Sign.VERSION, RUNNER_IMAGE, image)] if image else None
+
+
+def _read_set_up(cursor: Cursor) -> Found | None:
+    match = _SET_UP.match(cursor.line)
+    if not match:
+        return None
+    tool, version = filter(None, match.groups())
+    return [Fact(Sign.VERSION, tool.lower().removeprefix("c"), version)]
+
+
+# Asked after every tool's parser.
+PARSERS = (
+    Parser(triggers=(r"##\[group\](?:Runner Image|Virtual Environment)",), read=_read_image),
+    Parser(
+        triggers=("Successfully set ?up ", "Found in cache @ ", "node: v", "(?:Resolved|Downloading) Java "),
+        read=_read_set_up,
+    ),
+    Parser(triggers=("::(?:warning|error)(?: [a-z]+=|::| ::)",), read=_read_command, rank=Rank.FALLBACK),
+    Parser(triggers=(r"##\[error\]", r"##\[warning\]"), read=_read_marked, rank=Rank.FALLBACK),
+)

@@ -1,0 +1,72 @@
+"""Paths as tools print them, to paths relative to the repository."""
+
+import posixpath
+from collections.abc import Sequence
+from urllib.parse import unquote
+
+from bot.parsers.base import regex
+
+_LONGEST_PATH = 1024
+_WORKSPACE = regex(
+    r"(?i)(?:.*?/(?:work|_work|__w|_w|a)/(?P<name>[^/]++)/(?P=name)|/github/workspace|/opt/rustwide/workdir)"
+    r"(?:/|$)"
+)
+_DRIVE = regex(r"[A-Za-z]:/")
+_FILE_URI = regex(r"(?i)file:(?://(?:localhost)?)?(?:/(?=[a-z](?::|%3A)))?")
+_PARENTS = regex(r"(?:\.\./)+")
+_SYSTEM = regex(r"(?:usr/(?:include|lib|lib64|local|share)|opt/(?:homebrew|hostedtoolcache)|nix/store)/")
+_HOME = regex(r"(?:\.(?:cargo|rustup|local|cache|m2|gradle|conan2?|nuget|pyenv)|go/pkg|miniconda3?)/")
+
+
+def repo_path(printed: str, roots: Sequence[str] = (), folder: str = "") -> str:
+    """`printed` relative to the repository, with "/". A file outside it stays absolute.
+
+    `roots` are the repository's known locations, besides the usual workspaces. `folder` is where
+    the tool ran.
+    """
+    path = with_slashes(printed)
+    if folder and not is_absolute(path):
+        path = f"{folder}/{path}"
+    path = posixpath.normpath(path)
+    if is_absolute(path):
+        return _within(path, roots)
+    if parents := _PARENTS.match(path):
+        return _from_unknown_folder(path[parents.end() :])
+    return path
+
+
+def with_slashes(printed: str) -> str:
+    path = printed.strip()[:_LONGEST_PATH]
+    if uri := _FILE_URI.match(path):
+        path = unquote(path[uri.end() :])
+    return path.replace("\\", "/").removeprefix("//?/")
+
+
+def is_absolute(path: str) -> bool:
+    return path.startswith("/") or _DRIVE.match(path) is not None
+
+
+def workspace_name(path: str) -> str | None:
+    """The name of the repository in whose workspace `path` lies."""
+    match = _WORKSPACE.match(path)
+    return match["name"] if match else None
+
+
+def _within(path: str, roots: Sequence[str]) -> str:
+    for root in roots:
+        # Windows tools change the case of a path at will.
+        if f"{path}/".lower().startswith(f"{root}/".lower()):
+            return path[len(root) + 1 :] or "."
+    if workspace := _WORKSPACE.match(path):
+        return path[workspace.end() :] or "."
+    return path[0].upper() + path[1:]
+
+
+def _from_unknown_folder(rest: str) -> str:
+    """What followed `../`. A build folder inside the repository climbs to its root, seldom further."""
+    if _SYSTEM.match(rest):
+        return f"/{rest}"
+    if _HOME.match(rest):
+        return f"/home/runner/{rest}"
+    workspace = _WORKSPACE.match(f"/{rest}")
+    return rest[workspace.end() - 1 :] or "." if workspace else rest

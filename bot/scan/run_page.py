@@ -1,0 +1,100 @@
+"""The text of a workflow run's page, as pasted from a browser. It has annotations, but no logs."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
+
+from bot.model.scan import Breakdown, Cause, Diagnostic, Kind, Outcome, Scan, Severity, Step
+from bot.parsers.base import regex
+from bot.scan.blocks import decode
+from bot.scan.gates import has_gate_name
+from bot.scan.notices import TOOL
+from bot.scan.symptoms import machine_trouble, network_trouble
+
+_HEADING = re.compile(rb"\nAnnotations[ \t]*\n\s*\d+ (?:error|warning|notice)")
+_PAGE = re.compile(rb"Triggered via |Total duration|Re-run triggered ")
+_COUNT = regex(r"(?P<count>\d{1,9}) (?P<level>error|warning|notice)")
+_PLACED_JOB = regex(r"(?P<job>.+): (?P<path>\S+)#L(?P<line>\d{1,9})")
+_EXIT = regex(r"Process completed with exit code")
+_CANCELLED = regex(
+    r"The (?:run|job|operation|strategy configuration) was cancell?ed|Cancell?ing since a higher priority"
+)
+_TIMED_OUT = regex(r"The (?:job|action) .*(?:exceeded the maximum execution time|has timed out)")
+_INSTANT = regex(r"[0-5]s")
+_ENDS = ("Artifacts", "Produced during runtime")
+_CONTROLS = ("Show more", "Show less")
+
+
+def looks_like_run_page(head: bytes) -> bool:
+    heading = _HEADING.search(head, 0, 64 * 1024) if _PAGE.search(head, 0, 4096) else None
+    return heading is not None
+
+
+def scan_run_page(data: bytes) -> tuple[Scan, ...]:
+    """A scan for each job that has annotations. `data` has line feeds, as `blocks` gives it."""
+    lines = [line for raw in data.split(b"\n") if (line := decode(raw).strip()) and line not in _CONTROLS]
+    heading = lines.index("Annotations")
+    graph, totals = lines[:heading], lines[heading + 1]
+    listed = list(takewhile(lambda line: line not in _ENDS, lines[heading + 2 :]))
+    notes: dict[str, list[Diagnostic]] = {}
+    for job, note in _annotations(listed, totals):
+        notes.setdefault(job, []).append(note)
+    troubled = sum(any(note.severity is Severity.ERROR for note in each) for each in notes.values())
+    instant = {name for name, time in pairwise(graph) if _INSTANT.fullmatch(time)}
+    return tuple(
+        _job(job, each, is_gate=troubled > 1 and (job in instant or has_gate_name(job)))
+        for job, each in notes.items()
+    )
+
+
+def _annotations(lines: Sequence[str], totals: str) -> Iterator[tuple[str, Diagnostic]]:
+    """Each is a title and a message. Only the order tells the level: errors, warnings, then notices."""
+    counts = {match["level"]: int(match["count"]) for match in _COUNT.finditer(totals)}
+    errors, warnings = counts.get("error", 0), counts.get("warning", 0)
+    for index, (title, message) in enumerate(zip(lines[0::2], lines[1::2], strict=False)):
+        if index >= errors + warnings:
+            return
+        placed = _PLACED_JOB.fullmatch(title)
+        in_file = placed if placed and placed["path"] != ".github" else None
+        yield (
+            placed["job"] if placed else title,
+            Diagnostic(
+                tool=TOOL,
+                kind=Kind.CODE if in_file else Kind.CI,
+                severity=Severity.ERROR if index < errors else Severity.WARNING,
+                message=message,
+                path=in_file["path"] if in_file else None,
+                line=int(in_file["line"]) if in_file else None,
+                text=message,
+            ),
+        )
+
+
+def _job(name: str, notes: Sequence[Diagnostic], *, is_gate: bool) -> Scan:
+    errors = [note.message for note in notes if note.severity is Severity.ERROR]
+    outcome, breakdown = _ending(errors, is_gate=is_gate)
+    endings = (_EXIT, _CANCELLED, _TIMED_OUT)
+    kept = (note for note in notes if not any(ending.match(note.message) for ending in endings))
+    return Scan(
+        diagnostics=tuple(dict.fromkeys(kept)),
+        steps=(Step(outcome=outcome),),
+        outcome=outcome,
+        breakdown=breakdown,
+        job_name=name,
+        incomplete="a run's page shows only its annotations",
+    )
+
+
+def _ending(errors: Sequence[str], *, is_gate: bool) -> tuple[Outcome, Breakdown | None]:
+    if not errors:
+        return Outcome.UNKNOWN, None
+    if line := next(filter(_TIMED_OUT.match, errors), None):
+        return Outcome.TIMED_OUT, Breakdown(cause=Cause.TIMEOUT, excerpt=line)
+    if lines := machine_trouble(errors) or network_trouble(errors):
+        return Outcome.FAILED, Breakdown(cause=Cause.INFRASTRUCTURE, excerpt=lines[0])
+    if line := next(filter(_CANCELLED.match, errors), None):
+        return Outcome.CANCELLED, Breakdown(cause=Cause.CANCELLED, excerpt=line)
+    telling = next((line for line in errors if not _EXIT.match(line)), None)
+    if is_gate and telling is None:
+        return Outcome.FAILED, Breakdown(cause=Cause.DOWNSTREAM, excerpt=errors[0])
+    return Outcome.FAILED, Breakdown(cause=Cause.OTHER, excerpt=telling or errors[0], recognised=False)

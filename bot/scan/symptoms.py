@@ -1,0 +1,139 @@
+"""Lines that explain a failure, whichever tool printed them."""
+
+from collections.abc import Iterable, Sequence
+
+from bot.model.scan import EXCERPT_LINES, Cause
+from bot.parsers.base import regex
+from bot.scan.steps import StepRecord
+
+_MACHINE = regex(
+    r"(?i)No space left on device|\bENOSPC\b(?!: System limit)|not enough space on the disk"
+    r"|Disk quota exceeded"
+    r"|Cannot allocate memory|virtual memory exhausted|\bOOMKilled\b|Out of memory: Kill"
+    r"|Killed signal terminated program|^Killed$|\b\d+ Killed(?:  |: 9)|signal: 9, SIGKILL|: signal: killed"
+    r"|unable to execute command: Killed|\] Killed$"
+    r"|JavaScript heap out of memory|The paging file is too small|LLVM ERROR: out of memory"
+    r"|runner has received a shutdown signal|runner.{0,200} lost communication with the server"
+    r"|job was not (?:acquired by Runner|started because)|GitHub Actions has encountered an internal error"
+    r"|Cannot connect to the Docker daemon|Could not get lock /var/lib/(?:dpkg|apt)"
+    r"|Artifact storage quota has been hit"
+)
+_NETWORK = regex(
+    r"(?i)Could ?n[o']t resolve (?:host|proxy)|Temporary failure (?:in name resolution|resolving)"
+    r"|\bEAI_AGAIN\b"
+    r"|TLS handshake timeout|Network is unreachable|\bENETUNREACH\b|server misbehaving"
+    r"|Connection (?:reset|timed out)|\b(?:ECONNRESET|ETIMEDOUT|ESOCKETTIMEDOUT|ERR_SOCKET_TIMEOUT)\b"
+    r"|Read timed out|connect timed out|i/o timeout|socket hang up|Failed to connect to \S+ port"
+    r"|Client\.Timeout exceeded|curl: \((?:18|28|35|52|56|92)\)|Timeout was reached|Request timeout: /"
+    r"|remote end hung up unexpectedly|RPC failed; (?!HTTP 4)|fatal: early EOF"
+    r"|(?<![\d.])50[0234]\W{1,3}(?:Bad Gateway|Service (?:Temporarily )?Unavailable|Gateway Time-?out"
+    r"|(?:Internal )?Server Error)"
+    r"|(?:HTTP(?: error| status)?|status(?: code)?|returned error|response(?: code)?|responded with)"
+    r"\W{1,3}(?:50[0234]|429)\b|\bcode E(?:50[0234]|429)\b"
+    r"|429\W{1,3}Too Many Requests|\btoomanyrequests\b|rate limit exceeded|secondary rate limit"
+    r"|Hash Sum mismatch|Mirror sync in progress|Failed to (?:download action|resolve action download info)"
+)
+# Text that only mentions trouble: a quoted script or source line, a test's name or its expectation.
+_MENTION = regex(r"(?i)\b(?:assert\w*|expected)\b|^\s*(?:[+✓✔]|\d+ +\||ok |PASS)|\.\.\. ok$|\bPASSED\b")
+# The job's own services, and trouble that was overcome.
+_SURVIVABLE = regex(
+    r"(?i)localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0|\bretrying\b|will retry|tries remaining|trying again"
+    r"|^\W*(?:warn(?:ing)?\b|W: |npm warn)"
+)
+# Pip reports an index that it could not reach as a package that does not exist, after its last retry.
+_LAST_RETRY = regex(r"Retrying \(Retry\(total=0,")
+_TIME_LIMIT = regex(r"(?:Timeout|timeout) of \d+ms hit|^timeout: sending signal")
+_TIMEOUT_COMMAND = regex(r"\btimeout +(?:-\S+ +)*\d")
+_COULD_NOT_START = regex(
+    r"(?i)command not found|: not found$|: (?:No such file or directory|Permission denied)$"
+    r"|is not recognized as|Missing script:|can't open file|No module named"
+)
+_FAILURE = regex(
+    r"(?i)(?<![\w/.-])(?:errors?|fatal|fail(?:ed|ure|s)?|panic(?:ked)?|abort(?:ed)?|denied|invalid|unable to"
+    r"|cannot|can't|could ?n[o']t|not found|no such|does not exist|segmentation fault|core dumped)(?![\w/-])"
+    r"|(?-i:[a-z](?:Error|Exception)\b|^E: |ERR!)|[✖✗✘❌]"
+)
+_NO_FAILURE = regex(r"(?i)\b(?:0|no) (?:errors?|fail\w+)|\b(?:errors?|fail\w+)[:=] ?0\b|^\W*warn|^\s*[+✓✔]")
+# What build tools and package managers add to every failure, and stack frames.
+_BOILERPLATE = regex(
+    r"\S*make(?:\.exe)?(?:\[\d+\])?: (?:\*\*\* \[.*\] Error \d+|Leaving dir|Entering dir)"
+    r"|ninja: build stopped|(?:Error: )?Process completed with exit code|exit status \d+$"
+    r"|error Command failed with exit code|info Visit https://yarnpkg|\s*ELIFECYCLE"
+    r"|npm (?:ERR!|error)(?: A complete log| Lifecycle| code [\dE]\w*$| path | command |$)|npm notice"
+    r"|The process '.*' failed with exit code|error: Recipe `.*` failed|##\[(?:command|notice)\]|\[command\]"
+    r"|\[(?:ERROR|INFO)\](?: -*$|$| -> \[Help| \[Help| To see the full| Re-run Maven| For more information)"
+    r"|> Run with --|[>*] Get more help|\* Try:|BUILD FAILED in |\d+ actionable tasks?:"
+    r"|\s+at \S.*[\d)]$|\s+\.\.\. \d+ more$|[\W_]+$"
+)
+_CAUSE_WORDS = (
+    (
+        Cause.LINT,
+        regex(
+            r"(?i)lint|fmt|(?<!-)format|prettier|pre-commit|spell|typos|clippy|tidy|style|type-?check|audit"
+            r"|git diff .*--(?:exit-code|quiet)"
+        ),
+    ),
+    (Cause.TEST, regex(r"(?i)(?<!la)(?<!skip)test|\b(?:e2e|r?spec|tox|nox|cypress)\b")),
+    (Cause.BUILD, regex(r"(?i)(?<![/.])\b(?:build|compile|assemble|bake)\w*\b(?!/)|^\s*(?:c?make|ninja)\b")),
+)
+_LAST_LINES = 6
+_LINES_AFTER_A_FAILURE = 2
+
+
+def machine_trouble(lines: Iterable[str]) -> list[str]:
+    """The lines that show a full disk, a lack of memory or a lost runner."""
+    return _distinct(line for line in lines if _MACHINE.search(line) and not _MENTION.search(line))
+
+
+def network_trouble(lines: Iterable[str]) -> list[str]:
+    """The lines that show another host failing, unless the step got over it."""
+    return _distinct(
+        line
+        for line in lines
+        if _LAST_RETRY.search(line)
+        or (_NETWORK.search(line) and not _MENTION.search(line) and not _SURVIVABLE.search(line))
+    )
+
+
+def timed_out(lines: Iterable[str], step: StepRecord) -> bool:
+    """Whether a time limit that the step set for itself ran out."""
+    if step.ending.endswith("exit code 124.") and _TIMEOUT_COMMAND.search(step.script):
+        return True
+    return any(map(_TIME_LIMIT.search, lines))
+
+
+def could_not_start(lines: Iterable[str]) -> bool:
+    return any(map(_COULD_NOT_START.search, lines))
+
+
+def has_other_failure(lines: Sequence[str], messages: Sequence[str]) -> bool:
+    """Whether the last lines tell of a failure that is none of a linter's `messages`."""
+    last = [line for line in lines if not _BOILERPLATE.match(line)][-_LAST_LINES // 2 :]
+    return could_not_start(line for line in last if not any(message in line for message in messages))
+
+
+def named_causes(script: str) -> set[Cause]:
+    """The kinds of work that a script's commands are named for. `make test` tests, though it also builds."""
+    return {
+        cause
+        for line in script.split("\n")
+        if (cause := next((cause for cause, words in _CAUSE_WORDS if words.search(line)), None))
+    }
+
+
+def telling_lines(tail: Sequence[str], room: int = EXCERPT_LINES) -> list[str]:
+    """The last lines, and the latest that speak of failure, each with the lines after it."""
+    lines = _distinct(line for line in tail if not _BOILERPLATE.match(line))
+    if len(lines) <= room // 2:
+        return lines
+    chosen = set(range(len(lines))[-min(_LAST_LINES, room // 2) :])
+    failures = [at for at, line in enumerate(lines) if _FAILURE.search(line) and not _NO_FAILURE.search(line)]
+    after = [at + step for step in range(_LINES_AFTER_A_FAILURE + 1) for at in reversed(failures)]
+    for at in after or reversed(range(len(lines))):
+        if len(chosen) < room and at < len(lines):
+            chosen.add(at)
+    return [lines[at] for at in sorted(chosen)]
+
+
+def _distinct(lines: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(lines))

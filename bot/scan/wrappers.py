@@ -1,0 +1,52 @@
+"""The lines with which a program announces that it will put something before its children's output."""
+
+import re
+
+from bot.parsers.base import regex
+from bot.scan.cursor import LineCursor
+from bot.scan.frame import Landmark
+from bot.scan.journal import Journal
+
+_PIP_INDENT = 2
+
+
+def _label(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+    cursor.wrapping.add_label(match["label"])
+
+
+def _pnpm_script(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+    cursor.wrapping.add_label(match["label"], folder=match["folder"])
+
+
+def _containers(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+    for name in match["names"].split(", "):
+        cursor.wrapping.add_label(name)
+
+
+def _numbers(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+    cursor.wrapping.expect_numbers()
+
+
+def _live_output(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+    cursor.wrapping.expect_indent(_PIP_INDENT)
+
+
+def _quoted_output(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+    cursor.wrapping.expect_indent(len(cursor.wrapping.indent) + len(match["indent"].replace("╰─>", "   ")))
+
+
+ANNOUNCEMENTS = (
+    # Turborepo, Lerna and pnpm.
+    Landmark(": cache (?:miss|hit|bypass)", regex(r"(?P<label>\S+:\S+): cache (?:miss|hit|bypass)"), _label),
+    Landmark(r": [>$] [@a-z]", regex(r"(?P<label>[@\w][\w/.-]*): (?:> \S+@\S+ |\$ \w)"), _label),
+    Landmark(r"[a-z]\$ [a-z]", regex(r"(?P<label>(?P<folder>[\w./@-]+) [\w:-]+)\$ "), _pnpm_script),
+    Landmark("Attaching to ", regex(r"Attaching to (?P<names>[\w., -]+)$"), _containers),
+    # CTest's test numbers, and the times in BuildKit's repeat of a failed command's output.
+    Landmark(": Test command: ", regex(r"\d+: Test command: "), _numbers),
+    Landmark(r" > \[", regex(r" > \[[^\]]+\] RUN "), _numbers),
+    # Pip, uv and Cargo indent what a package's build printed.
+    Landmark("  Running command ", regex("  Running command "), _live_output),
+    Landmark(r" lines of output\]", regex(r"(?P<indent> *╰─> )\[\d+ lines of output\]"), _quoted_output),
+    Landmark(r"  \[std(?:err|out)\]", regex(r"(?P<indent> +)\[std(?:err|out)\]$"), _quoted_output),
+    Landmark("  --- std(?:err|out)", regex(r"(?P<indent> +)--- std(?:err|out)$"), _quoted_output),
+)
