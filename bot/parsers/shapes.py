@@ -7,7 +7,7 @@ from bot.model.scan import Severity
 from bot.parsers.base import COLOUR, Cursor, regex
 
 # Triggers. `place: severity`, as gcc and its many imitators print it:
-SEVERITY_AFTER_COLON = rf": {COLOUR}(?:warning|error|fatal error)"
+SEVERITY_AFTER_COLON = rf":{COLOUR} {COLOUR}(?:warning|error|fatal error)"
 # `path:line:column`, for formats that name no severity:
 LINE_AND_COLUMN = r":[0-9]+:[0-9]+"
 
@@ -19,6 +19,7 @@ PLACE = rf"(?P<path>{PATH}):(?P<line>{NUMBER})(?::(?P<column>{NUMBER}))?"
 
 _GUTTER = regex(rf" *(?P<line>{NUMBER}|\+\+\+)? *[|│](?P<source>.*)")
 _CARETS = regex(r"[ \t~]*\^[ \t~^]*")
+_LABEL_END = regex(r"(?:[\]>|$#]| -[^ ]+) +(?=[^ -])| (?=\.{0,2}/)")
 _ERROR_WORDS = ("err", "fatal", "fail", "critical", "severe", "catastrophic", "internal")
 
 
@@ -33,6 +34,13 @@ def severity_of(word: str) -> Severity | None:
 def number(digits: str | None) -> int | None:
     """A line or column that may be missing. Tools print 0 when they do not know it."""
     return int(digits) or None if digits else None
+
+
+def without_label(path: str) -> str:
+    """A path less what a build tool put before it on the line, such as `[cc] ` or a command."""
+    if " " not in path:
+        return path
+    return path[max((label.end() for label in _LABEL_END.finditer(path)), default=0) :]
 
 
 def take(cursor: Cursor, belongs: Callable[[str], object]) -> list[str]:

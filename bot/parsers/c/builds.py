@@ -1,0 +1,157 @@
+"""Make, Ninja, Meson and Bazel: what they compiled, where they stood, and whether they got to the end."""
+
+import posixpath
+
+from bot.model.scan import EVERYTHING, Cause, Diagnostic, Kind, Severity
+from bot.parsers.base import COLOUR, Cursor, Fact, Found, LineParser, Listing, Parser, Sign, Tool, regex
+from bot.parsers.c.compilers import COMPILER, NINJA_FOLDER, SOURCE_SUFFIX
+from bot.parsers.shapes import NUMBER, PATH, PLACE
+
+_MAKE = r"^\s*(?:\S*[/\\])?(?:g|mingw32-)?make(?:\.exe)?(?:\[\d+\])?: "
+_COMPILER = regex(
+    r"(?:^|[\s/\\-])(?P<compiler>gcc|g\+\+|clang\+\+|clang|cc|c\+\+|nvcc|cl)(?:-[\d.]+)?(?:\.exe)?\"? "
+)
+_SOURCE_ARGUMENT = regex(rf"(?<=\s)[\"']?(?P<path>[^\s\"'`-][^\s\"'`]*{SOURCE_SUFFIX})[\"']?(?!\S)")
+_FAMILIES = {"gcc": "gcc", "g++": "gcc", "clang": "clang", "clang++": "clang"}
+_CMAKE_OBJECT = regex(r"Building \w+ object (?P<object>\S+)\.o(?:bj)?\b")
+_TARGET_FOLDER = regex(r"CMakeFiles/[^/]+\.dir/")
+_NINJA_ENTERS = regex(r"\s*ninja: Entering directory [`'](?P<folder>.+)'")
+_MESON_RESULT = regex(
+    r" *\d+/\d+ (?P<test>\S(?:.*?\S)??) +(?P<status>OK|FAIL|SKIP|TIMEOUT|ERROR|EXPECTEDFAIL|UNEXPECTEDPASS)"
+    r" +\d+\.\d+s(?P<reason>.*)"
+)
+_BAZEL_RESULT = regex(
+    r"(?P<test>@{0,2}[\w.+~-]*//\S+) +(?:\(cached\) )?(?P<status>PASSED|FLAKY|FAILED|TIMEOUT|SKIPPED|NO STATUS)"
+    r"(?! TO BUILD)(?P<reason>)(?:$|,| in )"
+)
+_PASSES = ("OK", "EXPECTEDFAIL", "PASSED", "FLAKY")
+_SKIPS = ("SKIP", "SKIPPED", "NO STATUS")
+
+
+def read_command(cursor: Cursor) -> Found | None:
+    """An echoed compiler command names the files that were compiled."""
+    line = cursor.line
+    if not (command := _COMPILER.search(line)) or ": warning" in line or ": error" in line:
+        return None
+    if family := _FAMILIES.get(command["compiler"]):
+        cursor.memory[COMPILER] = family
+    built = [
+        Fact(Sign.BUILT, source["path"]) for source in _SOURCE_ARGUMENT.finditer(line, command.end() - 1)
+    ]
+    return [*built, Fact(Sign.RAN, family)] if built and family else built or None
+
+
+def read_cmake_object(cursor: Cursor) -> Found | None:
+    """CMake names an object `FOLDER/CMakeFiles/TARGET.dir/SOURCE.o`, with `__` for `..`."""
+    # With parallel jobs, a compiler's message can follow on the same line.
+    if ": " in cursor.line or not (match := _CMAKE_OBJECT.search(cursor.line)):
+        return None
+    source = _TARGET_FOLDER.sub("", match["object"].replace("\\", "/")).replace("__/", "../")
+    return [Fact(Sign.BUILT, posixpath.normpath(source))]
+
+
+def read_ninja_folder(cursor: Cursor) -> Found | None:
+    if not (match := _NINJA_ENTERS.match(cursor.line)):
+        return None
+    cursor.memory[NINJA_FOLDER] = match["folder"]
+    return []
+
+
+def read_test_result(cursor: Cursor) -> Found | None:
+    meson = _MESON_RESULT.match(cursor.line)
+    if not (match := meson or _BAZEL_RESULT.match(cursor.line)):
+        return None
+    if match["status"] in _PASSES:
+        return [Fact(Sign.PASSED_TEST, match["test"])]
+    if match["status"] in _SKIPS:
+        return [Fact(Sign.SKIPPED_TEST, match["test"])]
+    return [
+        Diagnostic(
+            tool="meson-test" if meson else "bazel-test",
+            kind=Kind.TEST,
+            severity=Severity.ERROR,
+            message=match["reason"].strip() or match["status"],
+            test=match["test"],
+        )
+    ]
+
+
+PARSERS = (
+    Parser(triggers=(" [-/]c ", r"(?:cc|\+\+|clang) -[WOgIDfos]"), read=read_command),
+    Parser(triggers=("Building [A-Z]+ object",), read=read_cmake_object),
+    Listing(
+        sign=Sign.ENTERED,
+        triggers=(": Entering directory",),
+        pattern=rf"{_MAKE}Entering directory [`'‘](?P<value>.+)['’]",
+    ),
+    Listing(
+        sign=Sign.LEFT,
+        triggers=(": Leaving directory",),
+        pattern=rf"{_MAKE}Leaving directory [`'‘](?P<value>.+)['’]",
+    ),
+    Parser(triggers=("ninja: Entering",), read=read_ninja_folder),
+    Listing(
+        sign=Sign.REUSED,
+        triggers=("Nothing to be done", "' is up to date", "no work to do"),
+        # A sub-make speaks only for its own folder, and prints this in clean builds too.
+        pattern=r"^\s*(?:g?make: (?:Nothing to be done|\S+ is up to date)|ninja: no work to do)",
+        value=EVERYTHING,
+    ),
+    Listing(
+        sign=Sign.STOPPED,
+        triggers=(r": \*\*\* ", "ninja: build stopped", "Build did NOT complete", "too many errors emitted"),
+        pattern=rf"{_MAKE}\*\*\* (?!No rule)|ninja: build stopped|Build did NOT complete|too many errors emitted",
+    ),
+    Listing(
+        sign=Sign.EXPLAINS,
+        triggers=(r": \*\*\* ", "ninja: (?:error|fatal)"),
+        pattern=rf"{_MAKE}\*\*\* No (?:rule|targets)|^ninja: (?:error|fatal): ",
+        value=Cause.BUILD,
+    ),
+    LineParser(
+        tool="make",
+        triggers=(r": \*\*\* ",),
+        pattern=rf"(?P<path>{PATH}):(?P<line>{NUMBER}): \*\*\* (?P<message>.+)\.  Stop\.",
+        severity=Severity.ERROR,
+    ),
+    LineParser(
+        tool="meson",
+        triggers=(r"meson\.build:[0-9]",),
+        pattern=rf"\s*(?=[^:]*meson\.build:){PLACE}: (?P<severity>WARNING|ERROR|DEPRECATION): (?P<message>.+)",
+    ),
+    Parser(
+        triggers=(
+            rf"(?:OK|FAIL|SKIP|TIMEOUT|ERROR|PASS) *{COLOUR} +[0-9]+\.[0-9][0-9]s",
+            rf"(?:PASSED|FAILED|TIMEOUT){COLOUR} in [0-9]",
+        ),
+        read=read_test_result,
+    ),
+    Listing(
+        sign=Sign.FINISHED, triggers=("Full log written",), pattern="^Full log written", value="meson-test"
+    ),
+)
+
+TOOLS = (
+    Tool(
+        name="make",
+        title="Make and Ninja",
+        reads="Errors in makefiles, folders entered, files compiled, and builds that stopped",
+        cause=Cause.BUILD,
+        command=r"\b(?:g?make|ninja)\b",
+    ),
+    Tool(
+        name="meson",
+        title="Meson",
+        reads="Warnings and errors while configuring",
+        cause=Cause.BUILD,
+        command=r"\bmeson\s(?!\s*(?:test|compile|install)\b)",
+    ),
+    Tool(name="meson-test", title="meson test", reads="Results", cause=Cause.TEST, command=r"\bmeson test\b"),
+    Tool(
+        name="bazel-test",
+        title="bazel test",
+        reads="The summary of targets",
+        cause=Cause.TEST,
+        command=r"\bbazel(?:isk)? test\b",
+    ),
+)

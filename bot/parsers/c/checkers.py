@@ -1,0 +1,98 @@
+"""Doxygen, cpplint, and the format that Cppcheck had before it took up gcc's."""
+
+from bot.model.scan import Cause, Diagnostic, Severity
+from bot.parsers.base import Cursor, Found, LineParser, Listing, Parser, Sign, Tool, regex
+from bot.parsers.shapes import NUMBER, PATH, SEVERITY_AFTER_COLON, is_indented, number, severity_of, take
+
+_DOXYGEN = regex(
+    rf"(?P<path>{PATH}):(?P<line>-?{NUMBER}): (?P<severity>[Ww]arning|[Ee]rror): (?P<message>\S.*)"
+)
+# Doxygen has gcc's format and is often run by a build tool, so its wording is what gives it away.
+_DOXYGEN_WORDS = regex(
+    r"not documented|documented (?:symbol|function|empty|parameter)|[@\\](?:param|ref|file|copydoc)\b"
+    r"|[Ff]ound unknown command|(?:class|file) member found|unable to resolve (?:reference|link)"
+    r"|explicit link request|xml/html tag|comment block|end of (?:file|comment) while|section label"
+)
+_DOXYGEN_SEEN = "doxygen.seen"
+_WARN_AS_ERROR = " (warning treated as error, aborting now)"
+_OLD_CPPCHECK = regex(
+    rf"\[(?P<path>{PATH}):(?P<line>{NUMBER})\](?: -> \[[^\]]+\])*: "
+    r"\((?P<severity>error|warning|style|performance|portability)(?:, inconclusive)?\) (?P<message>.+)"
+)
+
+
+def read_doxygen(cursor: Cursor) -> Found | None:
+    match = _DOXYGEN.match(cursor.line)
+    if not match or " [-W" in match["message"]:
+        return None
+    expected = _DOXYGEN_SEEN in cursor.memory or "doxygen" in cursor.script
+    if not (expected or _DOXYGEN_WORDS.search(match["message"])):
+        return None
+    cursor.memory[_DOXYGEN_SEEN] = True
+    take(
+        cursor,
+        lambda line: (is_indented(line) and not _DOXYGEN.match(line.lstrip())) or "candidates:" in line,
+    )
+    in_file = not match["path"].startswith("<")
+    return [
+        Diagnostic(
+            tool="doxygen",
+            severity=severity_of(match["severity"]) or Severity.WARNING,
+            message=match["message"].rstrip().removesuffix(_WARN_AS_ERROR),
+            path=match["path"] if in_file else None,
+            line=number(match["line"]) if in_file and match["line"].isdigit() else None,
+        )
+    ]
+
+
+def read_old_cppcheck(cursor: Cursor) -> Found | None:
+    if not (match := _OLD_CPPCHECK.match(cursor.line)):
+        return None
+    return [
+        Diagnostic(
+            tool="cppcheck",
+            severity=severity_of(match["severity"]) or Severity.WARNING,
+            message=match["message"].rstrip(),
+            path=match["path"],
+            line=number(match["line"]),
+        )
+    ]
+
+
+PARSERS = (
+    Parser(triggers=(SEVERITY_AFTER_COLON, "[0-9]: (?:Warning|Error): "), read=read_doxygen),
+    Parser(triggers=(r"[0-9]\]: \(",), read=read_old_cppcheck),
+    Listing(
+        sign=Sign.FINISHED,
+        triggers=("files checked 100%",),
+        pattern=r"^(\d+)/\1 files checked 100%",
+        value="cppcheck",
+    ),
+    LineParser(
+        tool="cpplint",
+        triggers=(r"\] \[[1-5]\]",),
+        pattern=rf"(?P<path>{PATH}):(?P<line>{NUMBER}):  (?P<message>.*\S)  \[(?P<code>[a-z]+/[\w+]+)\] \[[1-5]\]",
+    ),
+    Listing(
+        sign=Sign.FINISHED,
+        triggers=("Total errors found",),
+        pattern=r"^Total errors found: \d",
+        value="cpplint",
+    ),
+)
+
+TOOLS = (
+    Tool(
+        name="cppcheck",
+        title="Cppcheck",
+        reads="The default, `gcc` and `cppcheck1` templates",
+        cause=Cause.LINT,
+        command=r"\bcppcheck\b",
+    ),
+    Tool(
+        name="cpplint", title="cpplint", reads="The default format", cause=Cause.LINT, command=r"\bcpplint\b"
+    ),
+    Tool(
+        name="doxygen", title="Doxygen", reads="Warnings and errors", cause=Cause.LINT, command=r"\bdoxygen\b"
+    ),
+)

@@ -1,0 +1,133 @@
+"""CMake's messages while it configures, and CTest's results."""
+
+from itertools import takewhile
+
+from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Kind, Severity
+from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
+from bot.parsers.c.compilers import COMPILER
+from bot.parsers.shapes import NUMBER, PATH, is_indented, number, take
+
+_HEADLINE = regex(
+    r"\s*CMake (?P<deprecation>Deprecation )?(?P<severity>Warning|Error)(?: \([\w-]+\))?"
+    rf"(?: (?:at|in) (?P<path>{PATH})(?::(?P<line>{NUMBER})[^:]*)?)?:(?P<message>.*)"
+)
+_POLICY = regex(r"Policy (?P<code>CMP\d{4})")
+_IDENTIFICATION = regex(r"-- The \w+ compiler identification is (?P<vendor>\w+) (?P<version>\d[\d.]*)")
+_VENDORS = {"GNU": "gcc", "Clang": "clang", "AppleClang": "clang", "MSVC": "msvc", "NVIDIA": "nvcc"}
+
+_TEST = r"Test +#\d+: (?P<value>\S(?:.*?[^ .])??) \.*"
+_FAILED = regex(rf"\s*(?:\d+/\d+ +)?{_TEST}(?:\*\*\*|(?=Subprocess|Child))(?P<status>[A-Z].*\S) +[\d.]+ sec")
+_BETWEEN_TESTS = regex(r"\s*(?:Start +\d+: |(?:\d+/\d+ +)?Test +#\d|\d+% tests passed|test \d+$)")
+_LISTED = regex(r"\s*\d+ - (?P<test>.+) \((?P<status>[A-Z][\w :-]*)\)(?: [^()]*)?$")
+_REPORTED = "ctest.reported"
+
+
+def _belongs_to_message(line: str) -> bool:
+    return (not line or is_indented(line) or line.startswith("Call Stack (")) and not _HEADLINE.match(line)
+
+
+def read_message(cursor: Cursor) -> Found | None:
+    if not (match := _HEADLINE.match(cursor.line)):
+        return None
+    body: list[str] = []
+    # Two blank lines end a message. What follows may be indented too, as under a build tool.
+    for line in takewhile(_belongs_to_message, cursor.ahead()):
+        if not line.strip() and body and not body[-1].strip():
+            break
+        body.append(line)
+    cursor.consume(len(body))
+    paragraph = takewhile(lambda line: line.strip() and "Call Stack (" not in line, body)
+    message = " ".join((match["message"].strip() or " ".join(paragraph)).split())
+    policy = _POLICY.match(message)
+    return [
+        Diagnostic(
+            tool="cmake",
+            severity=Severity.ERROR if match["severity"] == "Error" else Severity.WARNING,
+            code=policy["code"] if policy else None,
+            message=message or cursor.line.strip(),
+            path=match["path"],
+            line=number(match["line"]),
+            text="\n".join([cursor.line, *body]).rstrip(),
+        )
+    ]
+
+
+def read_identification(cursor: Cursor) -> Found | None:
+    match = _IDENTIFICATION.search(cursor.line)
+    if not match or not (tool := _VENDORS.get(match["vendor"])):
+        return None
+    if tool in ("gcc", "clang"):
+        cursor.memory[COMPILER] = tool
+    return [Fact(Sign.VERSION, tool, match["version"])]
+
+
+def _failed_test(test: str, status: str, text: str) -> Diagnostic:
+    return Diagnostic(
+        tool="ctest", kind=Kind.TEST, severity=Severity.ERROR, message=status, test=test, text=text
+    )
+
+
+def read_result(cursor: Cursor) -> Found | None:
+    if not (match := _FAILED.match(cursor.line)):
+        return None
+    test, status = match["value"], " ".join(match["status"].split())
+    if status in ("Skipped", "Not Run (Disabled)"):
+        return [Fact(Sign.SKIPPED_TEST, test)]
+    if "until-pass" in cursor.script or "after-timeout" in cursor.script:
+        # Only the closing list tells which failures outlasted their retries.
+        return []
+    cursor.memory.setdefault(_REPORTED, set()).add(test)
+    # The output is left for other parsers, which know the test framework or sanitizer that wrote it.
+    output = list(filter(str.strip, takewhile(lambda line: not _BETWEEN_TESTS.match(line), cursor.ahead())))
+    return [_failed_test(test, status, "\n".join([cursor.line, *output[1 - EXCERPT_LINES :]]))]
+
+
+def read_failed_list(cursor: Cursor) -> Found | None:
+    if cursor.line.strip() != "The following tests FAILED:":
+        return None
+    # "Errors while running CTest" comes on the other stream, so it can land inside the list.
+    lines = take(cursor, lambda line: _LISTED.match(line) or "Errors while running" in line)
+    reported = cursor.memory.get(_REPORTED, ())
+    return [
+        _failed_test(match["test"], match["status"], match.string.strip())
+        for match in map(_LISTED.match, lines)
+        if match and match["test"] not in reported
+    ]
+
+
+def read_test_total(cursor: Cursor) -> Found | None:
+    if "% tests passed" not in cursor.line:
+        return None
+    cut_short = "--stop-on-failure" in cursor.script and "100%" not in cursor.line
+    return [Fact(Sign.STOPPED) if cut_short else Fact(Sign.FINISHED, "ctest")]
+
+
+PARSERS = (
+    Parser(triggers=("CMake (?:Deprecation|Warning|Error)",), read=read_message, rank=Rank.NARROW),
+    Parser(triggers=("compiler identification is",), read=read_identification),
+    Listing(
+        sign=Sign.FINISHED, triggers=("-- Generating done",), pattern="-- Generating done", value="cmake"
+    ),
+    Listing(
+        sign=Sign.STOPPED,
+        triggers=("Configuring incomplete", "Generate step failed"),
+        pattern="-- Configuring incomplete|CMake Generate step failed",
+    ),
+    Parser(triggers=(r"[. ]\*\*\*[A-Z]", r"\.(?:Subprocess|Child) "), read=read_result),
+    Parser(triggers=("The following tests FAILED",), read=read_failed_list),
+    Parser(triggers=("% tests passed",), read=read_test_total),
+    Listing(
+        sign=Sign.PASSED_TEST, triggers=("   Passed  ",), pattern=rf"^\s*(?:\d+/\d+ +)?{_TEST}   Passed "
+    ),
+)
+
+TOOLS = (
+    Tool(
+        name="cmake",
+        title="CMake",
+        reads="Warnings and errors while configuring",
+        cause=Cause.BUILD,
+        command=r"\bcmake\s(?!\s*(?:--build|--install|-E)\b)",
+    ),
+    Tool(name="ctest", title="CTest", reads="Results", cause=Cause.TEST, command=r"\bctest\b"),
+)

@@ -1,0 +1,237 @@
+"""gcc and clang, the analysers that print as they do, and nvcc."""
+
+import posixpath
+from collections.abc import Iterable
+from itertools import chain, pairwise
+
+from bot.model.scan import Cause, Diagnostic, Severity
+from bot.parsers.base import COLOUR, Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
+from bot.parsers.c.codes import split_code
+from bot.parsers.shapes import (
+    NUMBER,
+    PATH,
+    PLACE,
+    SEVERITY_AFTER_COLON,
+    in_gutter,
+    is_carets,
+    is_indented,
+    number,
+    quoted_source,
+    severity_of,
+    without_label,
+)
+
+# Keys in `Cursor.memory` that the readers of build tools fill.
+COMPILER = "c.compiler"
+NINJA_FOLDER = "c.ninja_folder"
+_UNIT = "c.unit"
+
+SOURCE_SUFFIX = r"\.(?:c|cc|cp|cpp|cxx|c\+\+|C|cppm|ixx|m|mm|cu|hip|S)"
+_SOURCE = regex(rf"{SOURCE_SUFFIX}$")
+# The standard library's headers have no suffix.
+_C_FAMILY = regex(
+    rf"{SOURCE_SUFFIX}$|\.(?:h|hh|hp|hpp|hxx|h\+\+|H|cuh|inc|inl|ipp|tpp|tcc|txx|def|ino|pch|s|l|ll|y|yy)$"
+    r"|[\\/]c\+\+[\\/]|^<[\w -]+>$"
+)
+_HEADLINE = regex(
+    rf"\s*{PLACE}(?::(?:\{{[\d:-]+\}})+)?: "
+    r"(?P<severity>warning|(?:fatal |internal compiler )?error|sorry, unimplemented"
+    r"|style|performance|portability): +(?P<message>\S.*)"
+)
+_NOTE = regex(rf"\s*{PATH}(?::{NUMBER}){{0,2}}: note: ")
+_INCLUDED = regex(rf"(?:\s*In file included|\s*) from (?P<path>{PATH}):\d[\d:]*[,:]$")
+_SCOPE = regex(
+    rf"\s*(?P<path>{PATH}): (?:In [a-z]|At (?:global scope|top level))|In function |\s+inlined from "
+)
+_REQUIRED = regex(rf"\s*{PLACE}:  +(?:recursively )?(?:required|instantiated|in) ")
+_CLANG_TOTAL = regex(r"\s*\d+ (?:warning|error)s?(?: and \d+ errors?)? generated")
+_DRIVER = regex(
+    r"\s*(?P<driver>(?:[\w./+-]*[/-])?(?:gcc|g\+\+|cc|c\+\+|clang|clang\+\+|clang-cl|cc1|cc1plus|lto1|lto-wrapper)"
+    r"(?:-[\d.]+)?(?:\.exe)?|<command[ -]line>|<built-in>): (?P<severity>warning|(?:fatal )?error): (?P<message>.+)"
+)
+_NVCC = regex(
+    rf"\s*(?P<path>{PATH})\((?P<line>{NUMBER})\): (?P<severity>warning|(?:catastrophic |internal )?error)"
+    r"(?: #(?P<code>\d+(?:-D)?))?: (?P<message>.+)"
+)
+_NVCC_DRIVER = regex(r"\s*(?:nvcc|ptxas|nvlink) (?P<severity>warning|error|fatal) *: (?P<message>.+)")
+
+
+def _explanation(following: Iterable[str]) -> list[str]:
+    """The quotations and notes under a message. An include chain is one's only if a note ends it."""
+    lines: list[str] = []
+    kept = 0
+    after_carets = False
+    for line, below in pairwise(chain(following, [""])):
+        if in_gutter(line) or is_carets(line) or _NOTE.match(line):
+            kept = len(lines) + 1
+        elif _HEADLINE.match(line):
+            break
+        elif is_carets(below) or (after_carets and is_indented(line) and _NOTE.match(below)):
+            kept = len(lines) + 1
+        elif not _INCLUDED.match(line):
+            break
+        lines.append(line)
+        after_carets = is_carets(line)
+    return lines[:kept]
+
+
+def _lead_in(preceding: Iterable[str]) -> tuple[list[str], list[str]]:
+    """The include chain, scope and template backtrace above a message, and the files that they name."""
+    lines: list[str] = []
+    paths: list[str] = []
+    quoted = 0
+    for line in preceding:
+        # Since version 14, gcc quotes a line and its carets under "required from here".
+        if in_gutter(line) and quoted < 2:
+            quoted += 1
+            continue
+        match = _REQUIRED.match(line) or (None if quoted else _INCLUDED.match(line) or _SCOPE.match(line))
+        if not match:
+            break
+        quoted = 0
+        lines.append(line)
+        paths.append(match["path"] or "")
+    return lines[::-1], paths
+
+
+def _compiler(cursor: Cursor, message: str, lead_in: list[str]) -> str:
+    """Whether gcc or clang printed a message that either could have."""
+    if "‘" in message or any(_SCOPE.match(line) for line in lead_in):
+        return "gcc"
+    if COMPILER not in cursor.memory:
+        counted = any(_CLANG_TOTAL.match(line) for line in cursor.ahead())
+        cursor.memory[COMPILER] = "clang" if counted else "gcc"
+    return str(cursor.memory[COMPILER])
+
+
+def _unit(cursor: Cursor, paths: Iterable[str]) -> str | None:
+    """The translation unit. A compiler names it for the first message in a header, and not again."""
+    if unit := next(filter(_SOURCE.search, paths), None):
+        cursor.memory[_UNIT] = _from_ninja_folder(cursor, unit)
+    return cursor.memory.get(_UNIT)
+
+
+def _from_ninja_folder(cursor: Cursor, path: str) -> str:
+    # Ninja never says that it left its folder, so only the paths that climb out of it are taken as its own.
+    if path.startswith("../") and NINJA_FOLDER in cursor.memory:
+        return posixpath.normpath(f"{cursor.memory[NINJA_FOLDER]}/{path}")
+    return path
+
+
+def read_message(cursor: Cursor) -> Found | None:
+    headline = _HEADLINE.match(cursor.line)
+    if not headline:
+        return None
+    path = without_label(headline["path"])
+    message, code, tool = split_code(headline["message"].rstrip())
+    if not (_C_FAMILY.search(path) or (code or "").startswith("-W")):
+        return None
+    below = _explanation(cursor.ahead())
+    above, named = _lead_in(cursor.behind())
+    tool = tool or _compiler(cursor, message, above)
+    cursor.consume(len(below))
+    is_error = "error" in headline["severity"] or headline["severity"].startswith("sorry")
+    in_file = not path.startswith("<") and path != "nofile"
+    line = number(headline["line"]) if in_file else None
+    diagnostic = Diagnostic(
+        tool=tool,
+        severity=Severity.ERROR if is_error else Severity.WARNING,
+        code=code,
+        message=message,
+        path=_from_ninja_folder(cursor, path) if in_file else None,
+        line=line,
+        column=number(headline["column"]) if in_file else None,
+        source=quoted_source(below, line),
+        unit=_unit(cursor, [path, *named]) if tool in ("gcc", "clang") else None,
+        # A long backtrace would push the message itself out of an excerpt.
+        text="\n".join([*above[-5:], cursor.line, *below]),
+    )
+    return [diagnostic, Fact(Sign.STOPPED)] if headline["severity"] == "fatal error" else [diagnostic]
+
+
+def read_driver_message(cursor: Cursor) -> Found | None:
+    match = _DRIVER.match(cursor.line)
+    if not match:
+        return None
+    message, code, _ = split_code(match["message"].rstrip())
+    if "Killed" in message:
+        return [Fact(Sign.STOPPED), Fact(Sign.EXPLAINS, Cause.INFRASTRUCTURE)]
+    if "command failed" in message:
+        return [Fact(Sign.STOPPED), Fact(Sign.EXPLAINS, Cause.BUILD)]
+    return [
+        Diagnostic(
+            tool="clang" if "clang" in match["driver"] else "gcc",
+            severity=severity_of(match["severity"]) or Severity.ERROR,
+            code=code,
+            message=message,
+        )
+    ]
+
+
+def read_nvcc(cursor: Cursor) -> Found | None:
+    if driver := _NVCC_DRIVER.match(cursor.line):
+        severity = severity_of(driver["severity"]) or Severity.ERROR
+        return [Diagnostic(tool="nvcc", severity=severity, message=driver["message"].rstrip())]
+    match = _NVCC.match(cursor.line)
+    if not match or not _C_FAMILY.search(match["path"]) or match["message"].endswith("proj]"):
+        return None
+    below = _explanation(cursor.ahead())
+    cursor.consume(len(below))
+    return [
+        Diagnostic(
+            tool="nvcc",
+            severity=severity_of(match["severity"]) or Severity.ERROR,
+            code=match["code"],
+            message=match["message"].rstrip(),
+            path=without_label(match["path"]),
+            line=number(match["line"]),
+            source=quoted_source(below, None),
+        )
+    ]
+
+
+PARSERS = (
+    Parser(
+        triggers=(
+            SEVERITY_AFTER_COLON,
+            rf"(?:style|performance|portability|compiler error|unimplemented){COLOUR}: ",
+        ),
+        read=read_message,
+        rank=Rank.BROAD,
+    ),
+    Parser(triggers=(SEVERITY_AFTER_COLON,), read=read_driver_message, rank=Rank.BROAD),
+    Parser(
+        triggers=(
+            SEVERITY_AFTER_COLON,
+            r"\): (?:catastrophic|internal) error",
+            "(?:nvcc|ptxas|nvlink) [wef]",
+        ),
+        read=read_nvcc,
+    ),
+)
+
+TOOLS = (
+    Tool(
+        name="gcc",
+        title="GCC",
+        reads="Warnings and errors, with include chains and template backtraces",
+        cause=Cause.BUILD,
+        command=r"(?<![\w.-])(?:gcc|g\+\+|cc|c\+\+)(?:-\d+)?\s",
+    ),
+    Tool(
+        name="clang",
+        title="Clang",
+        reads="Warnings and errors, also from clang-cl and the static analyser",
+        cause=Cause.BUILD,
+        command=r"\bclang(?:\+\+|-cl)?(?:-\d+)?\s",
+    ),
+    Tool(name="clang-tidy", title="clang-tidy", reads="Text", cause=Cause.LINT, command=r"\bclang-tidy\b"),
+    Tool(
+        name="clang-format",
+        title="clang-format",
+        reads="`--dry-run`",
+        cause=Cause.LINT,
+        command=r"\bclang-format\b",
+    ),
+    Tool(name="nvcc", title="nvcc", reads="Warnings and errors", cause=Cause.BUILD, command=r"\bnvcc\b"),
+)

@@ -1,0 +1,166 @@
+"""The test frameworks of C++: GoogleTest, Catch2, doctest and Boost.Test."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from itertools import dropwhile, islice, takewhile
+
+from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Kind, Severity
+from bot.parsers.base import COLOUR, Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
+from bot.parsers.shapes import NUMBER, PATH, number
+
+# `ctest --verbose` puts the test's number before each line of its output.
+_START = r"^\s*(?:\d+: )?"
+_NUMBERED = regex(r"^\d+: ?")
+# With MSVC, every framework prints `path(line)`.
+_PLACE = rf"(?P<path>{PATH})[:(](?P<line>{NUMBER})\)?"
+
+_GTEST_NAME = r"(?P<value>[^\s.,]+\.[^\s,]+)"
+_GTEST_STATUS = regex(
+    rf"\[(?P<status> RUN      |       OK |  FAILED  |  SKIPPED |-{{10}})\] (?:{_GTEST_NAME})?"
+)
+_GTEST_FAILURE = regex(rf"{_START}(?:{_PLACE}|unknown file): (?:Failure$|(?<!\d: )error: (?P<message>.*))")
+_GTEST_FAILURES = "googletest.failures"
+
+_CATCH_FAILURE = regex(rf"{_START}{_PLACE}: FAILED:")
+_CATCH_RULE = regex(rf"{_START}-{{60,}}$")
+_CATCH_TOTAL = regex(rf"{_START}test cases: +\d")
+_CATCH_REAL_FAILURES = regex(r"\b[1-9]\d* failed(?! as expected)")
+_CATCH_CASE = "catch2.case"
+
+_DOCTEST_FAILURE = regex(rf"{_START}{_PLACE}: (?:FATAL )?ERROR: (?P<message>.+)")
+_DOCTEST_CASE = regex(rf"{_START}TEST CASE: +(?P<test>.+)")
+_BOOST_FAILURE = regex(rf'{_START}{_PLACE}: (?:fatal )?error: in "(?P<test>[^"]+)": (?P<message>.+)')
+
+
+def _details(cursor: Cursor, ends: Callable[[str], object] = lambda line: False) -> list[str]:
+    """Consume the paragraph under a failed assertion."""
+    lines = (_NUMBERED.sub("", line) for line in islice(cursor.ahead(), EXCERPT_LINES))
+    details = list(takewhile(lambda line: line.strip() and not ends(line), lines))
+    cursor.consume(len(details))
+    return details
+
+
+def _one_line(lines: Iterable[str]) -> str:
+    return " ".join(" ".join(lines).split())
+
+
+def _failed(tool: str, test: str | None, message: str, path: str | None, line: str | None) -> Diagnostic:
+    return Diagnostic(
+        tool=tool,
+        kind=Kind.TEST,
+        severity=Severity.ERROR,
+        message=message or "Failed",
+        path=path,
+        line=number(line),
+        test=test,
+    )
+
+
+def read_gtest_failure(cursor: Cursor) -> Found | None:
+    """Keep a test's first failed assertion for the line that gives its result."""
+    if not (match := _GTEST_FAILURE.match(cursor.line)):
+        return None
+    status = next(filter(None, map(_GTEST_STATUS.search, cursor.behind())), None)
+    running = status["value"] if status and "RUN" in status["status"] else None
+    # The form with "error:" is also a compiler's, so it counts only inside a test.
+    if match["message"] is not None and not running:
+        return None
+    details = _details(cursor, lambda line: _GTEST_STATUS.search(line) or _GTEST_FAILURE.match(line))
+    message = _one_line([match["message"] or "", *details[:5]])
+    failure = _failed("googletest", running, message, match["path"], match["line"])
+    text = "\n".join([cursor.line, *details])
+    cursor.memory.setdefault(_GTEST_FAILURES, {}).setdefault(running, replace(failure, text=text))
+    return []
+
+
+def read_gtest_result(cursor: Cursor) -> Found | None:
+    match = _GTEST_STATUS.search(cursor.line)
+    if not (match and match["value"] and "FAILED" in match["status"]):
+        return None
+    test = match["value"]
+    failures = cursor.memory.get(_GTEST_FAILURES, {})
+    # A test that printed much before it failed was out of sight of its assertion, which is under None.
+    failure = (
+        failures.pop(test, None) or failures.pop(None, None) or _failed("googletest", test, "", None, None)
+    )
+    return [replace(failure, test=test, text=f"{failure.text}\n{cursor.line}".strip())]
+
+
+def _catch_case(preceding: Iterable[str]) -> str | None:
+    """The name between two rules. Sections are indented under it, and a long name wraps."""
+    above = islice(dropwhile(lambda line: not _CATCH_RULE.match(line), preceding), 1, None)
+    heading = [_NUMBERED.sub("", line) for line in takewhile(lambda line: not _CATCH_RULE.match(line), above)]
+    return _one_line(takewhile(lambda line: not line.startswith("  "), reversed(heading))) or None
+
+
+def read_catch_failure(cursor: Cursor) -> Found | None:
+    if not (match := _CATCH_FAILURE.match(cursor.line)):
+        return None
+    if not (case := _catch_case(cursor.behind()) or cursor.memory.get(_CATCH_CASE)):
+        return None
+    cursor.memory[_CATCH_CASE] = case
+    # An expected failure is printed like any other, and only the total tells.
+    total = next(filter(_CATCH_TOTAL.match, cursor.ahead()), None)
+    details = _details(cursor)
+    if total and not _CATCH_REAL_FAILURES.search(total):
+        return []
+    failure = _failed("catch2", case, _one_line(details[:5]), match["path"], match["line"])
+    return [replace(failure, text="\n".join([case, cursor.line, *details]))]
+
+
+def read_doctest_failure(cursor: Cursor) -> Found | None:
+    if not (match := _DOCTEST_FAILURE.match(cursor.line)):
+        return None
+    if not (case := next(filter(None, map(_DOCTEST_CASE.match, cursor.behind())), None)):
+        return None
+    _details(cursor, _DOCTEST_FAILURE.match)
+    return [_failed("doctest-cpp", case["test"].rstrip(), match["message"], match["path"], match["line"])]
+
+
+def read_boost_failure(cursor: Cursor) -> Found | None:
+    if not (match := _BOOST_FAILURE.match(cursor.line)):
+        return None
+    path = match["path"] if number(match["line"]) else None
+    return [_failed("boost-test", match["test"], match["message"], path, match["line"])]
+
+
+def read_gtest_total(cursor: Cursor) -> Found | None:
+    if "[==========]" not in cursor.line:
+        return None
+    return [Fact(Sign.STOPPED) if "gtest_fail_fast" in cursor.script else Fact(Sign.FINISHED, "googletest")]
+
+
+PARSERS = (
+    Parser(triggers=('error: in "',), read=read_boost_failure, rank=Rank.NARROW),
+    Parser(
+        triggers=("[0-9e]: Failure", r"(?:\)|unknown file): error: "),
+        read=read_gtest_failure,
+        rank=Rank.NARROW,
+    ),
+    Parser(triggers=(r"\[  FAILED  \]",), read=read_gtest_result, rank=Rank.NARROW),
+    Parser(triggers=(r" ran\. \(",), read=read_gtest_total),
+    Listing(sign=Sign.PASSED_TEST, triggers=(r"\[       OK \]",), pattern=rf"\[       OK \] {_GTEST_NAME}"),
+    Listing(sign=Sign.SKIPPED_TEST, triggers=(r"\[  SKIPPED \]",), pattern=rf"\[  SKIPPED \] {_GTEST_NAME}"),
+    Parser(triggers=("FAILED:",), read=read_catch_failure),
+    Listing(
+        sign=Sign.FINISHED,
+        triggers=("test cases: ", " assertions? in [0-9]"),
+        pattern=rf"{_START}(?:test cases: +\d|All tests passed \()",
+        value="catch2",
+    ),
+    Parser(triggers=(rf"[0-9)]: {COLOUR}(?:FATAL )?ERROR: ",), read=read_doctest_failure),
+    Listing(
+        sign=Sign.FINISHED,
+        triggers=("test cases: ",),
+        pattern=r"\[doctest\] test cases: ",
+        value="doctest-cpp",
+    ),
+)
+
+# Tests are programs with names of their own, so no command shows which framework ran.
+TOOLS = (
+    Tool(name="googletest", title="GoogleTest", reads="Results", cause=Cause.TEST, command="--gtest_"),
+    Tool(name="catch2", title="Catch2", reads="The console reporter", cause=Cause.TEST),
+    Tool(name="doctest-cpp", title="doctest (C++)", reads="The console reporter", cause=Cause.TEST),
+    Tool(name="boost-test", title="Boost.Test", reads="Failed checks", cause=Cause.TEST),
+)

@@ -1,0 +1,151 @@
+"""What Cargo says for itself: its progress, its totals and its own complaints. And rustfmt."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
+from bot.parsers.base import COLOUR, Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
+from bot.parsers.shapes import in_gutter, is_indented, take
+
+HEADLINE_TRIGGER = rf"(?:warning|error)(?:\[[\w/:-]+\])?{COLOUR}:"
+STATUS = regex(
+    r"\s*(?:(?:Compiling|Checking|Documenting|Fresh|Downloaded|Adding|Installing|Packaging|Verifying) [\w-]+ v\d"
+    r"|Updating (?:crates\.io|git|`)|Downloading crates|Locking \d+ package|Blocking waiting for"
+    r"|(?P<finished>Finished (?:`[\w-]+` profile|[\w-]+) \[))"
+)
+
+_HEADLINE = regex(r"(?P<severity>warning|error): (?P<message>\S.*)")
+_CRATE = regex(r"\s*(?:Compiling|Checking|Documenting) (?P<name>[\w-]+) v\S+ \((?P<folder>(?!https?:).+)\)$")
+_CRATES = "cargo.crates"
+_CRATE_FOLDER = regex(r"(?:^|/)(?:(?:src|tests|examples|benches)/|build\.rs$)")
+_TOTAL = regex(
+    r"`[^`]+` \([^()]*\) generated \d|\d+ warnings? emitted|build failed, waiting|spurious network error"
+    r"|\d+ targets? failed|test run failed|\d+/\d+ tests? (?:was|were) not run"
+)
+_GAVE_UP = regex(r"[Cc]ould not (?:compile|document) `|aborting due to|build failed$")
+_TESTS_FAILED = regex(r"(?:doc)?test failed, to rerun")
+_OWN_WORDS = regex(
+    r"unused manifest key|Cargo\.(?:toml|lock)|custom build command|failed to select a version"
+    r"|no matching package|future version of Rust|^[\w-]+@\d[\w.+-]*: |requires rustc|^rustc [\d.]+ is not"
+)
+_BUILD_SCRIPT = regex(r"warning: [\w-]+@\d[\w.+-]*: (?P<said>.*)")
+_NETWORK = regex(r"failed to download|network failure|Couldn't resolve host|failed to get successful HTTP")
+_VERSION = regex(r"\s*(?:\S+ (?:installed|unchanged|updated) - )?rustc (?P<version>\d+\.\d+\.\d+\S*) \(")
+_DIFF = regex(r"Diff in \S.*(?: at line |:)\d+:$")
+
+
+def crate_of(cursor: Cursor, path: str) -> str | None:
+    """The workspace's crate that holds a path, which Cargo gives from the workspace's root."""
+    path = path.replace("\\", "/")
+    if not (inside := _CRATE_FOLDER.search(path)):
+        return None
+    crates: dict[str, str] = cursor.memory.get(_CRATES, {})
+    folder = path[: inside.start()]
+    fitting = [known for known in crates if not folder or known.endswith(f"/{folder}")]
+    return crates[min(fitting, key=len)] if fitting else None
+
+
+def read_progress(cursor: Cursor) -> Found | None:
+    if crate := _CRATE.match(cursor.line):
+        cursor.memory.setdefault(_CRATES, {})[crate["folder"].replace("\\", "/")] = crate["name"]
+        return [Fact(Sign.RAN, "rustc"), Fact(Sign.BUILT, crate["name"])]
+    if not ((status := STATUS.match(cursor.line)) and status["finished"]):
+        return None
+    # Cargo replays the warnings of crates that it did not rebuild, so a cache hides nothing.
+    tools = ["cargo", "rustc"]
+    tools += [tool for tool, word in (("clippy", "clippy"), ("rustdoc", "doc")) if word in cursor.script]
+    return [Fact(Sign.FINISHED, tool) for tool in tools]
+
+
+def _next_status(lines: Iterable[str]) -> str | None:
+    """The nearest line, apart from other complaints, if it is one of Cargo's."""
+    others = (
+        line for line in islice(lines, EXCERPT_LINES) if line and not line.startswith(("warning", "note"))
+    )
+    line = next(others, "")
+    return line if STATUS.match(line) else None
+
+
+def _is_cargos(cursor: Cursor, message: str) -> bool:
+    """Git, rustup and many others print a bare `warning:` too."""
+    if _OWN_WORDS.search(message) or _next_status(cursor.ahead()):
+        return True
+    if "cargo" in cursor.script and "Caused by:" in islice(cursor.ahead(), 2):
+        return True
+    before = _next_status(cursor.behind())
+    return before is not None and "Finished" not in before
+
+
+def _reasons(cursor: Cursor) -> list[str]:
+    """The lines under a complaint. They are left for other parsers, as a build script's may be a compiler's."""
+    lines: list[str] = []
+    for line in islice(cursor.ahead(), 2 * EXCERPT_LINES):
+        follows = not line or is_indented(line) or line.startswith(("Caused by:", "note:", "help:"))
+        if not follows or STATUS.match(line):
+            break
+        lines.append(line)
+    return lines
+
+
+def _quotes_source(line: str) -> bool:
+    return bool((match := _BUILD_SCRIPT.match(line)) and in_gutter(match["said"]))
+
+
+def read_complaint(cursor: Cursor) -> Found | None:
+    if not (match := _HEADLINE.match(cursor.line)):
+        return None
+    message = match["message"].rstrip()
+    if _TOTAL.match(message):
+        return []
+    if _GAVE_UP.match(message):
+        return [Fact(Sign.STOPPED)]
+    text = "\n".join([cursor.line, *_reasons(cursor)]).rstrip()
+    if _TESTS_FAILED.match(message):
+        stop = [] if "--no-fail-fast" in cursor.script else [Fact(Sign.STOPPED)]
+        # A test that crashes takes its runner with it, and leaves no result.
+        return [*stop, Fact(Sign.EXPLAINS, Cause.TEST, text)] if "Caused by:" in text else stop
+    if not _is_cargos(cursor, message):
+        return None
+    if match["severity"] == "warning":
+        take(cursor, _quotes_source)
+        return [Diagnostic(tool="cargo", severity=Severity.WARNING, message=message, text=text)]
+    if _NETWORK.search(text):
+        return [Fact(Sign.STOPPED), Fact(Sign.EXPLAINS, Cause.INFRASTRUCTURE, text)]
+    return [Fact(Sign.STOPPED), Diagnostic(tool="cargo", severity=Severity.ERROR, message=message, text=text)]
+
+
+def read_version(cursor: Cursor) -> Found | None:
+    match = _VERSION.match(cursor.line)
+    return [Fact(Sign.VERSION, "rustc", match["version"])] if match else None
+
+
+def read_format_diff(cursor: Cursor) -> Found | None:
+    if not _DIFF.match(cursor.line):
+        return None
+    diff = take(cursor, lambda line: not line or line.startswith((" ", "+", "-")))
+    return [Fact(Sign.RAN, "rustfmt"), Fact(Sign.EXPLAINS, Cause.LINT, "\n".join([cursor.line, *diff]))]
+
+
+PARSERS = (
+    Parser(triggers=(HEADLINE_TRIGGER,), read=read_complaint, rank=Rank.FALLBACK),
+    Parser(triggers=(r" v[0-9]+\.[0-9]+\.[^ \n]+ \(", r"\] target\(s\) in "), read=read_progress),
+    Parser(triggers=(r"rustc 1\.[0-9]",), read=read_version),
+    Parser(triggers=("Diff in ",), read=read_format_diff),
+)
+
+TOOLS = (
+    Tool(
+        name="cargo",
+        title="Cargo",
+        reads="Its own warnings and errors, and the `human`, `short` and `json` message formats",
+        cause=Cause.BUILD,
+        command=r"\b(?:cargo|cross)\s",
+    ),
+    Tool(
+        name="rustfmt",
+        title="rustfmt",
+        reads="`--check`, as the reason for a failure",
+        cause=Cause.LINT,
+        command=r"\brustfmt\s|\bcargo (?:\+\S+ )?fmt\b",
+    ),
+)

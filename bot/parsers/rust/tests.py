@@ -1,0 +1,163 @@
+"""`cargo test` and nextest."""
+
+from collections.abc import Sequence
+from itertools import islice, takewhile
+
+from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Kind, Severity
+from bot.parsers.base import COLOUR, Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
+from bot.parsers.shapes import PLACE, number, take
+
+# A doctest's name holds its line, which would make it another test after any edit above it.
+_NAME = r"(?P<value>\S.*?)(?: \(line \d+\))?(?: - (?:should panic|compile fail|compile))?"
+_FAILED = regex(rf"(?:test {_NAME} \.\.\.|(?P<terse>\S+) ---) FAILED")
+_CAPTURED = regex(rf"---- {_NAME} stdout ----$")
+_LISTED = regex(rf"    {_NAME}$")
+_PANIC = regex(rf"\s*thread '[^']*' (?:\(\d+\) )?panicked at (?:'(?P<message>.*)', )?{PLACE}:?$")
+_OTHER_FAILURE = regex(
+    r"\s*(?:Error: |error(?:\[E\d+\])?: |note: (?=test did not|panic did not))(?P<message>.+)"
+)
+_TRAILING_PLACE = regex(rf" at {PLACE}$")
+
+_STATUS = regex(
+    r"\s*(?P<retried>TRY \d+ )?(?P<status>[A-Z][A-Z+ -]{2,14}?)(?: \d+/\d+)? \[[ >\d.]+s?\] "
+    r"(?:\([ \d/─]+\) )?(?P<test>\S.*)"
+)
+_FAILURES = ("FAIL", "SIG", "ABORT", "TIMEOUT", "TMT", "XFAIL", "LEAK-FAIL", "LKFAIL")
+_SUMMARY = regex(r"\s*Summary \[[ \d.]+s\] \d+(?P<planned>/\d+)? tests? run")
+_ENDS_OUTPUT = regex(r"\s*(?:Summary \[|Cancell?ing due to)|error: test run failed")
+_SECTION = "cargo-test.section"
+_IN_NEXTEST = "nextest.running"
+_ATTEMPTS = "nextest.attempts"
+
+
+def _failure(tool: str, test: str, heading: str, output: Sequence[str]) -> Diagnostic:
+    """A failed test, explained by the panic or the error in its output."""
+    message, place, start = "Failed", None, 0
+    panics = ((index, match) for index, line in enumerate(output) if (match := _PANIC.match(line)))
+    others = ((index, match) for index, line in enumerate(output) if (match := _OTHER_FAILURE.match(line)))
+    if panic := next(panics, None):
+        start, place = panic
+        message = place["message"] or "".join(output[start + 1 : start + 2]).strip() or message
+    elif other := next(others, None):
+        start, message = other[0], other[1]["message"]
+        if place := _TRAILING_PLACE.search(message):
+            message = message[: place.start()]
+    shown = takewhile(lambda line: "stack backtrace:" not in line, output[start:])
+    return Diagnostic(
+        tool=tool,
+        kind=Kind.TEST,
+        severity=Severity.ERROR,
+        message=message,
+        path=place["path"] if place else None,
+        line=number(place["line"]) if place else None,
+        column=number(place["column"]) if place else None,
+        test=test,
+        text="\n".join([heading, *islice(filter(str.strip, shown), 2 * EXCERPT_LINES)]),
+    )
+
+
+def read_libtest(cursor: Cursor) -> Found | None:
+    """A failure is named as it happens, above its captured output, and in the closing list."""
+    line = cursor.line
+    if cursor.memory.get(_IN_NEXTEST):
+        return None
+    if failed := _FAILED.match(line):
+        return [_failure("cargo-test", failed["value"] or failed["terse"], line, ())]
+    if captured := _CAPTURED.match(line):
+        output = take(
+            cursor, lambda line: line not in ("failures:", "successes:") and not _CAPTURED.match(line)
+        )
+        # `--show-output` prints the same heading for the tests that passed.
+        if cursor.memory.get(_SECTION) == "successes:":
+            return []
+        return [_failure("cargo-test", captured["value"], line, output)]
+    if line in ("failures:", "successes:"):
+        cursor.memory[_SECTION] = line
+        return None
+    if not line.startswith("test result: "):
+        return None
+    # With `--nocapture`, a test's output comes between its name and its result, so only the list has both.
+    listed = takewhile(bool, islice(cursor.behind(), 1, None)) if "FAILED" in line else ()
+    names = [match for match in map(_LISTED.match, listed) if match]
+    failures = [_failure("cargo-test", match["value"], match.string.strip(), ()) for match in names]
+    return [*failures, Fact(Sign.FINISHED, "cargo-test")]
+
+
+def read_nextest(cursor: Cursor) -> Found | None:
+    if summary := _SUMMARY.match(cursor.line):
+        cursor.memory[_IN_NEXTEST] = False
+        return [Fact(Sign.STOPPED) if summary["planned"] else Fact(Sign.FINISHED, "nextest")]
+    match = _STATUS.match(cursor.line)
+    if not match or not match["status"].startswith(_FAILURES) or match["status"].endswith("PASS"):
+        return None
+    test = " ".join(match["test"].split())
+    attempts = cursor.memory.setdefault(_ATTEMPTS, {})
+    # The summary lists the failures again: those that outlasted their retries, and no others.
+    if cursor.memory.get(_IN_NEXTEST) is False:
+        if test in attempts:
+            return [attempts.pop(test)]
+    else:
+        cursor.memory[_IN_NEXTEST] = True
+    output = take(cursor, lambda line: not (_STATUS.match(line) or _ENDS_OUTPUT.match(line)))
+    failure = _failure("nextest", test, cursor.line.strip(), output)
+    if match["retried"] and cursor.memory[_IN_NEXTEST]:
+        attempts[test] = failure
+        return []
+    return [failure]
+
+
+def read_nextest_start(cursor: Cursor) -> Found | None:
+    if not cursor.line.lstrip().startswith("Starting "):
+        return None
+    cursor.memory[_IN_NEXTEST] = True
+    return [Fact(Sign.RAN, "nextest")]
+
+
+_NEXTEST_RESULT = r" \[[ \d.]+s?\] (?:\([ \d/─]+\) )?(?P<value>\S.*)"
+PARSERS = (
+    Parser(
+        triggers=(
+            rf"(?:\.\.\.|---) {COLOUR}FAILED",
+            " stdout ----",
+            "failures:",
+            "successes:",
+            "test result: ",
+        ),
+        read=read_libtest,
+    ),
+    Listing(sign=Sign.PASSED_TEST, triggers=(rf"\.\.\. {COLOUR}ok",), pattern=rf"^test {_NAME} \.\.\. ok"),
+    Listing(
+        sign=Sign.SKIPPED_TEST,
+        triggers=(rf"\.\.\. {COLOUR}ignored",),
+        pattern=rf"^test {_NAME} \.\.\. ignored",
+    ),
+    Parser(triggers=(" tests? across ",), read=read_nextest_start),
+    Parser(
+        triggers=(rf"(?:FAIL|LEAK|SIG[A-Z]+|ABORT|TIMEOUT|TMT|Summary){COLOUR} \[ *[0-9]",),
+        read=read_nextest,
+        rank=Rank.NARROW,
+    ),
+    Listing(
+        sign=Sign.PASSED_TEST,
+        triggers=(rf"PASS{COLOUR} \[ *[0-9]",),
+        pattern=rf"^\s*(?:TRY \d+ )?PASS{_NEXTEST_RESULT}",
+    ),
+    Listing(sign=Sign.SKIPPED_TEST, triggers=(rf"SKIP{COLOUR} \[  ",), pattern=rf"^\s*SKIP{_NEXTEST_RESULT}"),
+)
+
+TOOLS = (
+    Tool(
+        name="cargo-test",
+        title="cargo test",
+        reads="Unit, integration and documentation tests",
+        cause=Cause.TEST,
+        command=r"\b(?:cargo|cross) (?:\+\S+ )?(?:hack |miri )?test\b",
+    ),
+    Tool(
+        name="nextest",
+        title="nextest",
+        reads="Results, with retries",
+        cause=Cause.TEST,
+        command=r"\bnextest run\b",
+    ),
+)
