@@ -37,6 +37,22 @@ MAX_RANGES = 100
 # Each pattern of a problem matcher may be tried on every line of every log.
 MAX_MATCHER_BYTES = 256 * KB
 MAX_MATCHER_PATTERNS = 100
+# RE2's worst case is a pattern's instructions times the line's length. Usual patterns have about 100.
+MAX_MATCHER_PROGRAM = 5_000
+MAX_MATCHER_LINE_CHARS = 4_000
+
+# GitHub sends no event over 25 MB.
+MAX_WEBHOOK_BYTES = 26 * MB
+# Each command costs a write, and an installation has few of those.
+MAX_COMMANDS_PER_MINUTE = 20
+# Each artifact costs a request. A matrix of 256 jobs, each with three, fits.
+MAX_ARTIFACTS_PER_RUN = 800
+# A log of MAX_LOG_BYTES takes a fraction of this on a busy core.
+MAX_SCAN_SECONDS = 180
+# What is spooled for one download, how long that may take, and how long it may stand still.
+MAX_DOWNLOAD_BYTES = 1536 * MB
+MAX_DOWNLOAD_SECONDS = 600
+MAX_STALL_SECONDS = 15
 
 
 def in_words(size: int) -> str:
