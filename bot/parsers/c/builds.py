@@ -2,9 +2,10 @@
 
 import posixpath
 
-from bot.model.scan import EVERYTHING, Cause, Diagnostic, Kind, Severity
+from bot.model.scan import EVERYTHING, Cause, Severity
 from bot.parsers.base import COLOUR, Cursor, Fact, Found, LineParser, Listing, Parser, Sign, Tool, regex
 from bot.parsers.c.compilers import COMPILER, NINJA_FOLDER, SOURCE_SUFFIX
+from bot.parsers.failed_tests import Failure
 from bot.parsers.shapes import NUMBER, PATH, PLACE
 
 _MAKE = r"^\s*(?:\S*[/\\])?(?:g|mingw32-)?make(?:\.exe)?(?:\[\d+\])?: "
@@ -21,11 +22,10 @@ _MESON_RESULT = regex(
     r" +\d+\.\d+s(?P<reason>.*)"
 )
 _BAZEL_RESULT = regex(
-    r"(?P<test>@{0,2}[\w.+~-]*//\S+) +(?:\(cached\) )?(?P<status>PASSED|FLAKY|FAILED|TIMEOUT|SKIPPED|NO STATUS)"
-    r"(?! TO BUILD)(?P<reason>)(?:$|,| in )"
+    r"(?P<test>@{0,2}[\w.+~-]*//\S+) +(?:\(cached\) )?(?P<status>PASSED|FAILED|TIMEOUT)"
+    r"(?P<reason>) in \d"
 )
-_PASSES = ("OK", "EXPECTEDFAIL", "PASSED", "FLAKY")
-_SKIPS = ("SKIP", "SKIPPED", "NO STATUS")
+_PASSES = ("OK", "EXPECTEDFAIL", "PASSED")
 
 
 def read_command(cursor: Cursor) -> Found | None:
@@ -63,17 +63,10 @@ def read_test_result(cursor: Cursor) -> Found | None:
         return None
     if match["status"] in _PASSES:
         return [Fact(Sign.PASSED_TEST, match["test"])]
-    if match["status"] in _SKIPS:
+    if match["status"] == "SKIP":
         return [Fact(Sign.SKIPPED_TEST, match["test"])]
-    return [
-        Diagnostic(
-            tool="meson-test" if meson else "bazel-test",
-            kind=Kind.TEST,
-            severity=Severity.ERROR,
-            message=match["reason"].strip() or match["status"],
-            test=match["test"],
-        )
-    ]
+    failure = Failure(match["reason"].strip() or match["status"])
+    return [failure.of("meson-test" if meson else "bazel-test", match["test"])]
 
 
 PARSERS = (
@@ -99,8 +92,8 @@ PARSERS = (
     ),
     Listing(
         sign=Sign.STOPPED,
-        triggers=(r": \*\*\* ", "ninja: build stopped", "Build did NOT complete", "too many errors emitted"),
-        pattern=rf"{_MAKE}\*\*\* (?!No rule)|ninja: build stopped|Build did NOT complete|too many errors emitted",
+        triggers=(r": \*\*\* ", "ninja: build stopped", "Build did NOT", "errors emitted"),
+        pattern=rf"{_MAKE}\*\*\* |ninja: build stopped|Build did NOT complete|too many errors emitted",
     ),
     Listing(
         sign=Sign.EXPLAINS,

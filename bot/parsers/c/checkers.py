@@ -65,13 +65,14 @@ PARSERS = (
     Listing(
         sign=Sign.FINISHED,
         triggers=("files checked 100%",),
-        pattern=r"^(\d+)/\1 files checked 100%",
+        pattern=r"^(?P<count>\d+)/(?P=count) files checked",
         value="cppcheck",
     ),
     LineParser(
         tool="cpplint",
         triggers=(r"\] \[[1-5]\]",),
-        pattern=rf"(?P<path>{PATH}):(?P<line>{NUMBER}):  (?P<message>.*\S)  \[(?P<code>[a-z]+/[\w+]+)\] \[[1-5]\]",
+        pattern=rf"(?P<path>{PATH}):(?P<line>{NUMBER}):  (?P<message>.*\S)"
+        r"  \[(?P<code>[a-z]+/[\w+]+)\] \[[1-5]\]",
     ),
     Listing(
         sign=Sign.FINISHED,

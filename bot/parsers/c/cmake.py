@@ -2,9 +2,10 @@
 
 from itertools import takewhile
 
-from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Kind, Severity
+from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
 from bot.parsers.c.compilers import COMPILER
+from bot.parsers.failed_tests import Failure
 from bot.parsers.shapes import NUMBER, PATH, is_indented, number, take
 
 _HEADLINE = regex(
@@ -61,12 +62,6 @@ def read_identification(cursor: Cursor) -> Found | None:
     return [Fact(Sign.VERSION, tool, match["version"])]
 
 
-def _failed_test(test: str, status: str, text: str) -> Diagnostic:
-    return Diagnostic(
-        tool="ctest", kind=Kind.TEST, severity=Severity.ERROR, message=status, test=test, text=text
-    )
-
-
 def read_result(cursor: Cursor) -> Found | None:
     if not (match := _FAILED.match(cursor.line)):
         return None
@@ -79,7 +74,7 @@ def read_result(cursor: Cursor) -> Found | None:
     cursor.memory.setdefault(_REPORTED, set()).add(test)
     # The output is left for other parsers, which know the test framework or sanitizer that wrote it.
     output = list(filter(str.strip, takewhile(lambda line: not _BETWEEN_TESTS.match(line), cursor.ahead())))
-    return [_failed_test(test, status, "\n".join([cursor.line, *output[1 - EXCERPT_LINES :]]))]
+    return [Failure(status, lines=[cursor.line, *output[1 - EXCERPT_LINES :]]).of("ctest", test)]
 
 
 def read_failed_list(cursor: Cursor) -> Found | None:
@@ -89,7 +84,7 @@ def read_failed_list(cursor: Cursor) -> Found | None:
     lines = take(cursor, lambda line: _LISTED.match(line) or "Errors while running" in line)
     reported = cursor.memory.get(_REPORTED, ())
     return [
-        _failed_test(match["test"], match["status"], match.string.strip())
+        Failure(match["status"], lines=[match.string.strip()]).of("ctest", match["test"])
         for match in map(_LISTED.match, lines)
         if match and match["test"] not in reported
     ]

@@ -46,8 +46,9 @@ _SCOPE = regex(
 _REQUIRED = regex(rf"\s*{PLACE}:  +(?:recursively )?(?:required|instantiated|in) ")
 _CLANG_TOTAL = regex(r"\s*\d+ (?:warning|error)s?(?: and \d+ errors?)? generated")
 _DRIVER = regex(
-    r"\s*(?P<driver>(?:[\w./+-]*[/-])?(?:gcc|g\+\+|cc|c\+\+|clang|clang\+\+|clang-cl|cc1|cc1plus|lto1|lto-wrapper)"
-    r"(?:-[\d.]+)?(?:\.exe)?|<command[ -]line>|<built-in>): (?P<severity>warning|(?:fatal )?error): (?P<message>.+)"
+    r"\s*(?P<driver>(?:[\w./+-]*[/-])?(?:gcc|g\+\+|cc|c\+\+|clang|clang\+\+|clang-cl|cc1|cc1plus|lto1)"
+    r"(?:-[\d.]+)?(?:\.exe)?|<command[ -]line>|<built-in>): "
+    r"(?P<severity>warning|(?:fatal )?error): (?P<message>.+)"
 )
 _NVCC = regex(
     rf"\s*(?P<path>{PATH})\((?P<line>{NUMBER})\): (?P<severity>warning|(?:catastrophic |internal )?error)"

@@ -1,16 +1,14 @@
 """The test frameworks of C++: GoogleTest, Catch2, doctest and Boost.Test."""
 
+import re
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from itertools import dropwhile, islice, takewhile
 
-from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Kind, Severity
+from bot.model.scan import EXCERPT_LINES, Cause
 from bot.parsers.base import COLOUR, Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
+from bot.parsers.failed_tests import Failure, Spot
 from bot.parsers.shapes import NUMBER, PATH, number
 
-# `ctest --verbose` puts the test's number before each line of its output.
-_START = r"^\s*(?:\d+: )?"
-_NUMBERED = regex(r"^\d+: ?")
 # With MSVC, every framework prints `path(line)`.
 _PLACE = rf"(?P<path>{PATH})[:(](?P<line>{NUMBER})\)?"
 
@@ -18,23 +16,23 @@ _GTEST_NAME = r"(?P<value>[^\s.,]+\.[^\s,]+)"
 _GTEST_STATUS = regex(
     rf"\[(?P<status> RUN      |       OK |  FAILED  |  SKIPPED |-{{10}})\] (?:{_GTEST_NAME})?"
 )
-_GTEST_FAILURE = regex(rf"{_START}(?:{_PLACE}|unknown file): (?:Failure$|(?<!\d: )error: (?P<message>.*))")
+_GTEST_FAILURE = regex(rf"\s*(?:{_PLACE}|unknown file): (?:Failure$|(?<!\d: )error: (?P<message>.*))")
 _GTEST_FAILURES = "googletest.failures"
 
-_CATCH_FAILURE = regex(rf"{_START}{_PLACE}: FAILED:")
-_CATCH_RULE = regex(rf"{_START}-{{60,}}$")
-_CATCH_TOTAL = regex(rf"{_START}test cases: +\d")
+_CATCH_FAILURE = regex(rf"\s*{_PLACE}: FAILED:")
+_CATCH_RULE = regex(r"\s*-{60,}$")
+_CATCH_TOTAL = regex(r"\s*test cases: +\d")
 _CATCH_REAL_FAILURES = regex(r"\b[1-9]\d* failed(?! as expected)")
 _CATCH_CASE = "catch2.case"
 
-_DOCTEST_FAILURE = regex(rf"{_START}{_PLACE}: (?:FATAL )?ERROR: (?P<message>.+)")
-_DOCTEST_CASE = regex(rf"{_START}TEST CASE: +(?P<test>.+)")
-_BOOST_FAILURE = regex(rf'{_START}{_PLACE}: (?:fatal )?error: in "(?P<test>[^"]+)": (?P<message>.+)')
+_DOCTEST_FAILURE = regex(rf"\s*{_PLACE}: (?:FATAL )?ERROR: (?P<message>.+)")
+_DOCTEST_CASE = regex(r"\s*TEST CASE: +(?P<test>.+)")
+_BOOST_FAILURE = regex(rf'\s*{_PLACE}: (?:fatal )?error: in "(?P<test>[^"]+)": (?P<message>.+)')
 
 
 def _details(cursor: Cursor, ends: Callable[[str], object] = lambda line: False) -> list[str]:
     """Consume the paragraph under a failed assertion."""
-    lines = (_NUMBERED.sub("", line) for line in islice(cursor.ahead(), EXCERPT_LINES))
+    lines = islice(cursor.ahead(), EXCERPT_LINES)
     details = list(takewhile(lambda line: line.strip() and not ends(line), lines))
     cursor.consume(len(details))
     return details
@@ -44,16 +42,9 @@ def _one_line(lines: Iterable[str]) -> str:
     return " ".join(" ".join(lines).split())
 
 
-def _failed(tool: str, test: str | None, message: str, path: str | None, line: str | None) -> Diagnostic:
-    return Diagnostic(
-        tool=tool,
-        kind=Kind.TEST,
-        severity=Severity.ERROR,
-        message=message or "Failed",
-        path=path,
-        line=number(line),
-        test=test,
-    )
+def _spot(match: re.Match[str]) -> Spot:
+    line = number(match["line"])
+    return Spot(match["path"], line) if line else Spot()
 
 
 def read_gtest_failure(cursor: Cursor) -> Found | None:
@@ -67,9 +58,8 @@ def read_gtest_failure(cursor: Cursor) -> Found | None:
         return None
     details = _details(cursor, lambda line: _GTEST_STATUS.search(line) or _GTEST_FAILURE.match(line))
     message = _one_line([match["message"] or "", *details[:5]])
-    failure = _failed("googletest", running, message, match["path"], match["line"])
-    text = "\n".join([cursor.line, *details])
-    cursor.memory.setdefault(_GTEST_FAILURES, {}).setdefault(running, replace(failure, text=text))
+    failure = Failure(message, _spot(match), [cursor.line, *details])
+    cursor.memory.setdefault(_GTEST_FAILURES, {}).setdefault(running, failure)
     return []
 
 
@@ -80,16 +70,14 @@ def read_gtest_result(cursor: Cursor) -> Found | None:
     test = match["value"]
     failures = cursor.memory.get(_GTEST_FAILURES, {})
     # A test that printed much before it failed was out of sight of its assertion, which is under None.
-    failure = (
-        failures.pop(test, None) or failures.pop(None, None) or _failed("googletest", test, "", None, None)
-    )
-    return [replace(failure, test=test, text=f"{failure.text}\n{cursor.line}".strip())]
+    failure = failures.pop(test, None) or failures.pop(None, Failure())
+    return [failure.of("googletest", test)]
 
 
 def _catch_case(preceding: Iterable[str]) -> str | None:
     """The name between two rules. Sections are indented under it, and a long name wraps."""
     above = islice(dropwhile(lambda line: not _CATCH_RULE.match(line), preceding), 1, None)
-    heading = [_NUMBERED.sub("", line) for line in takewhile(lambda line: not _CATCH_RULE.match(line), above)]
+    heading = list(takewhile(lambda line: not _CATCH_RULE.match(line), above))
     return _one_line(takewhile(lambda line: not line.startswith("  "), reversed(heading))) or None
 
 
@@ -104,8 +92,7 @@ def read_catch_failure(cursor: Cursor) -> Found | None:
     details = _details(cursor)
     if total and not _CATCH_REAL_FAILURES.search(total):
         return []
-    failure = _failed("catch2", case, _one_line(details[:5]), match["path"], match["line"])
-    return [replace(failure, text="\n".join([case, cursor.line, *details]))]
+    return [Failure(_one_line(details[:5]), _spot(match), [cursor.line, *details]).of("catch2", case)]
 
 
 def read_doctest_failure(cursor: Cursor) -> Found | None:
@@ -114,14 +101,13 @@ def read_doctest_failure(cursor: Cursor) -> Found | None:
     if not (case := next(filter(None, map(_DOCTEST_CASE.match, cursor.behind())), None)):
         return None
     _details(cursor, _DOCTEST_FAILURE.match)
-    return [_failed("doctest-cpp", case["test"].rstrip(), match["message"], match["path"], match["line"])]
+    return [Failure(match["message"], _spot(match)).of("doctest-cpp", case["test"].rstrip())]
 
 
 def read_boost_failure(cursor: Cursor) -> Found | None:
     if not (match := _BOOST_FAILURE.match(cursor.line)):
         return None
-    path = match["path"] if number(match["line"]) else None
-    return [_failed("boost-test", match["test"], match["message"], path, match["line"])]
+    return [Failure(match["message"], _spot(match)).of("boost-test", match["test"])]
 
 
 def read_gtest_total(cursor: Cursor) -> Found | None:
@@ -145,7 +131,7 @@ PARSERS = (
     Listing(
         sign=Sign.FINISHED,
         triggers=("test cases: ", " assertions? in [0-9]"),
-        pattern=rf"{_START}(?:test cases: +\d|All tests passed \()",
+        pattern=r"\s*(?:test cases: +\d|All tests passed \()",
         value="catch2",
     ),
     Parser(triggers=(rf"[0-9)]: {COLOUR}(?:FATAL )?ERROR: ",), read=read_doctest_failure),

@@ -13,7 +13,8 @@ from bot.parsers.shapes import NUMBER, PATH, SEVERITY_AFTER_COLON, number, witho
 _WARNING = "warning|warnung|avertissement|advertencia|avviso|aviso|предупреждение|警告|경고"
 _ERROR = "error|fehler|erreur|errore|erro|ошибка|错误|エラー|오류"
 _CANONICAL = regex(
-    rf"\s*(?:\d+(?::\d+)?>)?(?P<origin>{PATH}): {{1,2}}(?:(?i:fatal|command line|schwerwiegender) |[a-z]+ (?=\w+ FS))?"
+    rf"\s*(?:\d+(?::\d+)?>)?(?P<origin>{PATH}): {{1,2}}"
+    r"(?:(?i:fatal|command line|schwerwiegender) |(?:parse|typecheck) )?"
     rf"(?i:(?P<warning>{_WARNING})|{_ERROR})(?: (?P<code>[A-Za-z][\w.-]*))? {{0,2}}:(?P<text>.*)"
 )
 _PLACE = regex(rf"\((?P<line>{NUMBER})(?:-\d+)?(?:, ?(?P<column>{NUMBER})(?:-\d+|,\d+,\d+)?)?\)$")

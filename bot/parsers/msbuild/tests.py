@@ -2,8 +2,9 @@
 
 from itertools import takewhile
 
-from bot.model.scan import Cause, Diagnostic, Kind, Severity
+from bot.model.scan import Cause, Diagnostic
 from bot.parsers.base import COLOUR, Cursor, Fact, Found, Listing, Parser, Sign, Tool, regex
+from bot.parsers.failed_tests import Failure, Spot
 from bot.parsers.shapes import NUMBER, PATH, is_indented, number
 
 _TOOL = "dotnet-test"
@@ -48,15 +49,8 @@ def _failure(cursor: Cursor, test: str) -> Diagnostic:
     frames = [frame for frame in map(_FRAME.search, report) if frame and not frame["path"].startswith("/_/")]
     method = test.partition("(")[0].rpartition(".")[2].strip()
     place = next((frame for frame in frames if method in frame.string), frames[0] if frames else None)
-    return Diagnostic(
-        tool=_TOOL,
-        kind=Kind.TEST,
-        severity=Severity.ERROR,
-        message=" ".join(" ".join(message[:4]).split()) or "Failed",
-        path=place["path"] if place else None,
-        line=number(place["line"]) if place else None,
-        test=test,
-    )
+    spot = Spot(place["path"], number(place["line"])) if place else Spot()
+    return Failure(" ".join(" ".join(message[:4]).split()), spot).of(_TOOL, test)
 
 
 def read_result(cursor: Cursor) -> Found | None:
@@ -73,25 +67,13 @@ def read_untimed_failure(cursor: Cursor) -> Found | None:
     if cursor.line.strip() != _HEADINGS[0] or not (match := _UNTIMED.match(next(cursor.behind(), ""))):
         return None
     message = next(cursor.ahead(), "").strip()
-    text = "\n".join([match.string, cursor.line, message])
-    return [
-        Diagnostic(
-            tool=_TOOL,
-            kind=Kind.TEST,
-            severity=Severity.ERROR,
-            message=message,
-            test=match["test"],
-            text=text,
-        )
-    ]
+    return [Failure(message, lines=[match.string, cursor.line, message]).of(_TOOL, match["test"])]
 
 
 def read_xunit_failure(cursor: Cursor) -> Found | None:
     if not (match := _XUNIT.match(cursor.line)):
         return None
-    return [
-        Diagnostic(tool=_TOOL, kind=Kind.TEST, severity=Severity.ERROR, message="Failed", test=match["test"])
-    ]
+    return [Failure().of(_TOOL, match["test"])]
 
 
 def read_end(cursor: Cursor) -> Found | None:

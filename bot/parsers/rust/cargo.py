@@ -9,7 +9,7 @@ from bot.parsers.shapes import in_gutter, is_indented, take
 
 HEADLINE_TRIGGER = rf"(?:warning|error)(?:\[[\w/:-]+\])?{COLOUR}:"
 STATUS = regex(
-    r"\s*(?:(?:Compiling|Checking|Documenting|Fresh|Downloaded|Adding|Installing|Packaging|Verifying) [\w-]+ v\d"
+    r"\s*(?:(?:Compiling|Checking|Documenting|Fresh|Downloaded|Adding|Installing) [\w-]+ v\d"
     r"|Updating (?:crates\.io|git|`)|Downloading crates|Locking \d+ package|Blocking waiting for"
     r"|(?P<finished>Finished (?:`[\w-]+` profile|[\w-]+) \[))"
 )
@@ -77,7 +77,7 @@ def _is_cargos(cursor: Cursor, message: str) -> bool:
 
 
 def _reasons(cursor: Cursor) -> list[str]:
-    """The lines under a complaint. They are left for other parsers, as a build script's may be a compiler's."""
+    """The lines under a complaint. They are not consumed, as they may quote a C compiler."""
     lines: list[str] = []
     for line in islice(cursor.ahead(), 2 * EXCERPT_LINES):
         follows = not line or is_indented(line) or line.startswith(("Caused by:", "note:", "help:"))

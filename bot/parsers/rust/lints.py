@@ -6,7 +6,8 @@ from itertools import pairwise
 from bot.parsers.base import regex
 
 _NAMED = regex(
-    r"= note: (?:`#\[(?:warn|deny|forbid)\(|(?:requested on the command line with )?`(?:-[WDF]|--force-warn) )"
+    r"= note: (?:`#\[(?:warn|deny|forbid)\("
+    r"|(?:requested on the command line with )?`(?:-[WDF]|--force-warn) )"
     r"(?P<lint>[\w:-]+)|rust-clippy/[\w.-]+/index\.html#/?(?P<clippy>\w+)"
 )
 _LINT_NAME = regex(r"[\w:]+")

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from itertools import islice, takewhile
 
-from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Kind, Severity
+from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic
 from bot.parsers.base import COLOUR, Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
+from bot.parsers.failed_tests import Failure, Spot
 from bot.parsers.shapes import PLACE, number, take
 
 # A doctest's name holds its line, which would make it another test after any edit above it.
@@ -32,28 +33,20 @@ _ATTEMPTS = "nextest.attempts"
 
 def _failure(tool: str, test: str, heading: str, output: Sequence[str]) -> Diagnostic:
     """A failed test, explained by the panic or the error in its output."""
-    message, place, start = "Failed", None, 0
+    message, place, start = "", None, 0
     panics = ((index, match) for index, line in enumerate(output) if (match := _PANIC.match(line)))
     others = ((index, match) for index, line in enumerate(output) if (match := _OTHER_FAILURE.match(line)))
     if panic := next(panics, None):
         start, place = panic
-        message = place["message"] or "".join(output[start + 1 : start + 2]).strip() or message
+        message = place["message"] or "".join(output[start + 1 : start + 2])
     elif other := next(others, None):
         start, message = other[0], other[1]["message"]
         if place := _TRAILING_PLACE.search(message):
             message = message[: place.start()]
     shown = takewhile(lambda line: "stack backtrace:" not in line, output[start:])
-    return Diagnostic(
-        tool=tool,
-        kind=Kind.TEST,
-        severity=Severity.ERROR,
-        message=message,
-        path=place["path"] if place else None,
-        line=number(place["line"]) if place else None,
-        column=number(place["column"]) if place else None,
-        test=test,
-        text="\n".join([heading, *islice(filter(str.strip, shown), 2 * EXCERPT_LINES)]),
-    )
+    spot = Spot(place["path"], number(place["line"]), number(place["column"])) if place else Spot()
+    lines = [heading, *islice(filter(str.strip, shown), 2 * EXCERPT_LINES)]
+    return Failure(message, spot, lines).of(tool, test)
 
 
 def read_libtest(cursor: Cursor) -> Found | None:
