@@ -160,7 +160,8 @@ class Run:
         """End the attempt. Jobs named in `outcomes` end as those say instead of as planned."""
         attempt = self.latest
         for plan in outcomes:
-            attempt.jobs[attempt.jobs.index(self.job(plan.name))] = self._start(plan)
+            planned = self.job(plan.name)
+            attempt.jobs[attempt.jobs.index(planned)] = self._start(plan, planned.id)
         for job in attempt.jobs:
             job.finished = True
         reached = {job.plan.conclusion for job in attempt.jobs if job.plan.ending != "not_a_job"}
@@ -171,7 +172,7 @@ class Run:
         return self.completed()
 
     def rerun(self, *jobs: JobPlan, finished: bool = True) -> Run:
-        """Start an attempt that runs `jobs` again. The others are copied, with new ids and their old times."""
+        """Start an attempt that runs `jobs` again. The others are copied, with new ids and old times."""
         again = {self.job(plan.name): plan for plan in jobs}
         world, earlier, number = self.repo.world, self.latest.jobs, self.latest.number + 1
         self.attempts.append(Attempt(number=number, started=world.tick(), jobs=[]))
@@ -192,14 +193,14 @@ class Run:
             raise ValueError("the run is still going: call finish()")
         return events.workflow_run(self, "completed")
 
-    def _start(self, plan: JobPlan) -> Job:
+    def _start(self, plan: JobPlan, job_id: int | None = None) -> Job:
         world, started = self.repo.world, self.latest.started
         ids = [world.next_id() for _ in plan.artifacts]
         named = list(zip((each.name for each in plan.artifacts), ids, strict=True))
         sections = execute(plan, self.trigger.checkout, named)
         uploaded = started + max(len(sections) - 1, 0) * STEP_TIME
         job = Job(
-            id=world.next_id(),
+            id=job_id or world.next_id(),
             plan=plan,
             run=self,
             attempt=self.latest.number,

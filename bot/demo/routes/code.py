@@ -18,7 +18,7 @@ routes = Routes()
 
 _COMPARE_FILES = 300
 _COMPARE_COMMITS = 250
-_PULL_FILES = 3000
+PULL_FILES = 3000
 _LARGEST_INLINE_FILE = 1024 * 1024
 
 
@@ -61,7 +61,7 @@ def get_pull(call: Call) -> web.Response:
 @routes.on("GET", f"{REPO}/pulls/{{id}}/files", "pull_requests=read")
 def list_pull_files(call: Call) -> web.Response:
     files = code.pull_changes(found(call.repo.pulls.get(call.number())))
-    return paged(call.request, files[:_PULL_FILES], partial(code.file, call.repo))
+    return paged(call.request, files[:PULL_FILES], partial(code.file, call.repo))
 
 
 @routes.on("GET", f"{REPO}/commits", "contents=read")

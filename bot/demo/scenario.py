@@ -1,0 +1,76 @@
+"""The pull request that `logscan demo` shows."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from bot.demo.plans import JobPlan, job, step
+from bot.demo.pulls import Pull
+from bot.demo.routes.code import PULL_FILES
+from bot.demo.server import LoopbackGitHub
+from bot.demo.world import Event
+from bot.model.scan import Outcome, ScanOptions
+from bot.scan.text import scan_text
+
+# The sources end in .txt so that this project's own linters and tests pass over their deliberate faults.
+# `head` holds only the files that the pull request changes.
+_PROJECT = Path(__file__).parent / "project"
+# What each tool printed for those sources.
+_LOGS = Path(__file__).parent / "logs"
+
+
+class Stage(NamedTuple):
+    pull: Pull
+    events: list[Event]  # To deliver, in this order.
+
+
+def stage(github: LoopbackGitHub, base_log: bytes | None = None, head_log: bytes | None = None) -> Stage:
+    """Set up the bundled project's pull request, or one whose only job has the two given logs."""
+    if base_log is None and head_log is None:
+        return _bundled_project(github)
+    if base_log is None or head_log is None:
+        raise ValueError("give both logs, or neither")
+    return _given_logs(github, base_log, head_log)
+
+
+def _bundled_project(github: LoopbackGitHub) -> Stage:
+    repo = github.repository("demo/demo", _sources("base"))
+    base_run = repo.run(jobs=_jobs("base", tests_exit_code=0))
+    pull = repo.pull_request(_sources("head"), fork="contributor", branch="report-peak")
+    head_run = pull.run(_jobs("head", tests_exit_code=1))
+    return Stage(pull, [base_run.completed(), head_run.completed()])
+
+
+def _sources(side: str) -> dict[str, bytes]:
+    root = _PROJECT / side
+    return {
+        path.relative_to(root).with_suffix("").as_posix(): path.read_bytes() for path in root.rglob("*.txt")
+    }
+
+
+def _jobs(side: str, *, tests_exit_code: int) -> list[JobPlan]:
+    output = {path.stem: path.read_text(encoding="utf-8") for path in (_LOGS / side).iterdir()}
+    return [
+        job("build", step("make CC=gcc", output["make"])),
+        job("lint", step("ruff check tools", output["ruff"]), step("mypy tools", output["mypy"])),
+        job("test", step("python -m pytest", output["pytest"], tests_exit_code)),
+    ]
+
+
+def _given_logs(github: LoopbackGitHub, base_log: bytes, head_log: bytes) -> Stage:
+    repo = github.repository("demo/demo")
+    base_run = repo.run(jobs=[job("build", log=base_log, conclusion=_conclusion(base_log))])
+    # Nothing is known of the sources behind these logs. A cut tree, and more changed files than GitHub
+    # will list, are how GitHub itself says that any file may exist and any may have changed.
+    repo.tree_limit = 0
+    pull = repo.pull_request({f"assets/{number}.bin": b"\0" for number in range(PULL_FILES + 1)})
+    head_run = pull.run([job("build", log=head_log, conclusion=_conclusion(head_log))])
+    return Stage(pull, [base_run.completed(), head_run.completed()])
+
+
+def _conclusion(log: bytes) -> str:
+    scans = scan_text([log], ScanOptions())
+    stopped = [scan.outcome in (Outcome.CANCELLED, Outcome.TIMED_OUT) for scan in scans]
+    failed = [scan.outcome is Outcome.FAILED or scan.breakdown is not None for scan in scans]
+    if any(fails and not stops for fails, stops in zip(failed, stopped, strict=True)):
+        return "failure"
+    return "cancelled" if any(stopped) else "success"
