@@ -1,0 +1,69 @@
+"""Gradle's own lines: the tasks that it ran or reused, and what went wrong."""
+
+from itertools import takewhile
+
+from bot.model.scan import Cause
+from bot.parsers.base import Cursor, Fact, Found, Parser, Sign, regex
+from bot.parsers.jvm.causes import cause_of
+from bot.parsers.jvm.progress import progress
+from bot.parsers.records import excerpt
+
+_TASK = regex(r"> Task (?P<task>:\S+)(?: (?P<result>[A-Z-]+))? *")
+_NOT_RUN = ("UP-TO-DATE", "FROM-CACHE", "SKIPPED")
+# The other tasks print no diagnostics, and a large build has thousands of them.
+_CHECKING = regex(r"(?i)compile|test|javadoc|check|lint|detekt|kapt|ksp")
+_END = regex(r"BUILD (?P<result>SUCCESSFUL|FAILED)(?: in .+)?")
+_FAILED_TASK = regex(r"Execution failed for task '(?P<task>[^']+)'")
+_SECTION_ENDS = ("* Try:", "* Exception is:", "* What went wrong:", "BUILD FAILED")
+_VERSION = regex(r"Welcome to Gradle (?P<version>\d[\w.-]*)!")
+
+
+def _read_task(cursor: Cursor) -> Found | None:
+    if not (found := _TASK.fullmatch(cursor.line)):
+        return None
+    task, state = found["task"], progress(cursor)
+    state.current = None
+    if not _CHECKING.search(task.rpartition(":")[2]):
+        return ()
+    if found["result"] in _NOT_RUN:
+        state.abandon(task)
+        return [Fact(Sign.REUSED, task)]
+    state.start(task)
+    if found["result"] == "FAILED":
+        state.abandon(task)
+    return ()
+
+
+def _read_end(cursor: Cursor) -> Found | None:
+    if not (found := _END.fullmatch(cursor.line)):
+        return None
+    built = progress(cursor).finish()
+    return [*built, Fact(Sign.STOPPED)] if found["result"] == "FAILED" else built
+
+
+def _read_what_went_wrong(cursor: Cursor) -> Found | None:
+    if cursor.line.strip() != "* What went wrong:":
+        return None
+    lines = list(takewhile(lambda line: not line.startswith(_SECTION_ENDS), cursor.ahead()))
+    text = excerpt(lines)
+    failed = _FAILED_TASK.search(text)
+    cause = cause_of(failed["task"].rpartition(":")[2]) if failed else Cause.BUILD
+    facts = [Fact(Sign.STOPPED), Fact(Sign.EXPLAINS, cause, text)]
+    if failed:
+        progress(cursor).abandon(failed["task"])
+        if "There were failing tests" in text and "--fail-fast" not in cursor.script:
+            facts.append(Fact(Sign.BUILT, failed["task"]))
+    return facts
+
+
+def _read_version(cursor: Cursor) -> Found | None:
+    found = _VERSION.fullmatch(cursor.line)
+    return [Fact(Sign.VERSION, "gradle", found["version"])] if found else None
+
+
+PARSERS = (
+    Parser(triggers=("> Task :",), read=_read_task),
+    Parser(triggers=("BUILD (?:SUCCESS|FAIL)",), read=_read_end),
+    Parser(triggers=("What went wrong:",), read=_read_what_went_wrong),
+    Parser(triggers=("Welcome to Gradle ",), read=_read_version),
+)

@@ -1,0 +1,145 @@
+"""Failed tests as Maven's Surefire and Failsafe, and Gradle, print them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import chain, dropwhile, islice, takewhile
+
+from bot.model.scan import Diagnostic
+from bot.parsers.base import Cursor, Fact, Found, Parser, Sign, regex
+from bot.parsers.jvm.logger import untagged, untagged_ahead
+from bot.parsers.jvm.progress import unit_of
+from bot.parsers.records import excerpt, failed_test, first_text
+from bot.parsers.shapes import NUMBER, is_indented, number, take
+
+_SUREFIRE = regex(r"(?P<name>\S.*?)(?:  | -- | )Time elapsed: [\d.,]+ ?s(?:ec)? +<<< (?:FAILURE|ERROR)!")
+_METHOD_THEN_CLASS = regex(r"(?P<method>.+)\((?P<owner>(?:[a-z_]\w*\.)*[A-Z][\w$]*)\)")
+_RUNNING = regex(r"<<< FAILURE!(?: --?)? in (?P<owner>[\w.$]+)")
+_FRAME = regex(
+    r"\s+at (?:[\w.@-]*/){0,2}(?P<package>(?:[a-z_]\w*\.)*)(?P<owner>[A-Z]\w*)[^(]*"
+    rf"\((?P<file>[\w$]+\.\w+):(?P<line>{NUMBER})\)"
+)
+_SUMMARY_HEADING = regex(r"(?:Failures|Errors|Failed tests|Tests in error): *")
+_SUMMARY_ROW = regex(r"  (?P<name>[A-Z][\w$>.]*\.[\w$]+)(?::\d+\S*)?(?: (?:» )?(?P<message>.*))?")
+_TOTAL = regex(r"Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?")
+
+_MESSAGE_LINES = 15
+
+_GRADLE = regex(r"(?P<name>[^\s>].* > .+) (?P<result>FAILED|PASSED|SKIPPED)(?: \([\dms. ]+\))? ?")
+_GRADLE_WORKER = regex(r"^Gradle Test Run \S+ > Gradle Test Executor \d+ > ")
+_GRADLE_SHORT = regex(rf"(?P<thrown>[\w.$]+) at (?P<path>[\w$]+\.\w+):(?P<line>{NUMBER})")
+
+
+def _failure(cursor: Cursor, test: str, trace: Sequence[str]) -> Diagnostic:
+    """The failure, placed at the innermost frame of the test's own class."""
+    words = set(re.split(r"\W+", test))
+    frames = [frame for line in trace if (frame := _FRAME.match(line))]
+    own = next((frame for frame in frames if frame["owner"] in words), None)
+    thrown = list(takewhile(lambda line: not _FRAME.match(line), trace))
+    message = first_text(thrown)
+    if message.endswith(":"):
+        message = f"{message} {first_text(thrown[1:])}"
+    path, line = None, None
+    if own:
+        path, line = own["package"].replace(".", "/") + own["file"], number(own["line"])
+    elif short := _GRADLE_SHORT.fullmatch(message):
+        message, path, line = short["thrown"], short["path"], number(short["line"])
+    # A framework's own frames can push the test's far down the trace.
+    text = excerpt([cursor.line, *([*thrown[:_MESSAGE_LINES], own.string] if own else trace)])
+    return failed_test("junit", test, message, path=path, line=line, unit=unit_of(cursor, "test"), text=text)
+
+
+def _surefire_id(printed: str, owner: str | None) -> str:
+    """`shop.TillTest.adds`, as Surefire 3 prints it, from the forms of older releases too."""
+    old = _METHOD_THEN_CLASS.fullmatch(printed)
+    if old and ("." in old["owner"] or old["owner"] == owner):
+        is_repeated = old["method"].startswith(old["owner"])
+        return old["method"] if is_repeated else f"{old['owner']}.{old['method']}"
+    return printed if not owner or printed.startswith(owner) else f"{owner}.{printed}"
+
+
+def _is_trace(line: str) -> bool:
+    return not line.startswith(("[", "Running ", "Results", "Tests run: ")) and "<<< " not in line
+
+
+def _trace(cursor: Cursor) -> list[str]:
+    """Consume an exception: its message, which may hold blank lines, and its frames."""
+    lines: list[str] = []
+    for line in takewhile(_is_trace, cursor.ahead()):
+        if not line.strip() and lines and lines[-1].startswith("\t"):
+            break
+        lines.append(line)
+    cursor.consume(len(lines))
+    return lines
+
+
+def _flaky_tests(lines: Iterable[str]) -> list[str]:
+    """The tests that this module's results list as passing when they were run again."""
+    module = takewhile(lambda line: not _TOTAL.fullmatch(line), lines)
+    listed = islice(dropwhile(lambda line: line != "Flakes:", module), 1, None)
+    return [_surefire_id(line, None) for line in listed if line and not is_indented(line)]
+
+
+def _read_surefire(cursor: Cursor) -> Found | None:
+    line = untagged(cursor.line)
+    if line.startswith("Tests run: "):
+        running = _RUNNING.search(line)
+        cursor.memory["surefire.class"] = running["owner"] if running else None
+        return ()
+    if not (found := _SUREFIRE.fullmatch(line)):
+        return None
+    cursor.memory["surefire.detailed"] = True
+    owner = cursor.memory.get("surefire.class")
+    name = found["name"].strip()
+    is_qualified = "." in name.partition("(")[0].partition("[")[0]
+    test, trace = _surefire_id(name, None if is_qualified else owner), _trace(cursor)
+    return () if test in _flaky_tests(untagged_ahead(cursor)) else [_failure(cursor, test, trace)]
+
+
+def _read_summary(cursor: Cursor) -> Found | None:
+    """The closing list, whose shortened names serve only where the traces were not printed."""
+    if not _SUMMARY_HEADING.fullmatch(untagged(cursor.line)):
+        return None
+    lines = list(takewhile(is_indented, untagged_ahead(cursor)))
+    rows = [row for line in lines if (row := _SUMMARY_ROW.fullmatch(line))]
+    if not rows:
+        return None
+    cursor.consume(len(lines))
+    if "surefire.detailed" in cursor.memory:
+        return ()
+    return [failed_test("junit", row["name"], row["message"] or "", text=row[0]) for row in rows]
+
+
+def _read_flakes(cursor: Cursor) -> Found:
+    lines = chain([untagged(cursor.line)], untagged_ahead(cursor))
+    return [Fact(Sign.PASSED_TEST, test) for test in _flaky_tests(lines)]
+
+
+def _read_total(cursor: Cursor) -> Found | None:
+    if not _TOTAL.fullmatch(untagged(cursor.line)):
+        return None
+    unit = unit_of(cursor, "test")
+    return [Fact(Sign.FINISHED, "junit"), *([Fact(Sign.BUILT, unit)] if unit else [])]
+
+
+def _read_gradle(cursor: Cursor) -> Found | None:
+    if not (found := _GRADLE.fullmatch(cursor.line)):
+        return None
+    test = _GRADLE_WORKER.sub("", found["name"])
+    if found["result"] == "FAILED":
+        trace = take(cursor, is_indented)
+        task = takewhile(lambda line: not line.startswith(("> Task ", "BUILD ")), cursor.ahead())
+        passed_on_retry = any(line.startswith(f"{found['name']} PASSED") for line in task)
+        return () if passed_on_retry else [_failure(cursor, test, trace)]
+    return [Fact(Sign.PASSED_TEST if found["result"] == "PASSED" else Sign.SKIPPED_TEST, test)]
+
+
+PARSERS = (
+    Parser(triggers=("<<< (?:FAILURE|ERROR)!",), read=_read_surefire),
+    Parser(
+        triggers=(r"\] (?:Failures|Errors):", "Failed tests:", "Tests in error:"),
+        read=_read_summary,
+    ),
+    Parser(triggers=(r"\] Flakes:",), read=_read_flakes),
+    Parser(triggers=("Tests run: ",), read=_read_total),
+    Parser(triggers=(r" > [^\n]* (?:FAILED|PASSED|SKIPPED)",), read=_read_gradle),
+)

@@ -1,0 +1,38 @@
+"""Ruby: the interpreter, RuboCop, RSpec and Minitest."""
+
+from bot.model.scan import Cause
+from bot.parsers.base import Declaration, Tool
+from bot.parsers.ruby import lint, minitest, rspec
+
+PARSERS: tuple[Declaration, ...] = (*lint.PARSERS, *rspec.PARSERS, *minitest.PARSERS)
+
+TOOLS = (
+    Tool(
+        name="ruby",
+        title="Ruby",
+        reads="warnings, syntax errors and uncaught exceptions",
+        cause=Cause.BUILD,
+        command=r"\b(?:ruby|rake|bundle exec)\s",
+    ),
+    Tool(
+        name="rubocop",
+        title="RuboCop",
+        reads="the progress, clang, emacs and simple formats, and Standard's",
+        cause=Cause.LINT,
+        command=r"\b(?:rubocop|standardrb)\b",
+    ),
+    Tool(
+        name="rspec",
+        title="RSpec",
+        reads="failed examples, and errors outside of them",
+        cause=Cause.TEST,
+        command=r"\brspec\b|\brake spec\b",
+    ),
+    Tool(
+        name="minitest",
+        title="Minitest",
+        reads="failed tests, also as Rails prints them",
+        cause=Cause.TEST,
+        command=r"\b(?:rake|rails) test\b",
+    ),
+)

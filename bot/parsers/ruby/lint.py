@@ -1,0 +1,85 @@
+"""RuboCop, and what the Ruby interpreter says about a source file."""
+
+from itertools import islice
+
+from bot.model.scan import Cause, Severity
+from bot.parsers.base import (
+    Cursor,
+    Fact,
+    Found,
+    LineParser,
+    Listing,
+    Parser,
+    Rank,
+    Sign,
+    regex,
+)
+from bot.parsers.records import excerpt, from_groups
+from bot.parsers.shapes import NUMBER, PATH, PLACE, is_carets, quoted_source
+
+_STATUS = r"(?:\[(?:Correctable|Corrected|Todo)\] )?"
+_COP = r"(?P<code>[A-Z]\w*(?:/[A-Z]\w*)+): "
+_OFFENCE = rf"{_STATUS}(?:{_COP})?(?P<message>.+)"
+_CLANG = regex(rf"{PLACE}: (?P<level>[IRCWEF]): {_OFFENCE}")
+_STANDARD = regex(rf"  (?P<level>){PLACE}: {_STATUS}{_COP}(?P<message>.+)")
+_SIMPLE = regex(rf"(?P<level>[IRCWEF]): *(?P<line>{NUMBER}): *(?P<column>{NUMBER}): {_OFFENCE}")
+_SIMPLE_HEADING = regex(r"== (?P<path>.+) ==")
+
+_RUBY_LINE = rf"(?P<path>{PATH}\.(?:rb|rake|gemspec|ru|erb)):(?P<line>{NUMBER})"
+_EXCEPTION = regex(rf"{_RUBY_LINE}:in [`'][^']*': .+ \([A-Z][\w:]*\)")
+
+
+def _severity(level: str) -> Severity:
+    return Severity.ERROR if level in ("E", "F") else Severity.WARNING
+
+
+def _read_offence(cursor: Cursor) -> Found | None:
+    if not (found := _CLANG.fullmatch(cursor.line) or _STANDARD.fullmatch(cursor.line)):
+        return None
+    below = list(islice(cursor.ahead(), 2))
+    source = quoted_source(below, None) if below and is_carets(below[-1]) else None
+    if source:
+        cursor.consume(2)
+    if found["level"] == "I":
+        return ()
+    return [from_groups(found, "rubocop", _severity(found["level"]), source=source)]
+
+
+def _read_simple(cursor: Cursor) -> Found | None:
+    if not (found := _SIMPLE.fullmatch(cursor.line)):
+        return None
+    if heading := _SIMPLE_HEADING.fullmatch(next(cursor.behind(), "")):
+        cursor.memory["rubocop.file"] = heading["path"]
+    if not (path := cursor.memory.get("rubocop.file")) or found["level"] == "I":
+        return None
+    return [from_groups(found, "rubocop", _severity(found["level"]), path=path)]
+
+
+def _read_exception(cursor: Cursor) -> Found | None:
+    if not _EXCEPTION.fullmatch(cursor.line):
+        return None
+    frames = [line for line in islice(cursor.ahead(), 8) if line.startswith("\tfrom ")]
+    return [Fact(Sign.EXPLAINS, Cause.OTHER, excerpt([cursor.line, *frames]))]
+
+
+PARSERS = (
+    Parser(
+        triggers=(r"[0-9]: [IRCWEF]: ", r"[0-9]: [A-Z][A-Za-z]+/[A-Z]"),
+        read=_read_offence,
+        rank=Rank.NARROW,
+    ),
+    Parser(triggers=(r"[IRCWEF]: *[0-9]+: +[0-9]+: ",), read=_read_simple),
+    Listing(
+        sign=Sign.FINISHED,
+        triggers=(" inspected, ",),
+        pattern=r"^\d+ files? inspected, ",
+        value="rubocop",
+    ),
+    LineParser(
+        tool="ruby",
+        triggers=(r"\.(?:rb|rake|gemspec|ru|erb):[0-9]+: ",),
+        pattern=rf"{_RUBY_LINE}: (?:(?P<severity>warning): |(?=syntax error))(?P<message>.+)",
+        severity=Severity.ERROR,
+    ),
+    Parser(triggers=(r":in [`'][^'\n]*': ",), read=_read_exception),
+)

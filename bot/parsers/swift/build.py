@@ -1,0 +1,138 @@
+"""The Swift compiler and linters, SwiftPM and xcodebuild."""
+
+from itertools import islice
+
+from bot.model.scan import Cause, Severity
+from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, regex
+from bot.parsers.records import excerpt, from_groups
+from bot.parsers.shapes import (
+    NUMBER,
+    PATH,
+    PLACE,
+    in_gutter,
+    is_carets,
+    is_indented,
+    number,
+    quoted_source,
+    severity_of,
+    take,
+)
+
+_SWIFT = regex(
+    rf"(?:(?P<path>{PATH}\.swift(?:interface)?):(?P<line>{NUMBER})(?::(?P<column>{NUMBER}))?"
+    r"|<unknown>:0): (?P<severity>warning|error|note|remark): (?P<message>.+)"
+)
+# Each tool's way to name its rule, within the shape that Xcode reads.
+_DIALECTS = (
+    ("swiftlint", regex(r"[^:]+ Violation: (?P<message>.+) \((?P<code>\w+)\)")),
+    ("swift-format", regex(r"\[(?P<code>[A-Z]\w+)\]:? (?P<message>.+)")),
+    ("swiftc", regex(r"(?P<message>.+) \[#(?P<code>[\w:-]+)\]")),
+    ("swiftc", regex(r"(?P<message>.+)")),
+)
+_HYPERLINK = regex(r"\x1b\]8;;[^\x1b\x07]*(?:\x1b\\|\x07)")
+_TARGET = regex(r" \(in target '[^']*' from project '[^']*'\)$")
+_PRETTY = regex(rf"(?P<symbol>❌|⚠|\[x\]|\[!\])\ufe0f? ++(?:{PLACE}: )?(?P<message>\S.*)")
+_PROJECT = regex(
+    rf"(?P<path>{PATH}\.(?:xcodeproj|xcassets|xib|storyboard|plist|entitlements))(?::[^:]*)?: "
+    r"(?P<severity>warning|error): (?P<message>.+)"
+)
+_XCODE_FAILURE = regex(r"\*\* (?:BUILD|ARCHIVE|TEST BUILD|EXPORT|ANALYZE) FAILED \*\*")
+_XCODE_REASONS = regex(r"xcodebuild: error: |Testing failed:|The following build commands failed:")
+_VERSION = regex(r"(?:Apple )?Swift version (?P<swiftc>\d[\d.]*)|^Xcode (?P<xcodebuild>\d[\d.]*)$")
+
+
+def _quotation(cursor: Cursor, line: int | None) -> str | None:
+    """Consume the quoted source, which Swift 6 numbers and earlier releases do not."""
+    if numbered := take(cursor, lambda text: in_gutter(text) or text.strip() == ":"):
+        return quoted_source(numbered, line)
+    below = list(islice(cursor.ahead(), 2))
+    if len(below) < 2 or not is_carets(below[1]):
+        return None
+    cursor.consume(2)
+    return quoted_source(below, line)
+
+
+def _read_swift(cursor: Cursor) -> Found | None:
+    found = _SWIFT.fullmatch(cursor.line)
+    if not found or _PRETTY.match(cursor.line):
+        return None
+    source = _quotation(cursor, number(found["line"]))
+    if not (severity := severity_of(found["severity"])):
+        return ()
+    text = _TARGET.sub("", _HYPERLINK.sub("", found["message"]))
+    for tool, dialect in _DIALECTS:
+        if said := dialect.fullmatch(text):
+            return [from_groups(found, tool, severity, source=source, **said.groupdict())]
+    return None
+
+
+def _read_pretty(cursor: Cursor) -> Found | None:
+    """xcpretty and xcbeautify put a symbol where the compiler named a severity."""
+    found = _PRETTY.fullmatch(cursor.line)
+    # Scripts of all kinds print these symbols too, but hardly ever before a line and a column.
+    if not found or not found["column"]:
+        return None
+    severity = Severity.ERROR if found["symbol"] in ("❌", "[x]") else Severity.WARNING
+    tool = "swiftc" if found["path"].endswith(".swift") else "xcodebuild"
+    below = [line for line in islice(cursor.ahead(), 3) if line.strip()]
+    message = found["message"].removeprefix(f"{severity}: ")
+    return [from_groups(found, tool, severity, message=message, source=quoted_source(below, None))]
+
+
+def _read_project(cursor: Cursor) -> Found | None:
+    if not (found := _PROJECT.fullmatch(cursor.line)):
+        return None
+    message = _TARGET.sub("", found["message"])
+    return [from_groups(found, "xcodebuild", Severity(found["severity"]), message=message)]
+
+
+def _read_failure(cursor: Cursor) -> Found | None:
+    if _XCODE_FAILURE.match(cursor.line) or cursor.line == "error: fatalError":
+        return [Fact(Sign.STOPPED)]
+    if not _XCODE_REASONS.match(cursor.line):
+        return None
+    text = excerpt([cursor.line, *take(cursor, is_indented)])
+    is_test = cursor.line.startswith("Testing") and "build failed" not in text
+    return [Fact(Sign.STOPPED), Fact(Sign.EXPLAINS, Cause.TEST if is_test else Cause.BUILD, text)]
+
+
+def _read_version(cursor: Cursor) -> Found | None:
+    if not (found := _VERSION.search(cursor.line)):
+        return None
+    return [Fact(Sign.VERSION, tool, text) for tool, text in found.groupdict().items() if text]
+
+
+PARSERS = (
+    Parser(triggers=(r"\.swift(?:interface)?:[0-9]", "<unknown>:0: "), read=_read_swift),
+    Parser(
+        triggers=(r"\xe2(?:\x9d\x8c|\x9a\xa0)[^\n]*:[0-9]+: ", r"\[[x!]\] +/"),
+        read=_read_pretty,
+        rank=Rank.NARROW,
+    ),
+    Parser(
+        triggers=(r"\.(?:xcodeproj|xcassets|xib|storyboard|plist|entitlements):",),
+        read=_read_project,
+    ),
+    Parser(
+        triggers=(
+            r" FAILED \*\*",
+            "error: fatalError",
+            "xcodebuild: error: ",
+            "Testing failed:",
+            "build commands failed:",
+        ),
+        read=_read_failure,
+    ),
+    Parser(triggers=("Swift version [0-9]", "Xcode [0-9]"), read=_read_version),
+    Listing(
+        sign=Sign.BUILT,
+        triggers=(r"\] Compiling \w+ [^ \n]+\.swift",),
+        pattern=r"^\[\d+/\d+\] Compiling \w+ (?P<value>\S+\.swift)$",
+    ),
+    Listing(
+        sign=Sign.FINISHED,
+        triggers=("Done linting!",),
+        pattern=r"^Done linting! Found \d+ violation",
+        value="swiftlint",
+    ),
+)
