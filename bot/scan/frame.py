@@ -70,13 +70,20 @@ def _after_the_work(match: re.Match[str], cursor: LineCursor, journal: Journal) 
 def _marked_error(match: re.Match[str], cursor: LineCursor, journal: Journal) -> int | None:
     if cursor.marker is not Severity.ERROR:
         return None
+    if ending := STEP_ENDING.match(cursor.line):
+        return _end_step(Outcome(ending.lastgroup or ""), cursor, journal)
+    journal.step.complaint = cursor.line[:_NAME_CHARS] or journal.step.complaint
+    return None
+
+
+def _copied_exit(match: re.Match[str], cursor: LineCursor, journal: Journal) -> int | None:
+    """The browser shows `##[error]` as "Error: ". In the runner's own log, that is only some output."""
+    return None if journal.framed else _end_step(Outcome.FAILED, cursor, journal)
+
+
+def _end_step(outcome: Outcome, cursor: LineCursor, journal: Journal) -> int:
     step = journal.step
-    ending = STEP_ENDING.match(cursor.line)
-    if not ending:
-        step.complaint = cursor.line[:_NAME_CHARS] or step.complaint
-        return None
     journal.framed = True
-    outcome = Outcome(ending.lastgroup or "")
     # A step that is stopped from outside also reports an exit code or a cancellation, which say less.
     if _weight(cursor.line) > _weight(step.ending):
         step.outcome, step.ending = outcome, cursor.line[:_NAME_CHARS]
@@ -135,6 +142,7 @@ LANDMARKS = (
     Landmark(r"Post job cleanup\.", regex(rf"{POST_STEP}$"), _after_the_work),
     Landmark(JOB_END, regex(rf"{JOB_END}$"), _after_the_work),
     Landmark(r"##\[error\]", regex(""), _marked_error),
+    Landmark("Error: Process completed", regex("Error: Process completed with exit code"), _copied_exit),
     Landmark("Current runner version: ", regex("Current runner version: '"), _runner),
     Landmark("Complete job name: ", regex("Complete job name: (?P<name>.+)"), _job_name),
     Landmark("Syncing repository: ", regex("Syncing repository: [^/]+/(?P<name>.+)"), _repository),

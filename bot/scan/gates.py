@@ -35,7 +35,9 @@ def has_gate_name(name: str) -> bool:
 
 def is_gate(steps: Sequence[StepRecord], index: int, tail: Sequence[str], job_name: str | None) -> bool:
     step = steps[index]
-    if step.is_action and _GATE_ACTION.search(step.command):
+    # Such an action may be a composite one, whose inner script is the step that failed.
+    latest_action = next((each for each in reversed(steps[: index + 1]) if each.is_action), None)
+    if latest_action and _GATE_ACTION.search(latest_action.command):
         return True
     # A job that did work of its own may be testing the outcome of that.
     if (

@@ -7,11 +7,13 @@ from bot.parsers.base import regex
 from bot.scan.steps import StepRecord
 
 # Steps that workflows run whatever came before, and that fail for lack of what a failed step makes.
-_AFTERMATH = regex(
-    r"(?i)upload|artifact|report|publish-.*result|test-results|summary|codecov|coveralls|\bCC_[A-Z]|comment"
-    r"|slack|notify|annotat|teardown|clean-?up|cache/save|github-script|show-stats"
-    r"|\A(?:cat|tail|ls|rm|find|zip|tar|cp|mv|kill|df|dmesg|journalctl)\b"
-    r"|\b(?:docker|compose|kubectl)\b.{0,80}\b(?:logs|down|stop|describe)\b"
+_AFTERMATH_ACTION = regex(
+    r"(?i)upload|artifact|report|results|summary|codecov|coveralls|comment|slack|notif|annotat|teardown"
+    r"|clean-?up|cache/save|github-script"
+)
+_AFTERMATH_SCRIPT = regex(
+    r"\A(?:sudo )?(?:cat|tail|ls|rm|find|zip|tar|cp|mv|kill|df|dmesg|journalctl|coverage|s?ccache)\b"
+    r"|\b(?:docker|compose|kubectl)\b.{0,80}\b(?:logs|down|stop|describe)\b|codecov|\bCC_[A-Z]"
 )
 _BARE_EXIT = regex(r"\bexit [1-9]")
 _FEW_LINES = 3
@@ -49,7 +51,8 @@ def culprit(steps: Sequence[StepRecord]) -> int | None:
 
 def is_work(step: StepRecord) -> bool:
     """Whether the step would normally be skipped once the job has failed."""
-    return bool(step.command) and not step.is_post and not _AFTERMATH.search(step.command)
+    aftermath = _AFTERMATH_ACTION if step.is_action else _AFTERMATH_SCRIPT
+    return bool(step.command) and not step.is_post and not aftermath.search(step.command)
 
 
 def _only_passes_on(step: StepRecord) -> bool:
@@ -61,4 +64,8 @@ def _action_failed(step: StepRecord, *, work_followed: bool) -> bool:
     """A script's failure has its own line. An action's is an `##[error]` like those that fail nothing."""
     if step.script or not step.complaint:
         return False
-    return not work_followed or (step.is_action and _ADMITS_FAILURE.search(step.complaint) is not None)
+    if not work_followed:
+        return True
+    return step.is_action and bool(
+        _ADMITS_FAILURE.search(step.complaint) or step.complaint in step.tail()[-1:]
+    )

@@ -20,6 +20,7 @@ _CANCELLED = regex(
     r"The (?:run|job|operation|strategy configuration) was cancell?ed|Cancell?ing since a higher priority"
 )
 _TIMED_OUT = regex(r"The (?:job|action) .*(?:exceeded the maximum execution time|has timed out)")
+_PROSE = regex(r"[^.][.:]$|^at |https?://")
 _INSTANT = regex(r"[0-5]s")
 _ENDS = ("Artifacts", "Produced during runtime")
 _CONTROLS = ("Show more", "Show less")
@@ -51,7 +52,7 @@ def _annotations(lines: Sequence[str], totals: str) -> Iterator[tuple[str, Diagn
     """Each is a title and a message. Only the order tells the level: errors, warnings, then notices."""
     counts = {match["level"]: int(match["count"]) for match in _COUNT.finditer(totals)}
     errors, warnings = counts.get("error", 0), counts.get("warning", 0)
-    for index, (title, message) in enumerate(zip(lines[0::2], lines[1::2], strict=False)):
+    for index, (title, message) in enumerate(_titled(lines)):
         if index >= errors + warnings:
             return
         placed = _PLACED_JOB.fullmatch(title)
@@ -70,11 +71,25 @@ def _annotations(lines: Sequence[str], totals: str) -> Iterator[tuple[str, Diagn
         )
 
 
+def _titled(lines: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each title with its message's first line. Nothing but its wording shows a message's later lines."""
+    at = 0
+    while at + 1 < len(lines):
+        title, message, *following = lines[at : at + 3]
+        is_title = not _PROSE.search(title) and (_is_ending(message) or not any(map(_is_ending, following)))
+        if is_title:
+            yield title, message
+        at += 2 if is_title else 1
+
+
+def _is_ending(message: str) -> bool:
+    return any(ending.match(message) for ending in (_EXIT, _CANCELLED, _TIMED_OUT))
+
+
 def _job(name: str, notes: Sequence[Diagnostic], *, is_gate: bool) -> Scan:
     errors = [note.message for note in notes if note.severity is Severity.ERROR]
     outcome, breakdown = _ending(errors, is_gate=is_gate)
-    endings = (_EXIT, _CANCELLED, _TIMED_OUT)
-    kept = (note for note in notes if not any(ending.match(note.message) for ending in endings))
+    kept = (note for note in notes if not _is_ending(note.message))
     return Scan(
         diagnostics=tuple(dict.fromkeys(kept)),
         steps=(Step(outcome=outcome),),
