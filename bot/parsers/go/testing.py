@@ -1,0 +1,175 @@
+"""`go test` as text, and gotestsum. A test's id is its package, a dot, and its name.
+
+The package is named only after its last test, so results wait in memory for that line.
+"""
+
+from collections import deque
+from dataclasses import dataclass, field
+from itertools import islice, takewhile
+
+from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic
+from bot.parsers.base import LINES_AHEAD, Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
+from bot.parsers.failed_tests import Failure
+from bot.parsers.go.code import PLACE_TRIGGER
+from bot.parsers.go.failures import LOG_ENTRY, failure_from, panicked
+from bot.parsers.shapes import is_indented, take
+
+TOOL = "go-test"
+_RESULT = regex(r"(?P<indent>\s*)--- (?P<outcome>PASS|FAIL|SKIP): (?P<name>\S+)(?: \([\d.]+ ?s\w*\))?")
+_TURN = regex(r"=== (?:RUN|CONT|NAME) +(?P<name>\S+)")
+_PACKAGE = regex(r"(?:ok  |FAIL)\s+(?P<package>\S+)\s+(?:[\d.]+s|\(cached\)|\[(?P<broken>\w+) failed\]).*")
+_GOTESTSUM_RESULT = regex(
+    r"(?P<outcome>PASS|FAIL) (?P<package>\S+?)\.(?P<name>[A-Z]\S*)(?P<rerun> \(re-run \d+\))? \(.+"
+)
+_GOTESTSUM_FAILURE = regex(r"=== FAIL: (?P<package>\S+) (?P<name>\S+)(?: \(re-run \d+\))? \(\S+\)")
+_GOTESTSUM_TOTAL = regex(r"DONE (?:\d+ runs, )?\d+ tests?\b.* in \S+")
+_STILL_RUNNING = regex(r"\t\t(?P<name>\S+) \(\w+\)")
+KEPT_LINES = 200
+_SIGNS = {"PASS": Sign.PASSED_TEST, "SKIP": Sign.SKIPPED_TEST}
+
+
+@dataclass
+class _Run:
+    # With `-v`, a test's output comes before its result.
+    output: dict[str, deque[str]] = field(default_factory=dict)
+    results: list[tuple[Sign, str]] = field(default_factory=list)
+    failures: list[tuple[str, Failure]] = field(default_factory=list)
+    reported: set[str] = field(default_factory=set)
+    speaker: str = ""
+    aborted: bool = False
+
+
+def _run(cursor: Cursor) -> _Run:
+    if TOOL not in cursor.memory:
+        cursor.memory[TOOL] = _Run()
+    run: _Run = cursor.memory[TOOL]
+    return run
+
+
+def _is_output(line: str) -> bool:
+    return is_indented(line) and not _RESULT.fullmatch(line)
+
+
+def _read_log_entry(cursor: Cursor) -> Found | None:
+    if not LOG_ENTRY.fullmatch(cursor.line):
+        return None
+    run = _run(cursor)
+    turn = next(filter(None, map(_TURN.fullmatch, cursor.behind())), None)
+    run.speaker = turn["name"] if turn else run.speaker
+    run.output.setdefault(run.speaker, deque(maxlen=KEPT_LINES)).extend(
+        [cursor.line, *take(cursor, _is_output)]
+    )
+    return []
+
+
+def _report(cursor: Cursor, name: str, failure: Failure) -> list[Diagnostic]:
+    """Report a failure now if its package is in sight or will never come, so that a cut log keeps it."""
+    run = _run(cursor)
+    run.reported.add(name)
+    if not run.failures:
+        seen = 0
+        for line in cursor.ahead():
+            seen += 1
+            if end := _PACKAGE.fullmatch(line) or _GOTESTSUM_RESULT.fullmatch(line):
+                return [failure.of(TOOL, f"{end['package']}.{name}")]
+        if seen < LINES_AHEAD:
+            return [failure.of(TOOL, name)]
+    run.failures.append((name, failure))
+    return []
+
+
+def _read_result(cursor: Cursor) -> Found | None:
+    if not (found := _RESULT.fullmatch(cursor.line)):
+        return None
+    run, name = _run(cursor), found["name"]
+    output = [*run.output.pop(name, ()), *take(cursor, _is_output)]
+    if found["outcome"] != "FAIL":
+        run.results.append((_SIGNS[found["outcome"]], name))
+        return []
+    nested = takewhile(is_indented, cursor.ahead())
+    if any(line.lstrip().startswith(f"--- FAIL: {name}/") for line in nested):
+        return []
+    after = list(islice((line for line in islice(cursor.ahead(), KEPT_LINES) if not _is_output(line)), 1))
+    if after and after[0].startswith("panic: ") and not after[0].startswith("panic: test timed out"):
+        output += islice(cursor.ahead(), KEPT_LINES)
+    return _report(cursor, name, failure_from(f"--- FAIL: {name}", output))
+
+
+def _read_package(cursor: Cursor) -> Found | None:
+    if _GOTESTSUM_TOTAL.fullmatch(cursor.line):
+        return [Fact(Sign.FINISHED, TOOL)]
+    if not (found := _PACKAGE.fullmatch(cursor.line)):
+        return None
+    run, package = _run(cursor), found["package"]
+    cursor.memory[TOOL] = _Run(reported=run.reported)
+    # A cached result counts as a run: Go replays only passes, and only for unchanged inputs.
+    stopped = (
+        found["broken"] or run.aborted or (cursor.line.startswith("FAIL") and "-failfast" in cursor.script)
+    )
+    return [
+        *(failure.of(TOOL, f"{package}.{name}") for name, failure in run.failures),
+        *(Fact(sign, f"{package}.{name}") for sign, name in run.results),
+        Fact(Sign.STOPPED) if stopped else Fact(Sign.FINISHED, TOOL),
+    ]
+
+
+def _read_gotestsum(cursor: Cursor) -> Found | None:
+    if (result := _GOTESTSUM_RESULT.fullmatch(cursor.line)) and result["outcome"] == "PASS":
+        if result["rerun"]:
+            _run(cursor).reported.add(result["name"])
+        return [Fact(Sign.PASSED_TEST, f"{result['package']}.{result['name']}")]
+    if not (found := _GOTESTSUM_FAILURE.fullmatch(cursor.line)):
+        return None
+    output = take(cursor, lambda line: not line.startswith(("=== ", "DONE ")))
+    name, test = found["name"], f"{found['package']}.{found['name']}".lstrip(".")
+    # The closing list repeats what a verbose format has printed, and lists a parent after its subtests.
+    parent = cursor.memory.get("gotestsum.last", "").startswith(f"{test}/")
+    cursor.memory["gotestsum.last"] = test
+    if parent or name in _run(cursor).reported:
+        return []
+    return [failure_from(f"--- FAIL: {name}", output).of(TOOL, test)]
+
+
+def _read_panic(cursor: Cursor) -> Found | None:
+    if not cursor.line.startswith(("panic: ", "fatal error: ")):
+        return None
+    lines = [cursor.line, *islice(cursor.ahead(), KEPT_LINES)]
+    if not any(line.startswith("goroutine ") for line in lines):
+        return None
+    _run(cursor).aborted = True
+    names = [found["name"] for found in map(_STILL_RUNNING.fullmatch, takewhile(bool, lines)) if found]
+    hung = [name for name in names if not any(other.startswith(f"{name}/") for other in names)]
+    failed = [_report(cursor, name, Failure(cursor.line, lines=[cursor.line, f"\t{name}"])) for name in hung]
+    testing = any(
+        line.startswith("testing.") or "testing.(*T)" in line or _PACKAGE.fullmatch(line) for line in lines
+    )
+    detail = "\n".join(panicked("", lines).lines[1:])
+    explained = Fact(Sign.EXPLAINS, Cause.TEST if testing else Cause.OTHER, detail)
+    return [*(diagnostic for report in failed for diagnostic in report), explained]
+
+
+def _read_race(cursor: Cursor) -> Found | None:
+    if cursor.line != "WARNING: DATA RACE":
+        return None
+    lines = take(cursor, lambda line: not line.startswith("====="))
+    return [Fact(Sign.EXPLAINS, Cause.TEST, "\n".join([cursor.line, *lines[: EXCERPT_LINES - 1]]))]
+
+
+PARSERS = (
+    Parser(triggers=(PLACE_TRIGGER,), read=_read_log_entry, rank=Rank.NARROW),
+    Parser(triggers=(r"--- (?:PASS|FAIL|SKIP): ",), read=_read_result, rank=Rank.NARROW),
+    Parser(triggers=(r"ok  [\t ]", r"FAIL(?:\t|  )", r"DONE [0-9]"), read=_read_package),
+    Parser(triggers=(r"=== FAIL", r"PASS [^ \n]+\.Test"), read=_read_gotestsum),
+    Parser(triggers=("panic: ", "fatal error: "), read=_read_panic, rank=Rank.NARROW),
+    Parser(triggers=("WARNING: DATA RACE",), read=_read_race, rank=Rank.NARROW),
+)
+
+TOOLS = (
+    Tool(
+        name=TOOL,
+        title="go test",
+        reads="text and JSON, with panics, races and time-outs; gotestsum, testify and Ginkgo",
+        cause=Cause.TEST,
+        command=r"\bgo test\b|\bgotestsum\b|\bginkgo\b",
+    ),
+)

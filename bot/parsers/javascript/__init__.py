@@ -1,0 +1,7 @@
+"""JavaScript's and TypeScript's compilers, linters, test runners and package managers."""
+
+from bot.parsers.javascript import build, jest, lint, mocha, node, playwright, typescript, vitest
+
+_MODULES = (typescript, lint, jest, vitest, mocha, node, playwright, build)
+PARSERS = tuple(parser for module in _MODULES for parser in module.PARSERS)
+TOOLS = tuple(tool for module in _MODULES for tool in module.TOOLS)

@@ -1,0 +1,95 @@
+"""Jest. A test's id is its file and its titles, joined as Jest joins the titles."""
+
+from dataclasses import dataclass, field
+
+from bot.model.scan import Cause
+from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
+from bot.parsers.explanations import explains
+from bot.parsers.javascript.reports import SCRIPT_FILE, Outline, failure_from
+from bot.parsers.shapes import take
+
+_FILE = regex(
+    rf" ?(?P<outcome>PASS|FAIL) +(?P<file>\S.*?{SCRIPT_FILE})(?: \([\d.]+ ?m?s[^()]*\)| \(\d+ MB[^()]*\))?"
+)
+_BULLET = regex(r"  ● (?P<title>\S.*)")
+_RESULT = regex(r"(?:  )+(?P<mark>[✓√✕×]|○ skipped|✎ todo) (?P<title>.+?)(?: \(\d+ ?m?s\))?")
+_CONSOLE = regex(r"  console\.(?:log|info|warn|error|debug)(?: \S+:\d+)?")
+_TOTAL = regex(r"Test Suites: .*?(?P<partial>\d of )?\d+ total")
+_NOT_TESTS = ("Console", "Cannot log after tests are done", "process.exit called with")
+
+
+@dataclass
+class _File:
+    name: str
+    failed: bool
+    outline: Outline = field(default_factory=Outline)
+
+
+def _take_block(cursor: Cursor) -> list[str]:
+    return take(cursor, lambda line: line.startswith("    ") or not line.strip())
+
+
+def _read_file(cursor: Cursor) -> Found | None:
+    if not (found := _FILE.fullmatch(cursor.line)):
+        return None
+    name = " ".join(found["file"].replace("\\", "/").split())
+    cursor.memory["jest"] = _File(name, found["outcome"] == "FAIL")
+    return [Fact(Sign.RAN, "jest")]
+
+
+def _read_failure(cursor: Cursor) -> Found | None:
+    if not (found := _BULLET.fullmatch(cursor.line)):
+        return None
+    file, title = cursor.memory.get("jest"), found["title"].rstrip()
+    if not file:
+        return None
+    body = _take_block(cursor)
+    if not file.failed or title == _NOT_TESTS[0] or title.startswith(_NOT_TESTS[1:]):
+        return []
+    failure = failure_from(f"FAIL {file.name}\n{cursor.line}", body)
+    if title == "Test suite failed to run":
+        return [failure.of("jest", file.name), Fact(Sign.STOPPED)]
+    return [failure.of("jest", f"{file.name} › {title}")]
+
+
+def _read_result(cursor: Cursor) -> Found | None:
+    file = cursor.memory.get("jest")
+    if not file or not (found := _RESULT.fullmatch(cursor.line)):
+        return None
+    suites = file.outline.catch_up(cursor, lambda line: _RESULT.fullmatch(line) or _FILE.fullmatch(line))
+    if found["mark"] in "✕×":
+        return []
+    sign = Sign.PASSED_TEST if found["mark"] in "✓√" else Sign.SKIPPED_TEST
+    return [Fact(sign, " › ".join([file.name, *suites, found["title"]]))]
+
+
+def _skip_console(cursor: Cursor) -> Found | None:
+    if not _CONSOLE.fullmatch(cursor.line):
+        return None
+    _take_block(cursor)
+    return []
+
+
+def _read_total(cursor: Cursor) -> Found | None:
+    if not (found := _TOTAL.fullmatch(cursor.line)):
+        return None
+    cursor.memory.pop("jest", None)
+    # "3 of 9 total" is how a run that bailed out ends, and also one that skipped whole files.
+    bailed = found["partial"] and "skipped" not in cursor.line
+    return [Fact(Sign.STOPPED) if bailed else Fact(Sign.FINISHED, "jest")]
+
+
+PARSERS = (
+    Parser(triggers=(rf"(?:PASS|FAIL) [^\n]*{SCRIPT_FILE}",), read=_read_file),
+    Parser(triggers=("● ",), read=_read_failure, rank=Rank.NARROW),
+    Parser(triggers=("✓|√|✕|×|○|✎",), read=_read_result, rank=Rank.NARROW),
+    Parser(triggers=(r"  console\.",), read=_skip_console),
+    Parser(triggers=("Test Suites: ",), read=_read_total),
+    explains(
+        Cause.TEST,
+        ("coverage threshold for", "does not meet "),
+        r"Jest: .*coverage threshold for .+|ERROR: Coverage for .+ does not meet .+",
+    ),
+)
+
+TOOLS = (Tool(name="jest", title="Jest", reads="default and verbose", cause=Cause.TEST, command=r"\bjest\b"),)

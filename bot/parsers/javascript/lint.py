@@ -1,0 +1,192 @@
+"""ESLint, Stylelint, Biome and oxlint."""
+
+from itertools import islice
+
+from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
+from bot.parsers.base import Cursor, Fact, Found, LineParser, Listing, Parser, Sign, Tool, regex
+from bot.parsers.javascript.reports import framed_source
+from bot.parsers.shapes import NUMBER, PATH, PLACE, number, severity_of, take
+
+_MARKS = {"✖": "error", "×": "error", "x": "error", "⚠": "warning", "‼": "warning", "!": "warning"}
+_ROW = regex(
+    rf" *(?P<line>{NUMBER}):(?P<column>{NUMBER}) +"
+    r"(?:(?P<word>error|warning)  |(?P<next>Error|Warning): |(?P<mark>[✖×⚠‼])️? )(?P<rest>.+)"
+)
+_FILE = regex(rf" ?(?P<path>{PATH}\.\w+) *")
+_RULE = regex(r"[@\w][\w@/-]*")
+_TOTAL = regex(r"[✖×⚠‼] \d+ problems? \(\d+ errors?, \d+ warnings?\)")
+_FILE_KEY = "stylish.file"
+_TOOL_KEY = "stylish.tool"
+
+
+def _read_stylish(cursor: Cursor) -> Found | None:
+    """A table of problems under the name of each file."""
+    if not (row := _ROW.fullmatch(cursor.line)):
+        return None
+    above = next(cursor.behind(), "")
+    if (heading := _FILE.fullmatch(above)) and "  " not in above.strip():
+        cursor.memory[_FILE_KEY] = heading["path"]
+    path, rest = cursor.memory.get(_FILE_KEY), row["rest"].strip()
+    # yamllint prints the same table, with its rules in brackets.
+    if not path or (row["word"] and "  (" in rest and rest.endswith(")")) or rest.endswith("(syntax)"):
+        return None
+    message, gap, code = rest.rpartition("  ")
+    if not (gap and _RULE.fullmatch(code)):
+        message, code = rest, ""
+    lines = [path, cursor.line]
+    if row["mark"]:
+        # Stylelint wraps a long message within its column.
+        wrapped = take(cursor, lambda line: line.startswith(" " * row.start("rest")) and line.strip())
+        message = " ".join(part.strip() for part in [message, *wrapped])
+        lines += wrapped
+    tool = cursor.memory[_TOOL_KEY] = "stylelint" if row["mark"] else "eslint"
+    return [
+        Diagnostic(
+            tool=tool,
+            severity=severity_of(row["word"] or row["next"] or _MARKS[row["mark"]]) or Severity.WARNING,
+            code=code or None,
+            message=message.strip().removesuffix(f" ({code})"),
+            path=path,
+            line=number(row["line"]),
+            column=number(row["column"]),
+            text="\n".join(lines),
+        )
+    ]
+
+
+def _read_total(cursor: Cursor) -> Found | None:
+    if not _TOTAL.fullmatch(cursor.line):
+        return None
+    cursor.memory.pop(_FILE_KEY, None)
+    return [Fact(Sign.FINISHED, cursor.memory.get(_TOOL_KEY, "eslint"))]
+
+
+_BIOME = regex(
+    rf"(?P<path>{PATH}?)(?::(?P<line>{NUMBER}):(?P<column>{NUMBER}))? "
+    r"(?P<code>[a-z][\w/]*)(?:  FIXABLE )? ━+ *"
+)
+_BIOME_SAYING = regex(r" +(?P<mark>[✖×⚠!iℹ]) (?P<message>.+)")
+
+
+def _read_biome(cursor: Cursor) -> Found | None:
+    if not (found := _BIOME.fullmatch(cursor.line)):
+        return None
+    body = [line for line in take(cursor, lambda line: not line or line.startswith("  ")) if line.strip()]
+    saying = _BIOME_SAYING.fullmatch(body[0]) if body else None
+    if not saying or not (severity := severity_of(_MARKS.get(saying["mark"], "info"))):
+        return []
+    text = "\n".join([cursor.line.rstrip("━ "), *body[: EXCERPT_LINES - 1]])
+    if not found["line"]:
+        return [Fact(Sign.EXPLAINS, Cause.LINT, text)]
+    return [
+        Diagnostic(
+            tool="biome",
+            severity=severity,
+            code=found["code"],
+            message=saying["message"],
+            path=found["path"],
+            line=number(found["line"]),
+            column=number(found["column"]),
+            source=framed_source(body, number(found["line"])),
+            text=text,
+        )
+    ]
+
+
+_OXLINT = regex(r" +(?P<mark>[×x⚠!]) (?P<code>[\w-]+\([\w/-]+\)): (?P<message>.+)")
+_OXLINT_PLACE = regex(rf" +(?:╭─|,-)\[{PLACE}\]")
+
+
+def _read_oxlint(cursor: Cursor) -> Found | None:
+    place = _OXLINT_PLACE.fullmatch(cursor.line)
+    found = next(filter(None, map(_OXLINT.fullmatch, islice(cursor.behind(), 3))), None) if place else None
+    if not (place and found):
+        return None
+    frame = take(cursor, lambda line: line.startswith(" ") and not _OXLINT.fullmatch(line))
+    return [
+        Diagnostic(
+            tool="oxlint",
+            severity=severity_of(_MARKS[found["mark"]]) or Severity.WARNING,
+            code=found["code"],
+            message=found["message"],
+            path=place["path"],
+            line=number(place["line"]),
+            column=number(place["column"]),
+            source=framed_source(frame, number(place["line"])),
+            text="\n".join([found.string, cursor.line, *frame]),
+        )
+    ]
+
+
+_COMPACT = rf"(?P<path>{PATH}): line (?P<line>{NUMBER}), col (?P<column>{NUMBER}), "
+_COMPACT_SAYING = r" - (?P<message>.+?)(?: \((?P<code>[@\w/-]+)\))?"
+
+PARSERS = (
+    Parser(
+        triggers=(r":[0-9]+ +(?:error|warning|Error|Warning|✖|×|⚠|‼)",),
+        read=_read_stylish,
+    ),
+    Parser(triggers=(r"[0-9] problems?",), read=_read_total),
+    LineParser(
+        tool="eslint",
+        triggers=(", col ",),
+        pattern=rf"{_COMPACT}(?P<severity>Error|Warning){_COMPACT_SAYING}",
+    ),
+    LineParser(
+        tool="stylelint",
+        triggers=(", col ",),
+        pattern=rf"{_COMPACT}(?P<severity>error|warning){_COMPACT_SAYING}",
+    ),
+    LineParser(
+        tool="eslint",
+        triggers=(r" \[(?:Error|Warning)[/\]]",),
+        pattern=rf"{PLACE}: (?P<message>.+) \[(?P<severity>Error|Warning)(?:/(?P<code>[@\w/()-]+))?\]",
+    ),
+    LineParser(
+        tool="stylelint",
+        triggers=(r"\) \[(?:error|warning)\]",),
+        pattern=rf"{PLACE}: (?P<message>.+) \((?P<code>[\w@/-]+)\) \[(?P<severity>error|warning)\]",
+    ),
+    Listing(
+        sign=Sign.FINISHED,
+        triggers=("No ESLint warnings or errors",),
+        pattern="No ESLint warnings or errors$",
+        value="eslint",
+    ),
+    Parser(triggers=(r"(?:[a-zA-Z]|FIXABLE ) ━",), read=_read_biome),
+    Listing(
+        sign=Sign.FINISHED,
+        triggers=(r"Checked [0-9]+ file",),
+        pattern=r"^Checked \d+ file(?:s|\(s\))? in \d+\w+",
+        value="biome",
+    ),
+    Listing(sign=Sign.STOPPED, triggers=("Diagnostics not shown",), pattern="^Diagnostics not shown: "),
+    Parser(triggers=(r"(?:╭─|,-)\[",), read=_read_oxlint),
+    Listing(
+        sign=Sign.FINISHED,
+        triggers=(" rules using ",),
+        pattern=r"^Finished in \S+ on \d+ files? with \d+ rules",
+        value="oxlint",
+    ),
+)
+
+TOOLS = (
+    Tool(
+        name="eslint",
+        title="ESLint",
+        reads="stylish, compact, unix and `next lint`",
+        cause=Cause.LINT,
+        command=r"\beslint\b|\bnext lint\b",
+    ),
+    Tool(
+        name="stylelint",
+        title="Stylelint",
+        reads="string, compact and unix",
+        cause=Cause.LINT,
+        command=r"\bstylelint\b",
+    ),
+    Tool(
+        name="biome", title="Biome", reads="default", cause=Cause.LINT, command=r"\bbiome (?:ci|check|lint)\b"
+    ),
+    Tool(name="oxlint", title="oxlint", reads="default", cause=Cause.LINT, command=r"\boxlint\b"),
+)

@@ -1,0 +1,134 @@
+"""`node --test`, as TAP and as spec. A test's id is its titles, joined by " > "."""
+
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import takewhile
+
+from bot.model.scan import Cause
+from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
+from bot.parsers.failed_tests import Failure, Spot
+from bot.parsers.javascript.reports import Outline, failure_from, indent_of, own_frame
+from bot.parsers.shapes import PLACE, number, take
+
+_SUBTEST = regex(r" *# Subtest: (?P<title>.+)")
+_TAP = regex(r" *(?P<outcome>ok|not ok) \d+ - (?P<title>.+?)(?P<skipped> # (?:SKIP|TODO)\b.*)?")
+_SUITE = regex(r" *▶ (?P<title>.+)")
+_SPEC = regex(r" *(?P<mark>[✔✖﹣⚠▶]) (?P<title>.+?) \(\d+\.\d+ms\)(?P<skipped> # .*)?")
+_PLACE = regex(PLACE)
+
+
+@dataclass
+class _Run:
+    outline: Outline = field(default_factory=Outline)
+    last_failed: str = ""
+    # The closing list of failures gives each test's own title alone.
+    failed: dict[str, deque[str]] = field(default_factory=lambda: defaultdict(deque))
+    listing_failures: bool = False
+
+    def id(self, line: str, title: str) -> str:
+        return " > ".join([*self.outline.titles(indent_of(line)), title])
+
+
+def _run(cursor: Cursor) -> _Run:
+    if "node-test" not in cursor.memory:
+        cursor.memory["node-test"] = _Run()
+    run: _Run = cursor.memory["node-test"]
+    return run
+
+
+def _field(block: Sequence[str], name: str) -> list[str]:
+    """The lines of one top-level value of a YAML block."""
+    margin = " " * indent_of(block[0]) if block else ""
+    for index, line in enumerate(block):
+        if line.startswith(f"{margin}{name}: "):
+            value = line.partition(": ")[2]
+            if not value.startswith("|"):
+                return [value[1:-1] if value[:1] in "'\"`" else value]
+            return list(takewhile(lambda more: not more[: len(margin) + 1].strip(), block[index + 1 :]))
+    return []
+
+
+def _tap_failure(heading: str, block: Sequence[str]) -> Failure:
+    frames = [f"at {frame.strip()}" for frame in _field(block, "stack")]
+    failure = failure_from(heading, [*_field(block, "error"), *frames])
+    declared = _PLACE.fullmatch("".join(_field(block, "location")))
+    if declared and not own_frame(frames).path:
+        return failure._replace(
+            spot=Spot(declared["path"], number(declared["line"]), number(declared["column"]))
+        )
+    return failure
+
+
+def _take_deeper(cursor: Cursor) -> list[str]:
+    margin = " " * (indent_of(cursor.line) + 2)
+    return take(
+        cursor, lambda line: not line.strip() or (line.startswith(margin) and not _SPEC.fullmatch(line))
+    )
+
+
+def _read_tap(cursor: Cursor) -> Found | None:
+    if subtest := _SUBTEST.fullmatch(cursor.line):
+        _run(cursor).outline.open(indent_of(cursor.line), subtest["title"])
+        return []
+    if "node-test" not in cursor.memory or not (found := _TAP.fullmatch(cursor.line)):
+        return None
+    test = _run(cursor).id(cursor.line, found["title"]).replace("\\#", "#")
+    block = _take_deeper(cursor) if next(cursor.ahead(), "").strip() == "---" else []
+    if found["skipped"] or found["outcome"] == "ok":
+        return [Fact(Sign.SKIPPED_TEST if found["skipped"] else Sign.PASSED_TEST, test)]
+    if _field(block, "failureType") == ["subtestsFailed"]:
+        return []
+    return [_tap_failure(f"not ok - {test}", block).of("node-test", test)]
+
+
+def _read_spec(cursor: Cursor) -> Found | None:
+    if cursor.line == "✖ failing tests:":
+        _run(cursor).listing_failures = True
+        return []
+    if not (found := _SPEC.fullmatch(cursor.line)):
+        if suite := _SUITE.fullmatch(cursor.line):
+            _run(cursor).outline.open(indent_of(cursor.line), suite["title"])
+        return None
+    run, title = _run(cursor), found["title"]
+    test = run.id(cursor.line, title)
+    if found["mark"] == "▶":
+        return []
+    if found["skipped"] or found["mark"] != "✖":
+        run.listing_failures &= bool(found["skipped"])
+        return [
+            Fact(
+                Sign.PASSED_TEST if found["mark"] == "✔" and not found["skipped"] else Sign.SKIPPED_TEST, test
+            )
+        ]
+    body = _take_deeper(cursor)
+    if run.listing_failures and body:
+        test = run.failed[title].popleft() if run.failed[title] else test
+    elif run.last_failed.startswith(f"{test} > "):
+        return []
+    else:
+        run.last_failed = test
+        run.failed[title].append(test)
+    return [failure_from(f"✖ {test}", body).of("node-test", test)]
+
+
+PARSERS = (
+    Parser(triggers=("# Subtest: ", r"ok [0-9]+ - "), read=_read_tap, rank=Rank.NARROW),
+    Parser(triggers=("▶ ", r"[0-9]\.[0-9]+ms\)", "failing tests:"), read=_read_spec, rank=Rank.NARROW),
+    Listing(
+        sign=Sign.FINISHED,
+        triggers=(r" duration_ms [0-9]",),
+        pattern=r"^[#ℹ] duration_ms [\d.]+$",
+        value="node-test",
+    ),
+)
+
+TOOLS = (
+    Tool(
+        name="node-test",
+        title="node --test",
+        reads="TAP and spec",
+        cause=Cause.TEST,
+        command=r"\b(?:node|tsx)\b[^\n]{0,200} --test\b",
+    ),
+)

@@ -1,0 +1,74 @@
+"""Vitest. A test's id is as it prints it: the file and the titles, joined by " > "."""
+
+from itertools import islice, takewhile
+
+from bot.model.scan import EXCERPT_LINES, Cause
+from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
+from bot.parsers.javascript.reports import SCRIPT_FILE, failure_from
+from bot.parsers.shapes import take
+
+_SUITE_TAIL = regex(r" \[ [^\[\]]+ \]$")
+_OUTPUT = regex(r"std(?:out|err) \| \S.*")
+_UNHANDLED = regex(r"⎯+ (?:Unhandled (?:Rejection|Error)|Uncaught Exception|Startup Error) ⎯+")
+_TOTAL = regex(r" +Test Files  (?P<counts>.+) \((?P<all>\d{1,9})\)")
+_COUNT = regex(r"\b\d{1,9}\b")
+_VERBOSE = rf" +(?P<value>\S.*?{SCRIPT_FILE} > .+?)(?: \d+ms)?(?: \(retry x\d+\))?$"
+
+
+def _id(line: str) -> str | None:
+    """The test, suite or file that a FAIL line names. Jest's names only a file, with nothing after it."""
+    if not line.startswith(" FAIL  ") or not (" > " in line or line.endswith(" ]")):
+        return None
+    return _SUITE_TAIL.sub("", line.removeprefix(" FAIL  ").strip())
+
+
+def _ends_block(line: str) -> bool:
+    return line.startswith(("⎯", " Test Files ")) or _id(line) is not None
+
+
+def _read_failure(cursor: Cursor) -> Found | None:
+    if not _id(cursor.line):
+        return None
+    # Tests that failed with the same error are listed together above it.
+    headings = [cursor.line, *takewhile(_id, cursor.ahead())]
+    body = list(
+        takewhile(lambda line: not _ends_block(line), islice(cursor.ahead(), len(headings) - 1, None))
+    )
+    cursor.consume(len(headings) - 1 + len(body))
+    failed = [failure_from(heading, body).of("vitest", _id(heading) or "") for heading in headings]
+    return [*failed, *(Fact(Sign.STOPPED) for heading in headings if _SUITE_TAIL.search(heading))]
+
+
+def _skip_output(cursor: Cursor) -> Found | None:
+    if not _OUTPUT.fullmatch(cursor.line):
+        return None
+    take(cursor, str.strip)
+    return []
+
+
+def _read_unhandled(cursor: Cursor) -> Found | None:
+    if not _UNHANDLED.fullmatch(cursor.line):
+        return None
+    lines = take(cursor, lambda line: not _ends_block(line))
+    return [Fact(Sign.EXPLAINS, Cause.TEST, "\n".join([cursor.line, *lines[: EXCERPT_LINES - 1]]))]
+
+
+def _read_total(cursor: Cursor) -> Found | None:
+    if not (found := _TOTAL.fullmatch(cursor.line)):
+        return None
+    counted = sum(int(count[0]) for part in found["counts"].split("|") if (count := _COUNT.search(part)))
+    return [Fact(Sign.FINISHED, "vitest") if counted == int(found["all"]) else Fact(Sign.STOPPED)]
+
+
+PARSERS = (
+    Parser(triggers=(" FAIL ",), read=_read_failure, rank=Rank.NARROW),
+    Parser(triggers=(r"std(?:out|err) \| ",), read=_skip_output),
+    Parser(triggers=(" Unhandled ", " Uncaught Exception ", " Startup Error "), read=_read_unhandled),
+    Parser(triggers=(" Test Files ",), read=_read_total),
+    Listing(sign=Sign.PASSED_TEST, triggers=("✓",), pattern=f"^ ✓{_VERBOSE}"),
+    Listing(sign=Sign.SKIPPED_TEST, triggers=("↓",), pattern=f"^ ↓{_VERBOSE}"),
+)
+
+TOOLS = (
+    Tool(name="vitest", title="Vitest", reads="default and verbose", cause=Cause.TEST, command=r"\bvitest\b"),
+)

@@ -1,0 +1,83 @@
+"""Sphinx and docutils."""
+
+from bot.model.scan import Cause, Diagnostic, Severity
+from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
+from bot.parsers.shapes import NUMBER, PATH, number, severity_of
+
+_SAYING = r"(?P<severity>WARNING|ERROR|SEVERE|CRITICAL): (?P<message>.+)"
+_PLACED = regex(
+    rf"(?P<path>{PATH})(?::(?P<docstring>docstring of [^:]+))?(?::(?:(?P<line>{NUMBER})|None|<[^>]*>)?)?: "
+    + _SAYING
+)
+_UNPLACED = regex(_SAYING)
+_DOCUMENT = regex(r"\.(?:rst|rest|md|txt|py|pyi|ipynb|inc|po)(?:\.\w+)?$|^docstring of |^<\w+>$")
+_CATEGORY = regex(r" \[(?P<code>[a-z_]+(?:\.[\w-]+)*)\]$")
+_RUNNING = "sphinx.running"
+
+
+def _read_problem(cursor: Cursor) -> Found | None:
+    found = _PLACED.fullmatch(cursor.line)
+    if found and not _DOCUMENT.search(found["path"]):
+        found = None
+    if not found and cursor.memory.get(_RUNNING):
+        found = _UNPLACED.fullmatch(cursor.line)
+    if not found:
+        return None
+    parts = found.groupdict()
+    path, docstring = parts.get("path"), parts.get("docstring")
+    if path and path.startswith(("docstring of ", "<")):
+        path, docstring = None, path
+    category = _CATEGORY.search(found["message"])
+    return [
+        Diagnostic(
+            tool="sphinx",
+            severity=severity_of(found["severity"]) or Severity.WARNING,
+            code=category["code"] if category else None,
+            message=_CATEGORY.sub("", found["message"]),
+            path=path,
+            # For a docstring the line is counted from the docstring's top, which is all that Sphinx tells.
+            line=number(parts.get("line")) if path else None,
+            context=docstring,
+        )
+    ]
+
+
+_START = regex(r"Running Sphinx v(?P<version>\S+)")
+_END = regex(r"build (?:succeeded|finished with problems)(?:, .*|\.)")
+
+
+def _read_progress(cursor: Cursor) -> Found | None:
+    if start := _START.fullmatch(cursor.line):
+        cursor.memory[_RUNNING] = True
+        return [Fact(Sign.RAN, "sphinx"), Fact(Sign.VERSION, "sphinx", start["version"])]
+    if _END.fullmatch(cursor.line):
+        cursor.memory[_RUNNING] = False
+        return [Fact(Sign.FINISHED, "sphinx")]
+    return None
+
+
+_FATAL = regex(r"(?:Warning, treated as|Extension|Configuration|Sphinx|Theme) error(?: \([\w.]+\))?[:!]")
+
+
+def _read_fatal(cursor: Cursor) -> Found | None:
+    if not _FATAL.fullmatch(cursor.line):
+        return None
+    detail = f"{cursor.line}\n{next(filter(None, cursor.ahead()), '')}"
+    return [Fact(Sign.STOPPED), Fact(Sign.EXPLAINS, Cause.BUILD, detail)]
+
+
+PARSERS = (
+    Parser(triggers=("WARNING: ", r": (?:ERROR|SEVERE|CRITICAL): "), read=_read_problem, rank=Rank.NARROW),
+    Parser(triggers=("Running Sphinx", "build succeeded", "build finished with"), read=_read_progress),
+    Parser(triggers=(r"(?:treated as|Extension|Configuration|Sphinx|Theme) error",), read=_read_fatal),
+)
+
+TOOLS = (
+    Tool(
+        name="sphinx",
+        title="Sphinx",
+        reads="warnings and errors, in documents and docstrings",
+        cause=Cause.BUILD,
+        command=r"\bsphinx-build\b|-m sphinx\b",
+    ),
+)

@@ -1,0 +1,92 @@
+"""unittest, and the runners built on it: Django's and CPython's own."""
+
+import re
+
+from bot.model.scan import EXCERPT_LINES, Cause
+from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
+from bot.parsers.failed_tests import Failure
+from bot.parsers.python.places import TESTING, innermost_own, last_traceback
+from bot.parsers.shapes import is_indented, take
+
+_TEST = r"(?P<name>[\w.]+) \((?P<owner>[\w.<>]+)\)"
+_RULE = "=" * 70
+_HEADING = regex(rf"(?P<outcome>FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[[\d.]+s\])?: (?:{_TEST}.*|(?P<title>.+))")
+_NAMED = regex(_TEST)
+_OUTCOME = regex(r" \.\.\. (?P<outcome>ok$|skipped )")
+_TOTAL = regex(r"Ran \d+ tests? in [\d.]+s")
+_FAIL_FAST = regex(r"--failfast|unittest\b[^\n]{0,200} -v?fv?\b")
+
+
+def _id(found: re.Match[str]) -> str:
+    """Python 3.11 began to repeat the method's name after its class."""
+    name, owner = found["name"], found["owner"]
+    return owner if f".{owner}".endswith(f".{name}") else f"{owner}.{name}"
+
+
+def _read_failure(cursor: Cursor) -> Found | None:
+    found = _HEADING.fullmatch(cursor.line)
+    if not found or next(cursor.behind(), "") != _RULE:
+        return None
+    cursor.memory[TESTING] = True
+    lines = take(cursor, lambda line: line != _RULE and not _TOTAL.fullmatch(line))
+    lines = [line for line in lines if line.strip("-")]
+    if traceback := last_traceback(lines):
+        end = len(lines) - lines[::-1].index(traceback.exception) if traceback.exception in lines else 0
+        shown = lines[max(end - EXCERPT_LINES // 2, 0) :]
+        failure = Failure(traceback.exception, innermost_own(traceback.frames), [cursor.line, *shown])
+    else:
+        said = next((line for line in lines if "Error" in line), found["outcome"].lower())
+        failure = Failure(said, lines=[cursor.line, *lines])
+    test = found["title"] or _id(found)
+    # A failed import or fixture stands for tests that never ran.
+    blocked = "._FailedTest" in test or found["name"] in ("setUpClass", "setUpModule")
+    return [failure.of("unittest", test), *([Fact(Sign.STOPPED)] if blocked else [])]
+
+
+def _read_outcome(cursor: Cursor) -> Found | None:
+    if not (outcome := _OUTCOME.search(cursor.line)):
+        return None
+    # A docstring's first line goes between the test's name and its outcome.
+    found = _NAMED.match(cursor.line) or _NAMED.fullmatch(next(cursor.behind(), ""))
+    if not found:
+        return None
+    cursor.memory[TESTING] = True
+    return [Fact(Sign.PASSED_TEST if outcome["outcome"] == "ok" else Sign.SKIPPED_TEST, _id(found))]
+
+
+def _read_total(cursor: Cursor) -> Found | None:
+    if not _TOTAL.fullmatch(cursor.line):
+        return None
+    partial = cursor.line.startswith("Ran 0 ") or _FAIL_FAST.search(cursor.script)
+    return [Fact(Sign.RAN if partial else Sign.FINISHED, "unittest")]
+
+
+_FAILED_FILES = regex(r"\d+ tests? (?:failed|altered the execution environment)(?: again| \(env changed\))?:")
+
+
+def _read_regrtest(cursor: Cursor) -> Found | None:
+    if not _FAILED_FILES.fullmatch(cursor.line):
+        return None
+    return [Fact(Sign.EXPLAINS, Cause.TEST, "\n".join([cursor.line, *take(cursor, is_indented)]))]
+
+
+PARSERS = (
+    Parser(
+        triggers=(r"(?:FAIL|ERROR|UNEXPECTED SUCCESS): ", r"(?:FAIL|ERROR) \[[0-9]"),
+        read=_read_failure,
+        rank=Rank.NARROW,
+    ),
+    Parser(triggers=(r"[).] \.\.\. (?:ok|skipped)",), read=_read_outcome),
+    Parser(triggers=(r"Ran [0-9]+ tests? in",), read=_read_total),
+    Parser(triggers=(r"[0-9] tests? (?:failed|altered)",), read=_read_regrtest),
+)
+
+TOOLS = (
+    Tool(
+        name="unittest",
+        title="unittest",
+        reads="failures, errors and subtests, from Django's and CPython's runners too",
+        cause=Cause.TEST,
+        command=r"-m unittest\b|\bmanage\.py test\b|\bruntests\.py\b",
+    ),
+)
