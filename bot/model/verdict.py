@@ -43,6 +43,8 @@ class Finding:
     # themselves, so they never reach the comment's first line or `fail-on`.
     ambient: bool = False
     acceptance: Acceptance | None = None
+    # Every id that it had or may have on another push begins one of these.
+    long_ids: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

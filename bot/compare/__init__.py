@@ -1,0 +1,1 @@
+"""Two sides and a patch to a verdict, and failures to their root causes. All of it is pure."""

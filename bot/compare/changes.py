@@ -1,0 +1,151 @@
+"""A patch, indexed to say where a line of one commit is in the other."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
+
+from bot.compare.paths import PathIndex, is_absolute
+from bot.compare.wording import squeeze
+from bot.model.patch import Hunk, Patch
+
+# A shorter line, such as "} else {", turns up in unrelated code.
+_DISTINCTIVE_LENGTH = 8
+
+
+class _Block(NamedTuple):
+    """Lines [start, stop) of this side, which became [other_start, other_stop). Either may be empty."""
+
+    start: int
+    stop: int
+    other_start: int
+    other_stop: int
+
+
+@dataclass(slots=True)
+class _File:
+    other_path: str | None
+    has_hunks: bool
+    blocks: list[_Block] = field(default_factory=list)
+    starts: list[int] = field(default_factory=list)
+    text: dict[int, str] = field(default_factory=dict)
+    hunk_of: dict[int, int] = field(default_factory=dict)
+    block_of: dict[int, int] = field(default_factory=dict)  # Changed lines only.
+
+    def add(self, hunk: Hunk, number: int, sign: str) -> None:
+        old = hunk.old_start + all(line[0] == "+" for line in hunk.lines)
+        # A side with no lines in the hunk is numbered by the line before it.
+        new = hunk.new_start + all(line[0] == "-" for line in hunk.lines)
+        here, there = (old, new) if sign == "-" else (new, old)
+        for is_context, run in groupby(hunk.lines, key=lambda line: line[0] == " "):
+            start, other_start = here, there
+            for line in run:
+                if line[0] in (" ", sign):
+                    self.text[here], self.hunk_of[here] = squeeze(line[1:]), number
+                    here += 1
+                there += line[0] != sign
+            if not is_context:
+                self.block_of.update(dict.fromkeys(range(start, here), len(self.blocks)))
+                self.blocks.append(_Block(start, here, other_start, there))
+                self.starts.append(start)
+
+
+class Changes:
+    """A patch as seen from its old commit, or with `backwards` from its new one.
+
+    Hunks and blocks have the same numbers from either end. `tree` is this commit's files, where known.
+    """
+
+    def __init__(self, patch: Patch, *, backwards: bool = False, tree: frozenset[str] | None = None) -> None:
+        self.backwards = backwards
+        self._complete = patch.complete
+        self._tree = tree
+        self._files: dict[str, _File] = {}
+        self._uncharted: dict[str, bool] = {}
+        for change in patch.files:
+            path, other = (change.old_path, change.new_path)[:: -1 if backwards else 1]
+            if path is not None:
+                file = self._files[path] = _File(other, change.hunks is not None)
+                for number, hunk in enumerate(change.hunks or ()):
+                    file.add(hunk, number, "+" if backwards else "-")
+
+    @cached_property
+    def renames(self) -> dict[str, str]:
+        moves = ((path, file.other_path) for path, file in self._files.items())
+        return {path: other for path, other in moves if other not in (None, path) and other}
+
+    def other_path(self, path: str) -> str | None:
+        """The file's name in the other commit, or None if that has no such file."""
+        file = self._files.get(path)
+        return file.other_path if file else path
+
+    def lists(self, path: str) -> bool:
+        return path in self._files
+
+    def is_uncharted(self, path: str) -> bool:
+        """Whether the file's lines may have moved in ways that the patch does not show."""
+        if path not in self._uncharted:
+            self._uncharted[path] = self._lacks_hunks(path)
+        return self._uncharted[path]
+
+    def _lacks_hunks(self, path: str) -> bool:
+        if file := self._files.get(path):
+            return not file.has_hunks
+        if not self._complete or is_absolute(path):
+            return True
+        if self._tree is not None:
+            return path not in self._tree  # Generated, or printed from a folder that we do not know.
+        return bool(self._index.fitting(path))
+
+    @cached_property
+    def _index(self) -> PathIndex:
+        return PathIndex(self._files)
+
+    def may_differ(self, path: str) -> bool:
+        return path in self._files or self.is_uncharted(path)
+
+    def touches(self, path: str | None, line: int | None) -> bool:
+        """Whether the patch shows that the other commit lacks this line."""
+        file = self._files.get(path or "")
+        return file is not None and (file.other_path is None or line in file.block_of)
+
+    def follow(self, path: str, line: int) -> tuple[int, int]:
+        """The nearest line in the other commit, and how far into a changed block this one lies (0: in none)."""
+        file = self._files.get(path)
+        at = bisect_right(file.starts, line) if file else 0
+        if not file or not at:
+            return line, 0
+        block = file.blocks[at - 1]
+        if line >= block.stop:
+            return line - block.stop + block.other_stop, 0
+        depth = line - block.start
+        return max(min(block.other_start + depth, block.other_stop - 1), 1), depth + 1
+
+    def text(self, path: str | None, line: int | None) -> str | None:
+        """The line without its white space, if the patch quotes it."""
+        file = self._files.get(path or "")
+        return file.text.get(line or 0) if file else None
+
+    def hunk(self, path: str, line: int) -> int | None:
+        file = self._files.get(path)
+        return file.hunk_of.get(line) if file else None
+
+    def block(self, path: str, line: int) -> int | None:
+        file = self._files.get(path)
+        return file.block_of.get(line) if file else None
+
+    def changed_lines(self) -> Iterator[tuple[str, int, str]]:
+        """The path, number and text of each line that the other commit lacks."""
+        for path, file in self._files.items():
+            for line in file.block_of:
+                yield path, line, file.text[line]
+
+    def file_with(self, text: str | None) -> str | None:
+        """A file with this text on a changed line, which is where moved code lies."""
+        return self._file_by_text.get(text) if text and len(text) >= _DISTINCTIVE_LENGTH else None
+
+    @cached_property
+    def _file_by_text(self) -> dict[str, str]:
+        return {text: path for path, _, text in self.changed_lines()}

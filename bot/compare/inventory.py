@@ -1,0 +1,35 @@
+"""What some jobs hold, with nothing to compare them to."""
+
+from collections.abc import Sequence
+
+from bot.compare.entries import gather, place_order
+from bot.compare.failures import find_failures
+from bot.compare.ids import assign_ids
+from bot.compare.paths import resolve_by_spelling
+from bot.compare.root_causes import root_causes
+from bot.compare.sightings import printed_paths, respell, sightings_of
+from bot.model.jobs import Job, Pair
+from bot.model.verdict import Finding, Inventory
+
+
+def take_inventory(jobs: Sequence[Job]) -> Inventory:
+    """Findings come in the order of the logs."""
+    sightings = [sighting for job in jobs for sighting in sightings_of(job, Pair(head=job, base=None))]
+    respell(sightings, resolve_by_spelling(printed_paths(sightings)))
+    entries = gather(sightings)
+    identities = assign_ids(([], sorted(entries, key=place_order)))
+    failures = find_failures(jobs)
+    return Inventory(
+        findings=tuple(
+            Finding(
+                id=identities[entry].id,
+                long_ids=identities[entry].long_ids,
+                diagnostic=entry.diagnostic,
+                jobs=entry.jobs,
+                ambient=entry.ambient,
+            )
+            for entry in entries
+        ),
+        failures=tuple(each.failure for each in failures),
+        root_causes=root_causes(failures, jobs),
+    )

@@ -1,0 +1,87 @@
+"""Whether a failure is new, fails on the base too, or is flaky. In doubt, nothing is said."""
+
+from collections.abc import Mapping, Set
+from dataclasses import replace
+from typing import NamedTuple
+
+from bot.compare.failures import OWN_CAUSES, FailedJob, examine, signatures
+from bot.compare.outcomes import outcome_of
+from bot.compare.steps import counterpart
+from bot.compare.tails import unusual_lines
+from bot.model.jobs import Job, Pair
+from bot.model.scan import Kind, Outcome, Severity, Step
+from bot.model.verdict import Origin
+
+
+class Standing(NamedTuple):
+    """What the comparison made of a diagnostic. It may be neither new nor old."""
+
+    kind: Kind
+    severity: Severity
+    is_new: bool
+    is_old: bool
+
+
+# By the `id` of a scan, and the index of a step.
+Standings = Mapping[tuple[int, int], Set[Standing]]
+
+
+def with_origin(
+    failed: FailedJob, pair: Pair, exact_baseline: bool, standings: Standings, flakes: Mapping[str, str]
+) -> FailedJob:
+    if failed.failure.cause not in OWN_CAUSES:
+        return failed
+    blamed = {(culprit.kind, culprit.severity) for culprit in failed.culprits}
+    culprits = [each for each in standings.get((id(failed.scan), failed.step), ()) if each[:2] in blamed]
+    origin, url = _flaky(failed, pair, flakes) or _against_base(failed, pair.base, culprits, exact_baseline)
+    excerpt = _sharper_excerpt(failed, pair) or failed.failure.excerpt
+    return replace(failed, failure=replace(failed.failure, origin=origin, evidence_url=url, excerpt=excerpt))
+
+
+def _flaky(failed: FailedJob, pair: Pair, flakes: Mapping[str, str]) -> tuple[Origin, str | None] | None:
+    """Flaky only if each of its errors has come and gone on one commit."""
+    if passing := next((job for job in failed.job.earlier if outcome_of(job) is Outcome.PASSED), None):
+        return Origin.FLAKY, passing.url
+    came_and_went: dict[str, str | None] = dict(flakes)
+    attempts = (*pair.base.earlier, pair.base) if pair.base else ()
+    if any(outcome_of(job) is Outcome.PASSED for job in attempts):
+        came_and_went |= {signature: job.url for job in attempts for signature in signatures(job)}
+    errors = failed.signatures
+    return (Origin.FLAKY, came_and_went[min(errors)]) if errors and errors <= came_and_went.keys() else None
+
+
+def _against_base(
+    failed: FailedJob, base: Job | None, culprits: list[Standing], exact_baseline: bool
+) -> tuple[Origin | None, str | None]:
+    if base is None:
+        return None, None
+    if any(culprit.is_new for culprit in culprits) or (exact_baseline and _passed(base)):
+        return Origin.NEW, base.url
+    errors = failed.signatures
+    if errors and errors <= signatures(base) and all(culprit.is_old for culprit in culprits):
+        return Origin.BASE, base.url
+    return None, None
+
+
+def _passed(job: Job) -> bool:
+    """Bare output does not say how it ended, and passed if nothing in it failed."""
+    if outcome_of(job) is not Outcome.UNKNOWN or job.scan is None:
+        return outcome_of(job) is Outcome.PASSED
+    has_errors = any(diagnostic.severity is Severity.ERROR for diagnostic in job.scan.diagnostics)
+    return not has_errors and not job.scan.incomplete and examine(job) is None
+
+
+def passing_step(failed: FailedJob, pair: Pair) -> Step | None:
+    """The base's run of the step that failed for no known reason, if it passed there."""
+    base = pair.base.scan if pair.base else None
+    if failed.recognised or failed.scan is None or base is None:
+        return None
+    at = counterpart(failed.scan, failed.step, "", base)
+    return base.steps[at] if at is not None and base.steps[at].outcome is Outcome.PASSED else None
+
+
+def _sharper_excerpt(failed: FailedJob, pair: Pair) -> str | None:
+    passing = passing_step(failed, pair)
+    if failed.scan is None or passing is None or not passing.tail:
+        return None
+    return unusual_lines(failed.scan.steps[failed.step].tail, passing.tail)

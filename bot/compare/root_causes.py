@@ -1,0 +1,73 @@
+"""Jobs that failed in one way, and what their names have in common."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+
+from bot.compare.failures import FailedJob
+from bot.compare.tails import is_boilerplate
+from bot.compare.wording import without_counts, wording
+from bot.model.jobs import Job
+from bot.model.scan import Cause
+from bot.model.verdict import RootCause
+
+_WORD = re.compile(r"[^\s,()\[\]/|]+")
+_PIECE = re.compile(r"[^\s,()\[\]/|_-]+")
+_MOST_WORDS = 3
+
+
+def root_causes(failures: Sequence[FailedJob], jobs: Sequence[Job]) -> tuple[RootCause, ...]:
+    """Those with the most jobs come first."""
+    groups: dict[Hashable, list[FailedJob]] = defaultdict(list)
+    for failed in failures:
+        if failed.failure.cause not in (Cause.CANCELLED, Cause.DOWNSTREAM):
+            groups[failed.failure.cause, _manner(failed)].append(failed)
+    return tuple(
+        RootCause(failures=tuple(failed.failure for failed in group), shared=_shared(group, jobs))
+        for group in sorted(groups.values(), key=len, reverse=True)
+    )
+
+
+def _manner(failed: FailedJob) -> Hashable:
+    if failed.failure.cause is Cause.TIMEOUT:
+        return None
+    if failed.culprits and failed.failure.cause is not Cause.INFRASTRUCTURE:
+        # Compilers word one fault differently and disagree on what follows from it, but not on where it is.
+        first = failed.culprits[0]
+        if failed.failure.cause is Cause.BUILD and first.line:
+            return first.path, first.line
+        return frozenset(
+            each.test or (each.path, each.line, wording(each.message)) for each in failed.culprits
+        )
+    lines = [
+        without_counts(wording(line))
+        for line in failed.failure.excerpt.split("\n")
+        if not is_boilerplate(line)
+    ]
+    return failed.signatures or tuple(lines) or id(failed.job)
+
+
+def _shared(group: Sequence[FailedJob], jobs: Sequence[Job]) -> str | None:
+    if len(group) < 2:
+        return None
+    members = {id(failed.job) for failed in group}
+    others = [job.name for job in jobs if id(job) not in members and not job.artifact_only]
+    first, *rest = (_phrases(failed.job.name) for failed in group)
+    common = set(first).intersection(*rest).difference(*map(_phrases, others))
+    # A bare version says little without the word before it.
+    ranked = sorted(
+        (phrase for phrase in first if phrase in common), key=lambda phrase: not phrase[0].isalpha()
+    )
+    return ranked[0] if ranked and others else None
+
+
+def _phrases(name: str) -> list[str]:
+    """Runs of a name's words, the shortest first, and then the pieces of its words."""
+    words = list(_WORD.finditer(name))
+    runs = [
+        name[first.start() : last.end()]
+        for length in range(_MOST_WORDS)
+        for first, last in zip(words, words[length:], strict=False)
+    ]
+    whole = [run for run in runs if not re.search(r"[()\[\]/|]", run)]
+    return [*whole, *_PIECE.findall(name)]

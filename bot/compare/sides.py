@@ -1,0 +1,82 @@
+"""One comparison, made ready: its diagnostics under their real paths, and its patch from both ends."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from bot.compare.changes import Changes
+from bot.compare.entries import Entry
+from bot.compare.evidence import Evidence
+from bot.compare.matching import Place
+from bot.compare.paths import PathIndex, base_tree, resolve_by_spelling, resolve_in_tree
+from bot.compare.sightings import Sighting, printed_paths, respell, sightings_of
+from bot.model.jobs import Comparison
+from bot.model.patch import Patch
+
+
+class Sides:
+    def __init__(self, comparison: Comparison, number: int, tree: frozenset[str] | None) -> None:
+        self.comparison, self.number = comparison, number
+        pairs = comparison.pairs
+        self.head = [each for pair in pairs if pair.head for each in sightings_of(pair.head, pair, number)]
+        self.base = [each for pair in pairs if pair.base for each in sightings_of(pair.base, pair, number)]
+        built = None if tree is None else _built_tree(tree, comparison)
+        old = None if built is None else base_tree(built, comparison.patch)
+        self.forward = Changes(comparison.patch, tree=old)
+        self.backward = Changes(comparison.patch, backwards=True, tree=built)
+        if built is None or old is None:
+            self._unify_spellings()
+        else:
+            head_index, base_index = PathIndex(built), PathIndex(old)
+            respell(self.head, resolve_in_tree(printed_paths(self.head), head_index, base_index))
+            respell(self.base, resolve_in_tree(printed_paths(self.base), base_index, head_index))
+        self._to_merge = Changes(comparison.from_head or Patch())
+        if comparison.from_head:
+            _place_in_head(self.head, Changes(comparison.from_head, backwards=True))
+
+    def _unify_spellings(self) -> None:
+        both = [*self.head, *self.base]
+        changed = [
+            path for file in self.comparison.patch.files for path in (file.old_path, file.new_path) if path
+        ]
+        respell(both, resolve_by_spelling(printed_paths(both), changed))
+
+    def place_of(self, entry: Entry) -> Place:
+        """Where a diagnostic of the head lies in the commit that these jobs built."""
+        path, line = entry.diagnostic.path, entry.diagnostic.line
+        if not self.comparison.from_head or not path:
+            return path, line
+        for sighting in entry.sightings:
+            if sighting.source.comparison == self.number:
+                return sighting.printed.path, sighting.printed.line
+        return self._to_merge.other_path(path) or path, line and self._to_merge.follow(path, line)[0]
+
+    @cached_property
+    def own(self) -> Changes:
+        """The pull request's own changes, as seen from the commit that was built."""
+        own = self.comparison.own
+        return self.backward if own is None else Changes(own, backwards=True)
+
+    @cached_property
+    def base_evidence(self) -> Evidence:
+        return Evidence(self.comparison.pairs, self.forward, self.backward, [*self.base, *self.head])
+
+    @cached_property
+    def head_evidence(self) -> Evidence:
+        return Evidence(self.comparison.pairs, self.backward, self.forward, [*self.base, *self.head])
+
+
+def _built_tree(tree: frozenset[str], comparison: Comparison) -> frozenset[str]:
+    merged = comparison.from_head.files if comparison.from_head else ()
+    lost = {file.old_path for file in merged}
+    gained = {file.new_path for file in (*merged, *comparison.patch.files) if file.new_path}
+    return (tree - lost) | gained
+
+
+def _place_in_head(sightings: Sequence[Sighting], to_head: Changes) -> None:
+    for sighting in sightings:
+        printed = sighting.printed
+        # A file that only the base branch has keeps the place that it has there.
+        if printed.path and to_head.lists(printed.path) and (path := to_head.other_path(printed.path)):
+            line, sighting.drift = to_head.follow(printed.path, printed.line) if printed.line else (None, 0)
+            sighting.shown = replace(printed, path=path, line=line)

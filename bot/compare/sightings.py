@@ -1,0 +1,69 @@
+"""Every diagnostic of one side, with the job and the file that showed it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from bot.compare.notices import with_places
+from bot.compare.outcomes import reference
+from bot.model.jobs import Job, Pair
+from bot.model.scan import Diagnostic, Scan, Step
+from bot.model.verdict import JobRef
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class Source:
+    """A job's log, or one file in its artifacts."""
+
+    job: Job
+    ref: JobRef
+    scan: Scan
+    pair: Pair
+    comparison: int = 0
+    artifact: str | None = None
+    file: str | None = None
+
+    def step_of(self, diagnostic: Diagnostic) -> Step:
+        steps = self.scan.steps
+        return steps[diagnostic.step] if diagnostic.step < len(steps) else Step()
+
+
+@dataclass(slots=True, eq=False)
+class Sighting:
+    source: Source
+    printed: Diagnostic  # Placed in the commit that its job built.
+    shown: Diagnostic  # Placed in the commit that readers see.
+    annotated: bool = False
+    # Tells apart the lines of a test merge that the head commit lacks, and that are shown at one place.
+    drift: int = 0
+
+
+def sightings_of(job: Job, pair: Pair, comparison: int = 0) -> Iterator[Sighting]:
+    ref = reference(job)
+    if job.scan:
+        log = Source(job=job, ref=ref, scan=job.scan, pair=pair, comparison=comparison)
+        for diagnostic, annotated in with_places(job.scan.diagnostics, job.annotations):
+            yield Sighting(log, diagnostic, diagnostic, annotated)
+    for artifact in job.artifacts:
+        for file in artifact.files:
+            if file.scan:
+                source = Source(
+                    job=job,
+                    ref=ref,
+                    scan=file.scan,
+                    pair=pair,
+                    comparison=comparison,
+                    artifact=artifact.name,
+                    file=file.name,
+                )
+                yield from (Sighting(source, diagnostic, diagnostic) for diagnostic in file.scan.diagnostics)
+
+
+def printed_paths(sightings: Iterable[Sighting]) -> set[str]:
+    return {sighting.printed.path for sighting in sightings if sighting.printed.path}
+
+
+def respell(sightings: Iterable[Sighting], paths: Mapping[str, str]) -> None:
+    changed = {printed: path for printed, path in paths.items() if printed != path}
+    for sighting in sightings if changed else ():
+        if path := changed.get(sighting.printed.path or ""):
+            sighting.printed = sighting.shown = replace(sighting.printed, path=path)

@@ -1,0 +1,78 @@
+"""Which step of the other side's job does the work of a given step."""
+
+import re
+from functools import cache
+
+from bot.compare.pairing import pair_names
+from bot.model.scan import Cause, Scan, Step
+from bot.parsers import TOOLS
+
+_NARROWING = re.compile(
+    r"-[kmwA]$|-Wno-|--?(?:\w+-)?(?:exclude|ignore|skip|deselect|disable|filter|quiet|allow)"
+)
+
+
+def cause_of(tool: str) -> Cause:
+    return TOOLS[tool].cause if tool in TOOLS else Cause.LINT
+
+
+def script_of(step: Step) -> str:
+    return step.script or step.command
+
+
+@cache
+def _command(tool: str) -> re.Pattern[str] | None:
+    pattern = TOOLS[tool].command if tool in TOOLS else None
+    return re.compile(pattern) if pattern else None
+
+
+def called_at(step: Step, tool: str) -> int | None:
+    """Where the step's script calls the tool, if it does so by name."""
+    command = _command(tool)
+    found = command.search(script_of(step)) if command else None
+    return found.start() if found else None
+
+
+def counterpart(own: Scan, index: int, tool: str, other: Scan) -> int | None:
+    """The index of the other scan's step: the one with the same script, else with the same tool."""
+    if index >= len(own.steps) or not other.steps:
+        return None
+    step, scripts = own.steps[index], [script_of(step) for step in other.steps]
+    own_scripts = [script_of(step) for step in own.steps]
+    script = own_scripts[index]
+    if len(scripts) == 1 and not scripts[0] and (len(own_scripts) == 1 or other.job_name is None):
+        return 0
+    if script:
+        same = [at for at, text in enumerate(scripts) if text == script]
+        repeat = own_scripts[:index].count(script)
+        if repeat < len(same):
+            return same[repeat]
+    spare = [at for at, text in enumerate(scripts) if not text or text not in own_scripts]
+    with_tool = [at for at in spare if tool in other.steps[at].tools]
+    for candidates in (with_tool, spare):
+        alike = pair_names([step.command], [other.steps[at].command for at in candidates])[0][1]
+        if alike is not None:
+            return candidates[alike]
+        if with_tool:
+            return with_tool[0]
+    return None
+
+
+def was_replaced(tool: str, own: Step, other: Step) -> bool:
+    """Whether the other step shows that it does without the tool. A clean run may print nothing at all."""
+    if tool in other.tools or called_at(other, tool) is not None:
+        return False
+    if called_at(own, tool) is not None and script_of(other):
+        return True
+    return tool in TOOLS and any(cause_of(newcomer) is cause_of(tool) for newcomer in other.tools - own.tools)
+
+
+def is_narrower(own: Step, other: Step) -> bool:
+    """Whether the other step's script may check less. Words with digits are versions and hashes."""
+    own_words, other_words = (
+        {word for word in script_of(step).split() if not re.search(r"\d", word)} for step in (own, other)
+    )
+    if not script_of(own) or not script_of(other):
+        return False
+    gained = set(script_of(other).split()) - set(script_of(own).split())
+    return bool(own_words - other_words) or any(_NARROWING.match(word) for word in gained)

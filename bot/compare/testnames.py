@@ -1,0 +1,77 @@
+"""One test under the ids that a log and a report give it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Generic, TypeVar
+
+from bot.compare.wording import wording
+
+T = TypeVar("T")
+Words = tuple[str, ...]
+
+_EXTENSION = re.compile(r"\.(?:py|rb|php|[cm]?[jt]sx?)(?=::| [>›]|$)")
+_SEPARATOR = re.compile(r"[\s.:/\\>›#$]+")
+_LEVEL = re.compile(r"::| [>›] |[./#]")
+
+
+def _split_parameters(test: str) -> tuple[str, str]:
+    name, bracket, parameters = wording(test).replace("()", "").partition("[")
+    return _EXTENSION.sub("", name), bracket + parameters
+
+
+@lru_cache(1 << 14)
+def words(test: str) -> Words:
+    """An id without its punctuation, so that `tests/test_a.py::T::t` is `tests.test_a.T.t`."""
+    name, parameters = _split_parameters(test)
+    *scope, last = [word for word in _SEPARATOR.split(name) if word] or [""]
+    return (*scope, last + parameters)
+
+
+def own_name(test: str) -> str:
+    """The test's name without its file, class or parameters: what its definition spells."""
+    return _LEVEL.split(_split_parameters(test)[0])[-1].strip()
+
+
+def parameters(test: str) -> str:
+    return _split_parameters(test)[1]
+
+
+def module_renames(renames: Mapping[str, str]) -> dict[Words, Words]:
+    """Renamed files, as ids spell them: by path, or by bare name as a class is."""
+    stems = [(words(old.rpartition(".")[0]), words(new.rpartition(".")[0])) for old, new in renames.items()]
+    return {old[-1:]: new[-1:] for old, new in stems} | dict(stems)
+
+
+def renamed(test: Words, renames: Mapping[Words, Words]) -> Words:
+    if renames:
+        for length in range(len(test), 0, -1):
+            if test[:length] in renames:
+                return renames[test[:length]] + test[length:]
+        return (*(renames.get((word,), (word,))[-1] for word in test[:-1]), test[-1])
+    return test
+
+
+class IdIndex(Generic[T]):
+    """Things filed by test id, and found by an id that is more or less fully qualified."""
+
+    def __init__(self, items: Iterable[tuple[Words, T]] = ()) -> None:
+        self._whole: dict[Words, list[T]] = defaultdict(list)
+        self._by_tail: dict[Words, list[T]] = defaultdict(list)
+        for test, item in items:
+            self.add(test, item)
+
+    def add(self, test: Words, item: T) -> None:
+        self._whole[test].append(item)
+        for start in range(1, len(test)):
+            self._by_tail[test[start:]].append(item)
+
+    def exactly(self, test: Words) -> list[T]:
+        return self._whole.get(test, [])
+
+    def find(self, test: Words) -> list[T]:
+        if found := self._whole.get(test) or self._by_tail.get(test):
+            return found
+        shorter = (self._whole.get(test[start:]) for start in range(1, len(test)))
+        return next(filter(None, shorter), [])

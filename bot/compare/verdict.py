@@ -1,0 +1,212 @@
+"""The verdict on every diagnostic and every failed job."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from enum import Enum, auto
+from types import MappingProxyType
+from typing import NamedTuple
+
+from bot.compare.blame import Blame
+from bot.compare.changes import Changes
+from bot.compare.entries import Entry, gather, place_order
+from bot.compare.failures import find_failures
+from bot.compare.ids import Identity, assign_ids
+from bot.compare.matching import match
+from bot.compare.origins import Standing, with_origin
+from bot.compare.root_causes import root_causes
+from bot.compare.sides import Sides
+from bot.compare.sightings import Sighting
+from bot.model.jobs import Comparison
+from bot.model.patch import UNKNOWN_PATCH
+from bot.model.scan import Diagnostic, Severity
+from bot.model.verdict import Finding, Verdict, VersionChange
+
+_OLDER_BASELINE = "the baseline is an older commit, so other changes may be the cause"
+
+
+class _Bucket(Enum):
+    NEW = auto()
+    FIXED = auto()
+    UNCHANGED = auto()
+    UNVERIFIED = auto()
+    UNCOMPARED = auto()
+
+
+class _Ruling(NamedTuple):
+    bucket: _Bucket
+    why: str = ""
+    on_changed_line: bool = False
+
+
+def compare(
+    comparisons: Sequence[Comparison],
+    *,
+    tree: frozenset[str] | None = None,
+    flakes: Mapping[str, str] = MappingProxyType({}),
+) -> Verdict:
+    """`tree` is the head's files. `flakes` gives, for a signature, the job where it came and went."""
+    all_sides = [Sides(comparison, number, tree) for number, comparison in enumerate(comparisons)]
+    judge = _Judge(all_sides)
+    head = gather(sighting for sides in all_sides for sighting in sides.head)
+    unchanged, gone = _match_all(all_sides, head)
+    arrived = sorted((entry for entry in head if entry not in unchanged), key=place_order)
+    rulings = {entry: _Ruling(_Bucket.UNCHANGED, "", judge.on_changed_line(entry)) for entry in unchanged}
+    rulings |= {entry: judge.arrival(entry) for entry in arrived}
+    rulings |= {entry: judge.departure(entry) for entry in gone}
+    identities = assign_ids((list(unchanged), arrived, gone), judge.added_text)
+    findings = _findings(rulings, identities)
+
+    pairs = [(sides, pair) for sides in all_sides for pair in sides.comparison.pairs]
+    jobs = [pair.head for _, pair in pairs if pair.head]
+    found = find_failures(jobs)
+    standings = _standings(rulings) if found else {}
+    context = {id(pair.head): (pair, sides.comparison.own is None) for sides, pair in pairs}
+    failures = [with_origin(each, *context[id(each.job)], standings, flakes) for each in found]
+    return Verdict(
+        new=findings[_Bucket.NEW],
+        fixed=findings[_Bucket.FIXED],
+        unchanged=findings[_Bucket.UNCHANGED],
+        unverified=findings[_Bucket.UNVERIFIED],
+        uncompared=findings[_Bucket.UNCOMPARED],
+        failures=tuple(each.failure for each in failures),
+        root_causes=root_causes(failures, jobs),
+        version_changes=_version_changes(rulings),
+    )
+
+
+def _match_all(all_sides: Sequence[Sides], head: list[Entry]) -> tuple[dict[Entry, Entry], list[Entry]]:
+    """The head's entries that some baseline has, in the baseline's order, and the entries that it lost."""
+    unchanged: dict[Entry, Entry] = {}
+    lost: list[list[Entry]] = []
+    for sides in all_sides:
+        base = sorted(gather(sides.base), key=place_order)
+        placed = [(entry, sides.place_of(entry)) for entry in head] if base else []
+        partners = match(base, placed, sides.forward, sides.backward)
+        unchanged |= {new: old for old, new in partners.items()}
+        lost.append([entry for entry in base if entry not in partners])
+    return unchanged, _lost_once(lost)
+
+
+def _lost_once(lost: list[list[Entry]]) -> list[Entry]:
+    """Baselines at different commits have one diagnostic at different lines."""
+    unknown = Changes(UNKNOWN_PATCH), Changes(UNKNOWN_PATCH, backwards=True)
+    distinct: list[Entry] = []
+    for entries in lost:
+        placed = [(entry, (entry.diagnostic.path, entry.diagnostic.line)) for entry in distinct]
+        partners = match(entries, placed, *unknown) if distinct else {}
+        for entry in entries:
+            if entry in partners:
+                partners[entry].absorb(entry)
+            else:
+                distinct.append(entry)
+    return distinct
+
+
+class _Judge:
+    """Rules on the diagnostics that only one side has."""
+
+    def __init__(self, all_sides: Sequence[Sides]) -> None:
+        self._sides = all_sides
+        self._blames = [
+            None if sides.comparison.own is None else Blame(sides.comparison.patch, sides.comparison.own)
+            for sides in all_sides
+        ]
+
+    def on_changed_line(self, entry: Entry) -> bool:
+        first = entry.sightings[0]
+        return self._sides[first.source.comparison].own.touches(first.printed.path, first.printed.line)
+
+    def added_text(self, entry: Entry) -> str | None:
+        if not self.on_changed_line(entry):
+            return None
+        first = entry.sightings[0]
+        return self._sides[first.source.comparison].own.text(first.printed.path, first.printed.line)
+
+    def arrival(self, entry: Entry) -> _Ruling:
+        """One job that checked the base and found it clean shows that a diagnostic is new."""
+        changed = self.on_changed_line(entry)
+        doubts = []
+        for sighting in entry.sightings:
+            doubt = self._sides[sighting.source.comparison].base_evidence.doubt(sighting)
+            doubts.append(doubt or self._not_own(sighting, Blame.brought))
+            if doubts[-1] is None:
+                return _Ruling(_Bucket.NEW, _why_new(entry.diagnostic, changed), changed)
+        return _Ruling(_Bucket.UNCOMPARED, doubts[0] or "", changed)
+
+    def departure(self, entry: Entry) -> _Ruling:
+        """Fixed if every job that had it looked again, or if one did and its code may have changed."""
+        by_job: dict[int, str | None] = {}
+        edited = False
+        for sighting in entry.sightings:
+            sides, path = self._sides[sighting.source.comparison], sighting.printed.path
+            doubt = sides.head_evidence.doubt(sighting) or self._not_own(sighting, Blame.removed)
+            job = id(sighting.source.job)
+            by_job[job] = doubt and by_job.get(job, doubt)
+            edited |= doubt is None and (
+                sighting.printed.test is None and sides.forward.may_differ(path or "")
+            )
+        doubts = [doubt for doubt in by_job.values() if doubt]
+        return _Ruling(_Bucket.UNVERIFIED, doubts[0]) if doubts and not edited else _Ruling(_Bucket.FIXED)
+
+    def _not_own(self, sighting: Sighting, accounts: Callable[[Blame, Diagnostic], bool]) -> str | None:
+        blame = self._blames[sighting.source.comparison]
+        return _OLDER_BASELINE if blame and not accounts(blame, sighting.printed) else None
+
+
+def _why_new(diagnostic: Diagnostic, on_changed_line: bool) -> str:
+    if diagnostic.test:
+        return "it does not fail on the base"
+    if on_changed_line:
+        return "it is on a changed line, and the base does not have it"
+    return "the base ran the same check, and does not have it"
+
+
+def _findings(
+    rulings: Mapping[Entry, _Ruling], identities: Mapping[Entry, Identity]
+) -> dict[_Bucket, tuple[Finding, ...]]:
+    buckets: dict[_Bucket, list[Finding]] = {bucket: [] for bucket in _Bucket}
+    for entry, ruling in rulings.items():
+        identity = identities[entry]
+        buckets[ruling.bucket].append(
+            Finding(
+                id=identity.id,
+                long_ids=identity.long_ids,
+                diagnostic=entry.diagnostic,
+                jobs=entry.jobs,
+                why=ruling.why,
+                on_changed_line=ruling.on_changed_line,
+                ambient=entry.ambient,
+            )
+        )
+    return {bucket: tuple(sorted(findings, key=_urgency)) for bucket, findings in buckets.items()}
+
+
+def _urgency(finding: Finding) -> tuple[bool, bool, bool]:
+    return finding.ambient, not finding.on_changed_line, finding.diagnostic.severity is not Severity.ERROR
+
+
+def _standings(rulings: Mapping[Entry, _Ruling]) -> dict[tuple[int, int], set[Standing]]:
+    """For each step of each scan, what became of its diagnostics."""
+    standings: dict[tuple[int, int], set[Standing]] = defaultdict(set)
+    for entry, ruling in rulings.items():
+        is_new, is_old = ruling.bucket is _Bucket.NEW, ruling.bucket is _Bucket.UNCHANGED
+        for sighting in entry.sightings:
+            printed = sighting.printed
+            standing = Standing(printed.kind, printed.severity, is_new, is_old)
+            standings[id(sighting.source.scan), printed.step].add(standing)
+    return standings
+
+
+def _version_changes(rulings: Mapping[Entry, _Ruling]) -> tuple[VersionChange, ...]:
+    unexplained: Iterable[Entry] = (
+        entry
+        for entry, ruling in rulings.items()
+        if ruling.bucket is _Bucket.NEW and not ruling.on_changed_line and not entry.ambient
+    )
+    changes: dict[VersionChange, None] = {}
+    for source in dict.fromkeys(sighting.source for entry in unexplained for sighting in entry.sightings):
+        head, base = source.job.scan, source.pair.base and source.pair.base.scan
+        for tool, version in head.versions.items() if head and base else ():
+            if base and base.versions.get(tool, version) != version:
+                changes[VersionChange(tool=tool, base=base.versions[tool], head=version)] = None
+    return tuple(changes)

@@ -1,0 +1,92 @@
+"""What in a diagnostic's words is its identity, and what changes by itself from run to run."""
+
+import re
+from functools import lru_cache
+
+from bot.model.scan import Diagnostic
+
+# Many jobs print the same messages, and each is asked for several times.
+_CACHED = 1 << 14
+
+_QUOTES = str.maketrans(dict.fromkeys('‘’“”`"', "'"))
+_VOLATILE = re.compile(
+    r"\b0x[0-9a-fA-F]{5,}\b|(?<=\+)0x[0-9a-fA-F]+"  # Addresses, and offsets into a section.
+    r"|\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b"
+    r"|\b(?=[0-9]{0,63}[a-f])[0-9a-f]{12,64}\b"
+    r"|\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?Z?|\b\d\d:\d\d:\d\d(?:[.,]\d+)?\b"
+    r"|(?<![\w.'])\d+(?:\.\d+)? ?(?:[nµum]?s|secs?|seconds?)\b"
+    r"|(?:(?<![\w.])(?:/private)?(?:/var)?/tmp|/var/folders|[\\/](?:_temp|Temp))[\\/][^\s':,)]+"
+    r"|(?:(?<=localhost:)|(?<=127\.0\.0\.1:)|(?<=\bpid[ =]))\d+"
+)
+_MAY_BE_VOLATILE = re.compile(r"\d|[tT]e?mp|folders")
+_LINE_REFERENCE = re.compile(r"(?P<lead>\blines? |\.[A-Za-z]{1,5}[:(])\d+(?:[:,-]\d+)*")
+_QUOTED = re.compile(r"(?<!\w)'[^']*'")
+# A number that is quoted, or says which argument, names a thing. Any other counts something.
+_COUNT = re.compile(
+    r"(?P<name>(?<!\w)'[^']*'|\b(?i:arg|argument|parameter|operand|index|item|entry) #?\d+)"
+    r"|(?<![\w.])\d+(?:\.\d+)*(?!\w)"
+)
+_PROMOTION = re.compile(r"^-werror(?:=|,-w)|^clang-diagnostic-")
+
+
+def squeeze(source: str) -> str:
+    """A source line without its white space, which moving or reformatting it changes."""
+    return "".join(source.split())
+
+
+@lru_cache(_CACHED)
+def wording(message: str) -> str:
+    """A message without its style of quotes, addresses, times and temporary paths."""
+    text = " ".join(message.split()).rstrip(".")
+    text = text.replace("`", "'").replace('"', "'") if text.isascii() else text.translate(_QUOTES)
+    return _VOLATILE.sub("…", text) if _MAY_BE_VOLATILE.search(text) else text
+
+
+def without_lines(words: str) -> str:
+    """A wording without the line numbers that it mentions."""
+    return _LINE_REFERENCE.sub(r"\g<lead>…", words)
+
+
+@lru_cache(_CACHED)
+def without_counts(words: str) -> str:
+    return _COUNT.sub(lambda found: found["name"] or "…", without_lines(words))
+
+
+def template(words: str) -> str:
+    """A wording without its counts and quoted names: the sentence that the tool fills in."""
+    return _QUOTED.sub("'…'", without_counts(words))
+
+
+@lru_cache(_CACHED)
+def rule(code: str | None) -> str:
+    """A code as it is compared: `-Werror=format=` is `-Wformat`, and `clippy::a-b` is `clippy::a_b`."""
+    return _PROMOTION.sub("-w", (code or "").casefold()).rstrip("=").replace("_", "-")
+
+
+def share_a_name(one: str, other: str) -> bool | None:
+    """Whether two wordings quote one name. None if either quotes nothing."""
+    names, others = set(_QUOTED.findall(one)), set(_QUOTED.findall(other))
+    return not names.isdisjoint(others) if names and others else None
+
+
+def same_fault(one: Diagnostic, other: Diagnostic) -> bool:
+    """Whether two diagnostics about one line of code say one thing, if in other words."""
+    words, other_words = wording(one.message), wording(other.message)
+    short, long = sorted((without_counts(words), without_counts(other_words)), key=len)
+    codes = rule(one.code), rule(other.code)
+    # A report often gives the whole text where a log gives its first sentence, or puts the code before it.
+    if short == long or (" " in short and short in long and (codes[0] == codes[1] or not all(codes))):
+        return True
+    if template(words) == template(other_words):
+        same_column = one.column == other.column or None in (one.column, other.column)
+        return same_column and share_a_name(words, other_words) is True
+    return (
+        all(codes)
+        and _last_part(codes[0]) == _last_part(codes[1])
+        and share_a_name(words, other_words) is not False
+    )
+
+
+def _last_part(code: str) -> str:
+    """Reports qualify a rule by its tool or package, where logs do not."""
+    return re.split(r"[:/.]", code)[-1]
