@@ -93,12 +93,12 @@ PARSERS = (
     Listing(
         sign=Sign.STOPPED,
         triggers=(r": \*\*\* ", "ninja: build stopped", "Build did NOT", "errors emitted"),
-        pattern=rf"{_MAKE}\*\*\* |ninja: build stopped|Build did NOT complete|too many errors emitted",
+        pattern=rf"{_MAKE}\*\*\* |ninja: build stopped|Build did NOT complete|many errors emitted",
     ),
     Listing(
         sign=Sign.EXPLAINS,
-        triggers=(r": \*\*\* ", "ninja: (?:error|fatal)"),
-        pattern=rf"{_MAKE}\*\*\* No (?:rule|targets)|^ninja: (?:error|fatal): ",
+        triggers=(r": \*\*\* ", "ninja: (?:error|fatal)", r"BUILD(?:\.bazel)?:[0-9]"),
+        pattern=rf"{_MAKE}\*\*\* No (?:rule|targets)|^ninja: (?:error|fatal): |^ERROR: \S+:\d+:\d+: ",
         value=Cause.BUILD,
     ),
     LineParser(
@@ -110,7 +110,7 @@ PARSERS = (
     LineParser(
         tool="meson",
         triggers=(r"meson\.build:[0-9]",),
-        pattern=rf"\s*(?=[^:]*meson\.build:){PLACE}: (?P<severity>WARNING|ERROR|DEPRECATION): (?P<message>.+)",
+        pattern=rf"\s*+(?=[^:]*meson\.build:){PLACE}: (?P<severity>WARNING|ERROR|DEPRECATION): (?P<message>.+)",
     ),
     Parser(
         triggers=(

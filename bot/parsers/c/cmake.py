@@ -68,8 +68,8 @@ def read_result(cursor: Cursor) -> Found | None:
     test, status = match["value"], " ".join(match["status"].split())
     if status in ("Skipped", "Not Run (Disabled)"):
         return [Fact(Sign.SKIPPED_TEST, test)]
-    if "until-pass" in cursor.script or "after-timeout" in cursor.script:
-        # Only the closing list tells which failures outlasted their retries.
+    if any("Start " in line and line.endswith(f": {test}") for line in cursor.ahead()):
+        # It is being retried. If it keeps failing, its last result or the closing list says so.
         return []
     cursor.memory.setdefault(_REPORTED, set()).add(test)
     # The output is left for other parsers, which know the test framework or sanitizer that wrote it.

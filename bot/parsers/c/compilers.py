@@ -8,6 +8,7 @@ from bot.model.scan import Cause, Diagnostic, Severity
 from bot.parsers.base import COLOUR, Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
 from bot.parsers.c.codes import split_code
 from bot.parsers.shapes import (
+    LABELS,
     NUMBER,
     PATH,
     PLACE,
@@ -34,7 +35,7 @@ _C_FAMILY = regex(
     r"|[\\/]c\+\+[\\/]|^<[\w -]+>$"
 )
 _HEADLINE = regex(
-    rf"\s*{PLACE}(?::(?:\{{[\d:-]+\}})+)?: "
+    rf"{LABELS}{PLACE}(?::(?:\{{[\d:-]+\}})+)?: "
     r"(?P<severity>warning|(?:fatal |internal compiler )?error|sorry, unimplemented"
     r"|style|performance|portability): +(?P<message>\S.*)"
 )
@@ -51,7 +52,7 @@ _DRIVER = regex(
     r"(?P<severity>warning|(?:fatal )?error): (?P<message>.+)"
 )
 _NVCC = regex(
-    rf"\s*(?P<path>{PATH})\((?P<line>{NUMBER})\): (?P<severity>warning|(?:catastrophic |internal )?error)"
+    rf"{LABELS}(?P<path>{PATH})\((?P<line>{NUMBER})\): (?P<severity>warning|(?:catastrophic |internal )?error)"
     r"(?: #(?P<code>\d+(?:-D)?))?: (?P<message>.+)"
 )
 _NVCC_DRIVER = regex(r"\s*(?:nvcc|ptxas|nvlink) (?P<severity>warning|error|fatal) *: (?P<message>.+)")

@@ -16,7 +16,7 @@ _SYMBOL = regex(
 _OWN = regex(rf"{_LINKER}(?:(?P<severity>warning|error|fatal error|fatal): )?(?P<message>\S.*)")
 _TOTAL = regex(r"ld returned \d|symbol\(s\) not found|\d+ duplicate symbols? for|too many errors")
 _ASIDE = regex(r": [Ii]n function |first defined here|more undefined references|^(?:NOTE|note): |^skipping ")
-_REFERENCE = regex(rf">>> (?:referenced by|defined at) [^(]*\((?P<path>{PATH}):(?P<line>{NUMBER})\)")
+_REFERENCE = regex(rf"\s*>>> (?:referenced by|defined at) [^(]*\((?P<path>{PATH}):(?P<line>{NUMBER})\)")
 _APPLE_HEADING = regex(r"\s*(?:ld: )?Undefined symbols(?: for architecture \w+)?:$")
 _APPLE_SYMBOL = regex(r'\s+"?(?P<symbol>[^\s"][^"]*)"?, referenced from:')
 _APPLE_DUPLICATE = regex(r"\s*(?P<message>duplicate symbol \S.*) in:$")
@@ -51,7 +51,7 @@ def read_own_message(cursor: Cursor) -> Found | None:
     if _ASIDE.search(message):
         return []
     references = take(cursor, lambda line: line.lstrip().startswith(">>>"))
-    place = next(filter(None, map(_REFERENCE.search, references)), None)
+    place = next(filter(None, map(_REFERENCE.match, references)), None)
     warns = match["severity"] == "warning" or ": warning: " in message
     return [
         Diagnostic(

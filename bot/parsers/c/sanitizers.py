@@ -53,7 +53,7 @@ PARSERS = (
     LineParser(
         tool="sanitizer",
         triggers=("runtime error: ",),
-        pattern=rf"\s*(?!.*\.go:){PLACE}: runtime error: (?P<message>.+)",
+        pattern=rf"\s*+(?!.*\.go:){PLACE}: runtime error: (?P<message>.+)",
         severity=Severity.ERROR,
     ),
 )

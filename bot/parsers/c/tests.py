@@ -131,7 +131,7 @@ PARSERS = (
     Listing(
         sign=Sign.FINISHED,
         triggers=("test cases: ", " assertions? in [0-9]"),
-        pattern=r"\s*(?:test cases: +\d|All tests passed \()",
+        pattern=r"^\s*(?:test cases: +\d|All tests passed \()",
         value="catch2",
     ),
     Parser(triggers=(rf"[0-9)]: {COLOUR}(?:FATAL )?ERROR: ",), read=read_doctest_failure),

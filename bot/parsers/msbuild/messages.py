@@ -7,21 +7,21 @@ from itertools import takewhile
 from bot.model.scan import Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
 from bot.parsers.c.codes import split_code
-from bot.parsers.shapes import NUMBER, PATH, SEVERITY_AFTER_COLON, number, without_label
+from bot.parsers.shapes import LABELS, NUMBER, PATH, SEVERITY_AFTER_COLON, number, without_label
 
 # The compilers translate the category when they run outside MSBuild.
 _WARNING = "warning|warnung|avertissement|advertencia|avviso|aviso|предупреждение|警告|경고"
 _ERROR = "error|fehler|erreur|errore|erro|ошибка|错误|エラー|오류"
 _CANONICAL = regex(
-    rf"\s*(?:\d+(?::\d+)?>)?(?P<origin>{PATH}): {{1,2}}"
-    r"(?:(?i:fatal|command line|schwerwiegender) |(?:parse|typecheck) )?"
-    rf"(?i:(?P<warning>{_WARNING})|{_ERROR})(?: (?P<code>[A-Za-z][\w.-]*))? {{0,2}}:(?P<text>.*)"
+    rf"{LABELS}(?:\d+(?::\d+)?>)?(?:(?P<origin>{PATH}): {{1,2}})??(?P<subcategory>(?:[A-Za-z]+ ){{0,2}}?)"
+    rf"(?i:(?P<warning>{_WARNING})|{_ERROR})(?: #?(?P<code>\w[\w.-]*))? {{0,2}}:(?P<text>.*)"
 )
 _PLACE = regex(rf"\((?P<line>{NUMBER})(?:-\d+)?(?:, ?(?P<column>{NUMBER})(?:-\d+|,\d+,\d+)?)?\)$")
-_PROJECT = regex(r" \[(?P<project>[^\[\]]+\.(?:\w{0,8}proj|slnx?|targets))(?:::[^\[\]]*)?\]$")
+_PROJECT = regex(r" \[(?P<project>[^\[\]]+\.(?:\w{0,8}proj|slnx?|targets))(?:::[^\[\]:]*)?\]$")
 _COMPILING = regex(r" \(compiling source file [^()]*\)$")
 _NOTE = regex(r"\) ?: (?:note|message) ?:|^ {6,}[^ ]")
 _CODE = regex(r"(?P<family>[A-Za-z]+)\d+")
+_MICROSOFT_CODE = regex(r"(?:C|CS|FS|BC|LNK|MSB|NU|NETSDK)\d{4}")
 _FILE = regex(r"\.\w+$")
 _BINARY = regex(r"(?i)\.(?:obj|o|lib|exe|dll|exp|res)\)?$")
 _TOOL_BY_FAMILY = {"C": "msvc", "D": "msvc", "LNK": "msvc", "RC": "msvc", "NU": "nuget"}
@@ -36,20 +36,27 @@ def _tool(code: str | None, path: str) -> str:
     return _TOOL_BY_FAMILY.get(family) or _TOOL_BY_SUFFIX.get(ntpath.splitext(path)[1], "msbuild")
 
 
-def _is_canonical(origin: str, code: str | None, placed: bool) -> bool:
+def _is_canonical(match: re.Match[str], placed: bool) -> bool:
     """Prose has this shape too. With no place, it takes a real code or MSBuild's own spacing."""
-    if code and code.startswith("TS") and _CODE.fullmatch(code):
+    origin, code = match["origin"] or "", match["code"] or ""
+    if _MICROSOFT_CODE.fullmatch(code):
+        return True
+    is_code = bool(_CODE.fullmatch(code))
+    if code.startswith("TS") and is_code:
+        return False
+    if not is_code and match["subcategory"].lower() not in ("", "fatal "):
         return False
     if placed:
         return True
+    names_file = bool(_FILE.search(origin.rstrip()))
     if code:
-        return bool(_CODE.fullmatch(code)) and (origin.endswith(" ") or bool(_FILE.search(origin)))
-    return origin.endswith(" ") and (origin.strip().isupper() or bool(_FILE.search(origin.strip())))
+        return is_code and (origin.endswith(" ") or names_file)
+    return origin.endswith(" ") and (origin.isupper() or names_file)
 
 
 def _continues(match: re.Match[str], previous: str) -> bool:
     """MSBuild repeats the origin and code before every line of a long message."""
-    head = match.string[match.start("origin") : match.start("text")]
+    head = match.string[: match.start("text")].lstrip()
     return head in previous and (match["text"].startswith("  ") or not match["code"])
 
 
@@ -61,9 +68,9 @@ def _text(cursor: Cursor) -> str:
 def read_message(cursor: Cursor) -> Found | None:
     if not (match := _CANONICAL.match(cursor.line)):
         return None
-    origin, code = match["origin"].rstrip(), match["code"]
+    origin, code = (match["origin"] or "").rstrip(), match["code"]
     place = _PLACE.search(origin)
-    if not _is_canonical(match["origin"], code, bool(place)):
+    if not _is_canonical(match, bool(place)):
         return None
     path = without_label(origin[: place.start()].rstrip() if place else origin)
     is_file = bool(_FILE.search(path) or (place and ntpath.dirname(path))) and not _BINARY.search(path)

@@ -18,7 +18,7 @@ _XUNIT = regex(r"\s*\[xUnit\.net [\d:.]+\] +(?P<test>\S.*) \[FAIL\]$")
 _END = regex(
     r"\s*(?:(?:Failed|Passed|Skipped)[ !]|(?:failed|passed|skipped) |Test [Rr]un |Results File|\[xUnit)"
 )
-_FRAME = regex(rf" in (?P<path>{PATH}):(?:line )?(?P<line>{NUMBER})$")
+_FRAME = regex(rf"\s*at [^)]*\)\S* in (?P<path>{PATH}):(?:line )?(?P<line>{NUMBER})$")
 _HEADINGS = ("Error Message:", "Stack Trace:", "Standard Output Messages:", "Standard Error Messages:")
 _TOTAL = regex(
     r"\s*(?:(?:Passed|Failed)! +- Failed:|Test Run (?:Successful|Failed)\.|Test run summary: [PF])"
@@ -46,7 +46,7 @@ def _failure(cursor: Cursor, test: str) -> Diagnostic:
     message = list(
         takewhile(lambda line: line not in _HEADINGS and not line.startswith(("at ", "from ")), said)
     )
-    frames = [frame for frame in map(_FRAME.search, report) if frame and not frame["path"].startswith("/_/")]
+    frames = [frame for frame in map(_FRAME.match, report) if frame and not frame["path"].startswith("/_/")]
     method = test.partition("(")[0].rpartition(".")[2].strip()
     place = next((frame for frame in frames if method in frame.string), frames[0] if frames else None)
     spot = Spot(place["path"], number(place["line"])) if place else Spot()

@@ -13,11 +13,11 @@ _NAME = r"(?P<value>\S.*?)(?: \(line \d+\))?(?: - (?:should panic|compile fail|c
 _FAILED = regex(rf"(?:test {_NAME} \.\.\.|(?P<terse>\S+) ---) FAILED")
 _CAPTURED = regex(rf"---- {_NAME} stdout ----$")
 _LISTED = regex(rf"    {_NAME}$")
-_PANIC = regex(rf"\s*thread '[^']*' (?:\(\d+\) )?panicked at (?:'(?P<message>.*)', )?{PLACE}:?$")
+_PANIC = regex(rf"thread '(?P<thread>[^']*)' (?:\(\d+\) )?panicked at (?:'(?P<message>.*)', )?{PLACE}:?$")
 _OTHER_FAILURE = regex(
     r"\s*(?:Error: |error(?:\[E\d+\])?: |note: (?=test did not|panic did not))(?P<message>.+)"
 )
-_TRAILING_PLACE = regex(rf" at {PLACE}$")
+_PLACE = regex(PLACE)
 
 _STATUS = regex(
     r"\s*(?P<retried>TRY \d+ )?(?P<status>[A-Z][A-Z+ -]{2,14}?)(?: \d+/\d+)? \[[ >\d.]+s?\] "
@@ -26,6 +26,7 @@ _STATUS = regex(
 _FAILURES = ("FAIL", "SIG", "ABORT", "TIMEOUT", "TMT", "XFAIL", "LEAK-FAIL", "LKFAIL")
 _SUMMARY = regex(r"\s*Summary \[[ \d.]+s\] \d+(?P<planned>/\d+)? tests? run")
 _ENDS_OUTPUT = regex(r"\s*(?:Summary \[|Cancell?ing due to)|error: test run failed")
+_PANICS = "cargo-test.panics"
 _SECTION = "cargo-test.section"
 _IN_NEXTEST = "nextest.running"
 _ATTEMPTS = "nextest.attempts"
@@ -34,19 +35,38 @@ _ATTEMPTS = "nextest.attempts"
 def _failure(tool: str, test: str, heading: str, output: Sequence[str]) -> Diagnostic:
     """A failed test, explained by the panic or the error in its output."""
     message, place, start = "", None, 0
-    panics = ((index, match) for index, line in enumerate(output) if (match := _PANIC.match(line)))
+    panics = ((index, match) for index, line in enumerate(output) if (match := _PANIC.match(line.lstrip())))
     others = ((index, match) for index, line in enumerate(output) if (match := _OTHER_FAILURE.match(line)))
     if panic := next(panics, None):
         start, place = panic
         message = place["message"] or "".join(output[start + 1 : start + 2])
     elif other := next(others, None):
         start, message = other[0], other[1]["message"]
-        if place := _TRAILING_PLACE.search(message):
-            message = message[: place.start()]
+        said, _, last = message.rpartition(" at ")
+        if said and (place := _PLACE.fullmatch(last)):
+            message = said
     shown = takewhile(lambda line: "stack backtrace:" not in line, output[start:])
     spot = Spot(place["path"], number(place["line"]), number(place["column"])) if place else Spot()
     lines = [heading, *islice(filter(str.strip, shown), 2 * EXCERPT_LINES)]
     return Failure(message, spot, lines).of(tool, test)
+
+
+def _uncaptured(cursor: Cursor, test: str, heading: str) -> Diagnostic:
+    return _failure("cargo-test", test, heading, cursor.memory.get(_PANICS, {}).pop(test, ()))
+
+
+def read_panic(cursor: Cursor) -> Found | None:
+    """With `--nocapture` a panic is printed as it happens, by a thread that has its test's name."""
+    if not (panic := _PANIC.match(cursor.line, max(0, cursor.line.find("thread '")))):
+        return None
+    said = takewhile(
+        lambda line: line and not line.startswith("test "), islice(cursor.ahead(), EXCERPT_LINES)
+    )
+    lines = [panic[0], *said]
+    if panic["thread"] == "main":
+        return [Fact(Sign.EXPLAINS, Cause.OTHER, "\n".join(lines))]
+    cursor.memory.setdefault(_PANICS, {})[panic["thread"]] = lines
+    return []
 
 
 def read_libtest(cursor: Cursor) -> Found | None:
@@ -55,7 +75,7 @@ def read_libtest(cursor: Cursor) -> Found | None:
     if cursor.memory.get(_IN_NEXTEST):
         return None
     if failed := _FAILED.match(line):
-        return [_failure("cargo-test", failed["value"] or failed["terse"], line, ())]
+        return [_uncaptured(cursor, failed["value"] or failed["terse"], line)]
     if captured := _CAPTURED.match(line):
         output = take(
             cursor, lambda line: line not in ("failures:", "successes:") and not _CAPTURED.match(line)
@@ -72,7 +92,7 @@ def read_libtest(cursor: Cursor) -> Found | None:
     # With `--nocapture`, a test's output comes between its name and its result, so only the list has both.
     listed = takewhile(bool, islice(cursor.behind(), 1, None)) if "FAILED" in line else ()
     names = [match for match in map(_LISTED.match, listed) if match]
-    failures = [_failure("cargo-test", match["value"], match.string.strip(), ()) for match in names]
+    failures = [_uncaptured(cursor, match["value"], match.string.strip()) for match in names]
     return [*failures, Fact(Sign.FINISHED, "cargo-test")]
 
 
@@ -118,6 +138,7 @@ PARSERS = (
         ),
         read=read_libtest,
     ),
+    Parser(triggers=(" panicked at ",), read=read_panic),
     Listing(sign=Sign.PASSED_TEST, triggers=(rf"\.\.\. {COLOUR}ok",), pattern=rf"^test {_NAME} \.\.\. ok"),
     Listing(
         sign=Sign.SKIPPED_TEST,
