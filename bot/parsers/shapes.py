@@ -16,10 +16,12 @@ NUMBER = r"\d{1,9}"
 # A path may hold spaces, but no colon other than a drive letter's. So matching it takes linear time.
 PATH = r"(?:[A-Za-z]:(?=[\\/]))?[^\s:][^:]*"
 PLACE = rf"(?P<path>{PATH}):(?P<line>{NUMBER})(?::(?P<column>{NUMBER}))?"
+# What Ant, Jenkins and many scripts put before a tool's line: indentation, and labels in brackets.
+LABELS = r"\s*(?:\[[^\]]{1,60}\] +){0,3}"
 
-_GUTTER = regex(rf" *(?P<line>{NUMBER}|\+\+\+)? *[|│](?P<source>.*)")
+_GUTTER = regex(rf" *(?:(?P<line>{NUMBER}|\+\+\+) *)?[|│](?P<source>.*)")
 _CARETS = regex(r"[ \t~]*\^[ \t~^]*")
-_LABEL_END = regex(r"(?:[\]>|$#]| -[^ ]+) +(?=[^ -])| (?=\.{0,2}/)")
+_LABEL_END = regex(r"(?:[>|$#]| -[^ ]+) +(?=[^ -])| (?=\.{0,2}/)")
 _ERROR_WORDS = ("err", "fatal", "fail", "critical", "severe", "catastrophic", "internal")
 
 
