@@ -79,3 +79,13 @@ def quoted_source(lines: Sequence[str], line: int | None) -> str | None:
     if len(lines) > 1 and is_carets(lines[1]):
         return lines[0].strip() or None
     return gutter_source(lines, line)
+
+
+def take_underlined(cursor: Cursor) -> str | None:
+    """Consume a bare source line and the carets below it, if they come next, and return the source."""
+    lines = cursor.ahead()
+    source = next(lines, "")
+    if not is_carets(next(lines, "")):
+        return None
+    cursor.consume(2)
+    return source.strip() or None

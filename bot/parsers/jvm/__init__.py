@@ -43,7 +43,7 @@ TOOLS = (
     Tool(
         name="junit",
         title="JUnit and TestNG",
-        reads="failed tests as Surefire, Failsafe and Gradle print them",
+        reads="failed tests as JUnit 4, Surefire, Failsafe and Gradle print them",
         cause=Cause.TEST,
         command=rf"(?:{_MAVEN}|{_GRADLE}).{{0,200}}(?:[tT]est|verify|check|build|install|package)",
     ),

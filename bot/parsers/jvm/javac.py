@@ -5,7 +5,7 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from bot.model.scan import Severity
-from bot.parsers.base import Cursor, Found, Listing, Parser, Sign, regex
+from bot.parsers.base import Cursor, Found, Listing, Parser, Rank, Sign, regex
 from bot.parsers.jvm.logger import (
     FILE,
     LINE_AND_MAYBE_COLUMN,
@@ -38,6 +38,10 @@ _MAVEN = regex(
 _UNPLACED = regex(
     rf"{TAGS}warning: \[(?P<code>options|path|processing|classfile|deprecation|removal|module)\] "
     r"(?P<message>.+)"
+)
+_REFUSAL = regex(
+    r"error: (?P<message>warnings found and -Werror specified|release version \d+ not supported"
+    r"|invalid (?:flag|source release|target release): .+)"
 )
 _ECLIPSE = regex(rf"{TAGS}\d+\. (?P<severity>WARNING|ERROR) in (?P<path>.+) \(at line (?P<line>{NUMBER})\)")
 _OTHER_DIAGNOSTIC = regex(r"\.(?:java|kts?|scala):[\[ ]?\(?\d|\.java \(at line")
@@ -123,6 +127,8 @@ def _read_placed(cursor: Cursor) -> Found | None:
 
 
 def _read_unplaced(cursor: Cursor) -> Found | None:
+    if refusal := _REFUSAL.fullmatch(cursor.line):
+        return [from_groups(refusal, "javac", Severity.ERROR)]
     found = _UNPLACED.fullmatch(cursor.line)
     return [from_groups(found, "javac", Severity.WARNING)] if found else None
 
@@ -140,7 +146,11 @@ def _read_eclipse(cursor: Cursor) -> Found | None:
 
 PARSERS = (
     Parser(triggers=(r"\.java:(?:\[[0-9]|[0-9]+:)",), read=_read_placed),
-    Parser(triggers=(r"warning: \[[a-z]",), read=_read_unplaced),
+    Parser(
+        triggers=(r"warning: \[[a-z]", "error: (?:warnings found|invalid|release version) "),
+        read=_read_unplaced,
+        rank=Rank.NARROW,
+    ),
     Parser(triggers=(r"\.java \(at line ",), read=_read_eclipse),
     Listing(
         sign=Sign.STOPPED,

@@ -1,4 +1,4 @@
-"""Failed tests as Maven's Surefire and Failsafe, and Gradle, print them."""
+"""Failed tests as JUnit, Maven's Surefire and Failsafe, and Gradle print them."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -13,18 +13,19 @@ from bot.parsers.shapes import NUMBER, is_indented, number, take
 
 _SUREFIRE = regex(r"(?P<name>\S.*?)(?:  | -- | )Time elapsed: [\d.,]+ ?s(?:ec)? +<<< (?:FAILURE|ERROR)!")
 _METHOD_THEN_CLASS = regex(r"(?P<method>.+)\((?P<owner>(?:[a-z_]\w*\.)*[A-Z][\w$]*)\)")
+_NUMBERED = regex(r"\d+\) (?P<name>\S+\))")
 _RUNNING = regex(r"<<< FAILURE!(?: --?)? in (?P<owner>[\w.$]+)")
 _FRAME = regex(
-    r"\s+at (?:[\w.@-]*/){0,2}(?P<package>(?:[a-z_]\w*\.)*)(?P<owner>[A-Z]\w*)[^(]*"
+    r"\s+at (?:[\w.@-]*/){0,2}(?P<package>(?:[a-z_]\w*\.)*)(?P<owner>[A-Z]\w*+)[^(]*"
     rf"\((?P<file>[\w$]+\.\w+):(?P<line>{NUMBER})\)"
 )
 _SUMMARY_HEADING = regex(r"(?:Failures|Errors|Failed tests|Tests in error): *")
-_SUMMARY_ROW = regex(r"  (?P<name>[A-Z][\w$>.]*\.[\w$]+)(?::\d+\S*)?(?: (?:» )?(?P<message>.*))?")
+_SUMMARY_ROW = regex(r"  (?P<name>[A-Z][\w$>.]*\.[\w$]+)(?::\d\S*)?(?: (?:» )?(?P<message>.*))?")
 _TOTAL = regex(r"Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?")
 
 _MESSAGE_LINES = 15
 
-_GRADLE = regex(r"(?P<name>[^\s>].* > .+) (?P<result>FAILED|PASSED|SKIPPED)(?: \([\dms. ]+\))? ?")
+_GRADLE = regex(r"(?P<name>(?=.* > )[^\s>].+) (?P<result>FAILED|PASSED|SKIPPED)(?: \([\dms. ]+\))? ?")
 _GRADLE_WORKER = regex(r"^Gradle Test Run \S+ > Gradle Test Executor \d+ > ")
 _GRADLE_SHORT = regex(rf"(?P<thrown>[\w.$]+) at (?P<path>[\w$]+\.\w+):(?P<line>{NUMBER})")
 
@@ -95,6 +96,16 @@ def _read_surefire(cursor: Cursor) -> Found | None:
     return () if test in _flaky_tests(untagged_ahead(cursor)) else [_failure(cursor, test, trace)]
 
 
+def _read_console(cursor: Cursor) -> Found | None:
+    """JUnit 4's own runner, which Bazel uses too."""
+    found = _NUMBERED.fullmatch(cursor.line)
+    if not found or not _METHOD_THEN_CLASS.fullmatch(found["name"]):
+        return None
+    trace = list(takewhile(lambda line: not _NUMBERED.match(line), takewhile(str.strip, cursor.ahead())))
+    cursor.consume(len(trace))
+    return [_failure(cursor, _surefire_id(found["name"], None), trace)]
+
+
 def _read_summary(cursor: Cursor) -> Found | None:
     """The closing list, whose shortened names serve only where the traces were not printed."""
     if not _SUMMARY_HEADING.fullmatch(untagged(cursor.line)):
@@ -140,6 +151,7 @@ PARSERS = (
         read=_read_summary,
     ),
     Parser(triggers=(r"\] Flakes:",), read=_read_flakes),
+    Parser(triggers=(r"[0-9]\) [a-z][^ (\n]*\([a-z]+\.",), read=_read_console),
     Parser(triggers=("Tests run: ",), read=_read_total),
     Parser(triggers=(r" > [^\n]* (?:FAILED|PASSED|SKIPPED)",), read=_read_gradle),
 )

@@ -1,13 +1,11 @@
 """The Kotlin compiler, and the linters ktlint and detekt."""
 
-from itertools import islice
-
 from bot.model.scan import Severity
 from bot.parsers.base import Cursor, Found, Parser, Rank, regex
 from bot.parsers.jvm.logger import FILE, LINE_AND_MAYBE_COLUMN, TAGS, tagged_severity
 from bot.parsers.jvm.progress import unit_of
 from bot.parsers.records import from_groups
-from bot.parsers.shapes import NUMBER, is_carets, severity_of
+from bot.parsers.shapes import NUMBER, severity_of, take_underlined
 
 _KOTLIN_FILE = rf"(?P<path>{FILE}\.kts?)"
 _PLACE = rf"{_KOTLIN_FILE}:{LINE_AND_MAYBE_COLUMN}"
@@ -21,7 +19,7 @@ _UNPLACED = regex(r"(?P<letter>[we]): (?P<message>\S.*)")
 _LETTERS = {"w": Severity.WARNING, "e": Severity.ERROR}
 _DETEKT_RULE = r"(?P<code>[A-Z][a-z]\w+)"
 _DETEKT = regex(rf"(?:[we]: )?{_PLACE}:? (?!warning: |error: )(?P<message>.+) \[{_DETEKT_RULE}\]")
-_DETEKT_BY_RULE = regex(rf"\s+{_DETEKT_RULE} - (?P<message>\S.*) at {_PLACE}")
+_DETEKT_BY_RULE = regex(rf"\s+{_DETEKT_RULE} - (?>(?P<message>\S.*) at ){_PLACE}")
 _KTLINT = regex(
     rf"{TAGS}{_PLACE}:? (?!warning: |error: )(?P<message>.+?)(?: \(cannot be auto-corrected\))?"
     r" \((?P<code>[a-z]+(?:[:-][a-z]+)*)\)"
@@ -48,11 +46,7 @@ def _read_placed(cursor: Cursor) -> Found | None:
         severity = _LETTERS.get(found["letter"]) or tagged_severity(found["tags"])
     if not severity:
         return None
-    below = list(islice(cursor.ahead(), 2))
-    source = None
-    if len(below) == 2 and is_carets(below[1]):
-        source = below[0].strip()
-        cursor.consume(2)
+    source = take_underlined(cursor)
     unit = unit_of(cursor, "kotlin", found["path"]) or unit_of(cursor, "compile", found["path"])
     return [from_groups(found, "kotlinc", severity, source=source, unit=unit)]
 

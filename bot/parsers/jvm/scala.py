@@ -45,8 +45,8 @@ _ANY_PLACE = regex(r"\.(?:scala|sbt|sc|java):\d")
 _CARET_REACH = 12
 
 _SUITE = regex(r"(?P<suite>[\w.$]+):")
-_SCALATEST = regex(r" *- (?P<name>.+) \*\*\* FAILED \*\*\*(?: \(.+\))?")
-_ABORTED = regex(r"(?P<name>[\w.$]+) \*\*\* ABORTED \*\*\*(?: \(.+\))?")
+_SCALATEST = regex(r" *- (?P<name>.+) \*\*\* FAILED \*\*\*(?: \([^()]+\))?")
+_ABORTED = regex(r"(?P<name>[\w.$]+) \*\*\* ABORTED \*\*\*(?: \([^()]+\))?")
 _SCALATEST_PLACE = regex(rf" \((?P<path>[\w$]+\.scala):(?P<line>{NUMBER})\)$")
 _MUNIT = regex(r"==> X (?P<name>\S.*?)  ?\d{1,9}\.\d{1,9}s ?(?P<message>.*)")
 _MUNIT_PLACE = regex(rf"[\w.$]+: (?P<path>{FILE}\.scala):(?P<line>{NUMBER}) ?(?P<message>.*)")

@@ -42,8 +42,8 @@ PARSERS = (
     ),
     Listing(
         sign=Sign.FINISHED,
-        triggers=(r"Summary: [0-9]+ error\(s\)",),
-        pattern=r"^Summary: \d+ error\(s\)$",
+        triggers=(r"Summary: [0-9]+ (?:error|issue)",),
+        pattern=r"^Summary: \d+ (?:error\(s\)$|issues? in \d+ file)",
         value="markdownlint",
     ),
     LineParser(

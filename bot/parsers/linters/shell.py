@@ -24,10 +24,9 @@ def _report(remark: re.Match[str], tool: str, text: str, **fields: Any) -> Itera
     # Old releases of both tools name no level.
     if severity := severity_of(remark["severity"] or "warning"):
         yield from_groups(remark, tool, severity, text=text, **fields)
-    else:
-        # Advice is no diagnostic, yet it is enough to make both tools exit with 1.
-        yield Fact(Sign.RAN, tool)
-        yield Fact(Sign.EXPLAINS, Cause.LINT, text)
+    yield Fact(Sign.RAN, tool)
+    # Advice is no diagnostic, yet like a warning it is enough to make both tools exit with 1.
+    yield Fact(Sign.EXPLAINS, Cause.LINT, text)
 
 
 def _read_shellcheck_tty(cursor: Cursor) -> Found | None:

@@ -9,7 +9,7 @@ PARSERS: tuple[Declaration, ...] = (*lint.PARSERS, *phpstan.PARSERS, *tests.PARS
 TOOLS = tuple(
     Tool(name=name, title=title, reads=reads, cause=cause, command=command)
     for name, title, reads, cause, command in (
-        ("php", "PHP", "errors, warnings and deprecations", Cause.BUILD, r"\bphp\s"),
+        ("php", "PHP", "errors, warnings and deprecations", Cause.BUILD, r"\bphp -l\b"),
         ("phpstan", "PHPStan", "the table and raw formats", Cause.LINT, r"\bphpstan\b"),
         ("psalm", "Psalm", "the console, text and emacs formats", Cause.LINT, r"\bpsalm\b"),
         ("phpcs", "PHP_CodeSniffer", "the full and emacs reports", Cause.LINT, r"\bphpcs\b"),

@@ -89,5 +89,5 @@ PARSERS = (
         r"(?P<message>.+?)(?: \(see https://psalm\.dev/\d+\))?",
         rank=Rank.NARROW,
     ),
-    Parser(triggers=(r"[0-9]:[0-9]+[^ \n]* - ",), read=_read_psalm, rank=Rank.NARROW),
+    Parser(triggers=(r"\.php:[0-9]+:[0-9]+ - ",), read=_read_psalm, rank=Rank.NARROW),
 )

@@ -113,7 +113,13 @@ def _read_total(cursor: Cursor) -> Found | None:
 
 PARSERS = (
     Parser(triggers=("There (?:was|were) [0-9]", r" tests? triggered [0-9]"), read=_remember_section),
-    Parser(triggers=(r"[0-9]\) [^ \n]+(?:::|Test|\.phpt)",), read=_read_defect),
+    Parser(
+        triggers=(
+            r"[0-9]\) [A-Z][\w\\]*(?:::|Test)",
+            r"\.phpt",
+        ),
+        read=_read_defect,
+    ),
     Parser(triggers=(r"\xe2\x9c\x98",), read=_read_testdox),
     Parser(triggers=(r", Assertions: [0-9]", r"OK \([0-9]+ test"), read=_read_total),
     Parser(triggers=(r"FAIL [^\n]*Tests\\",), read=_remember_pest_names, rank=Rank.NARROW),

@@ -12,7 +12,7 @@ TOOLS = (
         title="Ruby",
         reads="warnings, syntax errors and uncaught exceptions",
         cause=Cause.BUILD,
-        command=r"\b(?:ruby|rake|bundle exec)\s",
+        command=r"\bruby -[cwW]",
     ),
     Tool(
         name="rubocop",

@@ -15,7 +15,7 @@ from bot.parsers.base import (
     regex,
 )
 from bot.parsers.records import excerpt, from_groups
-from bot.parsers.shapes import NUMBER, PATH, PLACE, is_carets, quoted_source
+from bot.parsers.shapes import NUMBER, PATH, PLACE, take_underlined
 
 _STATUS = r"(?:\[(?:Correctable|Corrected|Todo)\] )?"
 _COP = r"(?P<code>[A-Z]\w*(?:/[A-Z]\w*)+): "
@@ -36,10 +36,7 @@ def _severity(level: str) -> Severity:
 def _read_offence(cursor: Cursor) -> Found | None:
     if not (found := _CLANG.fullmatch(cursor.line) or _STANDARD.fullmatch(cursor.line)):
         return None
-    below = list(islice(cursor.ahead(), 2))
-    source = quoted_source(below, None) if below and is_carets(below[-1]) else None
-    if source:
-        cursor.consume(2)
+    source = take_underlined(cursor)
     if found["level"] == "I":
         return ()
     return [from_groups(found, "rubocop", _severity(found["level"]), source=source)]

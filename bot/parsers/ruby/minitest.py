@@ -7,7 +7,7 @@ from bot.parsers.records import excerpt, failed_test
 from bot.parsers.shapes import NUMBER, PATH
 
 _HEADING = regex(r"(?: *\d+\) )?(?P<result>Failure|Error|Skipped):")
-_NAME = regex(rf"(?P<name>[^#]+#test_.*?)(?: \[(?P<path>{PATH}):(?P<line>{NUMBER})\])?:")
+_NAME = regex(rf"(?P<name>[^#]+#test_.*?)(?: \[(?P<path>[^\[]+):(?P<line>{NUMBER})\])?:")
 _FRAME = regex(rf" +(?P<path>{PATH}(?:_test|_spec|/test_\w{{1,80}})\.rb):(?P<line>{NUMBER}):in ")
 _TOTAL = r"^\d+ (?:runs|tests), \d+ assertions, \d+ failures"
 _END = regex(rf"{_TOTAL}|(?:bin/)?rails test ")

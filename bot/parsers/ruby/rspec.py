@@ -13,7 +13,7 @@ _FRAME = regex(rf" +# (?P<path>{PATH}):(?P<line>{NUMBER})(?::in .*)?")
 _RERUN = regex(rf"rspec '?(?P<path>[^\s:\[]+)(?::(?P<line>{NUMBER})|\[[\d:]+\])'? # (?P<name>.+)")
 _TOTAL = regex(r"\d+ examples?, \d+ failures?(?P<rest>(?:, .+)?)")
 _OUTSIDE = regex(r"An error occurred (?:while loading|in an? `\w+\(:\w+\)` hook)")
-# Statement and assertion, as in "NoMethodError: undefined method" or "expected: 3 got: 1".
+# An exception's class and its message take a line each, as do "expected" and "got".
 _MESSAGE_LINES = 2
 
 

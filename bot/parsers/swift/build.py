@@ -10,12 +10,12 @@ from bot.parsers.shapes import (
     PATH,
     PLACE,
     in_gutter,
-    is_carets,
     is_indented,
     number,
     quoted_source,
     severity_of,
     take,
+    take_underlined,
 )
 
 _SWIFT = regex(
@@ -45,11 +45,7 @@ def _quotation(cursor: Cursor, line: int | None) -> str | None:
     """Consume the quoted source, which Swift 6 numbers and earlier releases do not."""
     if numbered := take(cursor, lambda text: in_gutter(text) or text.strip() == ":"):
         return quoted_source(numbered, line)
-    below = list(islice(cursor.ahead(), 2))
-    if len(below) < 2 or not is_carets(below[1]):
-        return None
-    cursor.consume(2)
-    return quoted_source(below, line)
+    return take_underlined(cursor)
 
 
 def _read_swift(cursor: Cursor) -> Found | None:

@@ -22,7 +22,7 @@ _CRASH = regex(
 # The symbol at the start differs between systems and fonts.
 _EVENT = r"\S{1,2} +Test (?P<name>\".*?\"|[^\s(]+\([\w:]*\)) "
 _ISSUE = regex(
-    rf"{_EVENT}recorded an issue (?:.*? )?at (?P<path>[^\s:]+):(?P<line>{NUMBER}):\d+: "
+    rf"(?>{_EVENT}recorded an issue )(?:.*? )?at (?P<path>[^\s:]+):(?P<line>{NUMBER}):\d+: "
     r"(?P<message>.*)"
 )
 _ENDED = regex(rf"{_EVENT}(?:with \d+ test cases? )?(?P<result>passed|failed|skipped)\b")
