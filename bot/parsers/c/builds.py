@@ -72,6 +72,12 @@ def read_test_result(cursor: Cursor) -> Found | None:
 PARSERS = (
     Parser(triggers=(" [-/]c ", r"(?:cc|\+\+|clang) -[WOgIDfos]"), read=read_command),
     Parser(triggers=("Building [A-Z]+ object",), read=read_cmake_object),
+    # Meson, Automake and Kbuild name only objects, which is enough to show that a build was partial.
+    Listing(
+        sign=Sign.BUILT,
+        triggers=(r"Compiling C(?:\+\+)? object", "  C(?:C|XX)  "),
+        pattern=r"(?:Compiling C(?:\+\+)? object|^  C(?:C|XX)) +(?P<value>\S+\.(?:l?o|obj))$",
+    ),
     Listing(
         sign=Sign.ENTERED,
         triggers=(": Entering directory",),
@@ -93,12 +99,12 @@ PARSERS = (
     Listing(
         sign=Sign.STOPPED,
         triggers=(r": \*\*\* ", "ninja: build stopped", "Build did NOT", "errors emitted"),
-        pattern=rf"{_MAKE}\*\*\* |ninja: build stopped|Build did NOT complete|many errors emitted",
+        pattern=rf"{_MAKE}\*\*\* |ninja: build stopped|Build did NOT complete|too many errors",
     ),
     Listing(
         sign=Sign.EXPLAINS,
         triggers=(r": \*\*\* ", "ninja: (?:error|fatal)", r"BUILD(?:\.bazel)?:[0-9]"),
-        pattern=rf"{_MAKE}\*\*\* No (?:rule|targets)|^ninja: (?:error|fatal): |^ERROR: \S+:\d+:\d+: ",
+        pattern=rf"{_MAKE}\*\*\* No (?:rule|targets)|^ninja: (?:error|fatal): |^ERROR: \S+:\d+: ",
         value=Cause.BUILD,
     ),
     LineParser(
@@ -110,7 +116,8 @@ PARSERS = (
     LineParser(
         tool="meson",
         triggers=(r"meson\.build:[0-9]",),
-        pattern=rf"\s*+(?=[^:]*meson\.build:){PLACE}: (?P<severity>WARNING|ERROR|DEPRECATION): (?P<message>.+)",
+        pattern=rf"\s*+(?=[^:]*meson\.build:){PLACE}: "
+        r"(?P<severity>WARNING|ERROR|DEPRECATION): (?P<message>.+)",
     ),
     Parser(
         triggers=(

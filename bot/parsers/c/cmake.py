@@ -27,6 +27,16 @@ def _belongs_to_message(line: str) -> bool:
     return (not line or is_indented(line) or line.startswith("Call Stack (")) and not _HEADLINE.match(line)
 
 
+def _gist(body: list[str]) -> str:
+    """The first paragraph, with those that a colon announces."""
+    words: list[str] = []
+    for line in takewhile(lambda line: "Call Stack (" not in line, body):
+        if not line.strip() and words and not words[-1].endswith(":"):
+            break
+        words += line.split()
+    return " ".join(words)
+
+
 def read_message(cursor: Cursor) -> Found | None:
     if not (match := _HEADLINE.match(cursor.line)):
         return None
@@ -37,8 +47,7 @@ def read_message(cursor: Cursor) -> Found | None:
             break
         body.append(line)
     cursor.consume(len(body))
-    paragraph = takewhile(lambda line: line.strip() and "Call Stack (" not in line, body)
-    message = " ".join((match["message"].strip() or " ".join(paragraph)).split())
+    message = match["message"].strip() or _gist(body)
     policy = _POLICY.match(message)
     return [
         Diagnostic(
@@ -68,12 +77,17 @@ def read_result(cursor: Cursor) -> Found | None:
     test, status = match["value"], " ".join(match["status"].split())
     if status in ("Skipped", "Not Run (Disabled)"):
         return [Fact(Sign.SKIPPED_TEST, test)]
-    if any("Start " in line and line.endswith(f": {test}") for line in cursor.ahead()):
-        # It is being retried. If it keeps failing, its last result or the closing list says so.
-        return []
-    cursor.memory.setdefault(_REPORTED, set()).add(test)
     # The output is left for other parsers, which know the test framework or sanitizer that wrote it.
-    output = list(filter(str.strip, takewhile(lambda line: not _BETWEEN_TESTS.match(line), cursor.ahead())))
+    output: list[str] = []
+    for line in filter(str.strip, cursor.ahead()):
+        if not _BETWEEN_TESTS.match(line):
+            output.append(line)
+        elif line.endswith(f": {test}"):
+            # It starts again. If it keeps failing, its last result or the closing list says so.
+            return []
+        else:
+            break
+    cursor.memory.setdefault(_REPORTED, set()).add(test)
     return [Failure(status, lines=[cursor.line, *output[1 - EXCERPT_LINES :]]).of("ctest", test)]
 
 

@@ -52,7 +52,8 @@ _DRIVER = regex(
     r"(?P<severity>warning|(?:fatal )?error): (?P<message>.+)"
 )
 _NVCC = regex(
-    rf"{LABELS}(?P<path>{PATH})\((?P<line>{NUMBER})\): (?P<severity>warning|(?:catastrophic |internal )?error)"
+    rf"{LABELS}(?P<path>{PATH})\((?P<line>{NUMBER})\): "
+    r"(?P<severity>warning|(?:catastrophic |internal )?error)"
     r"(?: #(?P<code>\d+(?:-D)?))?: (?P<message>.+)"
 )
 _NVCC_DRIVER = regex(r"\s*(?:nvcc|ptxas|nvlink) (?P<severity>warning|error|fatal) *: (?P<message>.+)")

@@ -8,6 +8,7 @@ _HEADLINE = regex(r"(?:ERROR|WARNING): (?P<sanitizer>[A-Za-z]{4,20}Sanitizer): (
 # What follows the fault's name differs from run to run.
 _PARTICULARS = regex(r" on (?:unknown )?(?:address|0x)| \(|: | 0x")
 _FRAME = regex(r"#\d+ (?:0x[0-9a-f]+ in )?(?P<rest>\S.*)")
+_MODULE = regex(r" \((?:[^ ()]+\+0x|BuildId: )[0-9a-f]+\)")
 _FRAME_PLACE = regex(PLACE)
 _RUNTIME = regex(r"^/usr/|libsanitizer|compiler-rt|sysdeps/|csu/|^/rustc/")
 
@@ -15,7 +16,7 @@ _RUNTIME = regex(r"^/usr/|libsanitizer|compiler-rt|sysdeps/|csu/|^/rustc/")
 def _culprit(report: list[str]) -> tuple[str, str, int | None] | None:
     """The function, path and line of the first frame that is in the program's own code."""
     for frame in filter(None, map(_FRAME.search, report)):
-        function, _, last = frame["rest"].partition(" (")[0].rpartition(" ")
+        function, _, last = _MODULE.sub("", frame["rest"]).rpartition(" ")
         if (place := _FRAME_PLACE.fullmatch(last)) and not _RUNTIME.search(last):
             return function, place["path"], number(place["line"])
     return None

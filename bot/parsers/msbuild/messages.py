@@ -13,7 +13,7 @@ from bot.parsers.shapes import LABELS, NUMBER, PATH, SEVERITY_AFTER_COLON, numbe
 _WARNING = "warning|warnung|avertissement|advertencia|avviso|aviso|предупреждение|警告|경고"
 _ERROR = "error|fehler|erreur|errore|erro|ошибка|错误|エラー|오류"
 _CANONICAL = regex(
-    rf"{LABELS}(?:\d+(?::\d+)?>)?(?:(?P<origin>{PATH}): {{1,2}})??(?P<subcategory>(?:[A-Za-z]+ ){{0,2}}?)"
+    rf"{LABELS}(?:(?P<origin>{PATH}): {{1,2}})??(?P<subcategory>(?:[A-Za-z]+ ){{0,2}}?)"
     rf"(?i:(?P<warning>{_WARNING})|{_ERROR})(?: #?(?P<code>\w[\w.-]*))? {{0,2}}:(?P<text>.*)"
 )
 _PLACE = regex(rf"\((?P<line>{NUMBER})(?:-\d+)?(?:, ?(?P<column>{NUMBER})(?:-\d+|,\d+,\d+)?)?\)$")

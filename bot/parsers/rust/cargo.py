@@ -28,7 +28,7 @@ _OWN_WORDS = regex(
     r"unused manifest key|Cargo\.(?:toml|lock)|custom build command|failed to select a version"
     r"|no matching package|future version of Rust|^[\w-]+@\d[\w.+-]*: |requires rustc|^rustc [\d.]+ is not"
 )
-_BUILD_SCRIPT = regex(r"warning: [\w-]+@\d[\w.+-]*: (?P<said>.*)")
+_BUILD_SCRIPT = regex(r"warning: (?P<crate>[\w-]+)@\d[\w.+-]*: (?P<said>.*)")
 _NETWORK = regex(r"failed to download|network failure|Couldn't resolve host|failed to get successful HTTP")
 _VERSION = regex(r"\s*(?:\S+ (?:installed|unchanged|updated) - )?rustc (?P<version>\d+\.\d+\.\d+\S*) \(")
 _DIFF = regex(r"Diff in \S.*(?: at line |:)\d+:$")
@@ -70,7 +70,7 @@ def _is_cargos(cursor: Cursor, message: str) -> bool:
     """Git, rustup and many others print a bare `warning:` too."""
     if _OWN_WORDS.search(message) or _next_status(cursor.ahead()):
         return True
-    if "cargo" in cursor.script and "Caused by:" in islice(cursor.ahead(), 2):
+    if list(islice(cursor.ahead(), 2)) == ["", "Caused by:"]:
         return True
     before = _next_status(cursor.behind())
     return before is not None and "Finished" not in before
@@ -107,7 +107,10 @@ def read_complaint(cursor: Cursor) -> Found | None:
     if not _is_cargos(cursor, message):
         return None
     if match["severity"] == "warning":
-        take(cursor, _quotes_source)
+        if script := _BUILD_SCRIPT.match(cursor.line):
+            # The crate's version is left out, or each release would make the warning a new one.
+            message = f"{script['crate']}: {script['said']}"
+            take(cursor, _quotes_source)
         return [Diagnostic(tool="cargo", severity=Severity.WARNING, message=message, text=text)]
     if _NETWORK.search(text):
         return [Fact(Sign.STOPPED), Fact(Sign.EXPLAINS, Cause.INFRASTRUCTURE, text)]
