@@ -16,7 +16,6 @@ MAX_SARIF_BYTES = 80 * MB
 MAX_SARIF_OBJECTS = 1_500_000
 # Past this, further tests that passed or were skipped go unrecorded, which reads as "not run".
 MAX_REPORT_TESTS = 300_000
-MAX_REPORT_DIAGNOSTICS = 100_000
 
 # The bytes really inflated from one archive and all those inside it. Declared sizes can lie.
 MAX_INFLATED_BYTES = 4 * GB
@@ -28,7 +27,7 @@ MAX_ARCHIVE_DEPTH = 6
 
 # What is fetched of one remote artifact: in all, and of files whose names promise no log or report.
 MAX_FETCHED_BYTES = 1 * GB
-MIN_GUESSED_BYTES = 2 * MB
+MIN_GUESSED_BYTES = 4 * MB
 GUESSED_SHARE = 0.05
 # Range requests for one remote artifact: to look at the start of large files, and to fetch files.
 MAX_PEEKS = 40

@@ -5,15 +5,17 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from bot.limits import MAX_MATCHER_BYTES, MAX_MATCHER_PATTERNS, in_words
 from bot.model.scan import Diagnostic, Severity, UnreadableError
 from bot.parsers.base import Cursor, Declaration, Found, Parser, Rank
-from bot.parsers.shapes import number
 from bot.scan.matcher_patterns import MatcherPattern
 from bot.scan.paths import is_absolute, with_slashes
+from bot.scan.reports.places import number
 
+# A repository knows its own tools best, so its matchers are asked before every built-in parser.
+_FIRST = cast(Rank, Rank.NARROW - 1)
 _FIELDS = ("file", "fromPath", "line", "column", "severity", "code", "message")
 _REMARKS = ("notice", "note", "info", "hint", "help")
 # The runner's JSON reader allows comments and trailing commas.
@@ -43,7 +45,7 @@ class _Matcher:
 
     def parser(self) -> Parser:
         starts = (self.patterns[0], *(pattern for pattern in self.patterns if pattern.loop))
-        return Parser(triggers=tuple(p.regex.trigger for p in starts), read=self.read, rank=Rank.NARROW)
+        return Parser(triggers=tuple(p.regex.trigger for p in starts), read=self.read, rank=_FIRST)
 
     def read(self, cursor: Cursor) -> Found | None:
         *leading, last = self.patterns
@@ -97,8 +99,8 @@ class _Matcher:
             code=values.get("code"),
             message=values["message"],
             path=path or None,
-            line=_number(values.get("line", "")),
-            column=_number(values.get("column", "")),
+            line=number(values.get("line", "")),
+            column=number(values.get("column", "")),
             text=text,
         )
 
@@ -174,7 +176,3 @@ def _pattern(description: Any, *, may_loop: bool) -> _Pattern:
 def _lines(cursor: Cursor) -> Iterator[str]:
     yield cursor.line
     yield from cursor.ahead()
-
-
-def _number(text: str) -> int | None:
-    return number(text) if text.isdecimal() else None

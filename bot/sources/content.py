@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 
 from bot.scan.reports.detect import Document, detect, encoding_of
-from bot.sources.names import is_log_name
+from bot.sources.names import Promise, extension, is_log_name, promise
 
 
 class Content(Enum):
@@ -35,14 +35,22 @@ def identify(head: bytes) -> Content | Document:
     return detect(head) or (Content.BINARY if _is_binary(head) else Content.TEXT)
 
 
+def is_report(content: Content | Document) -> bool:
+    return isinstance(content, Document) and content.format is not None
+
+
 def is_actions_log(head: bytes) -> bool:
     return bool(_ACTIONS_STAMP.match(head))
 
 
 def is_wanted(name: str, head: bytes, content: Content | Document) -> bool:
     """Whether a file in an artifact is a report, a log, or an archive that may hold some."""
+    if is_report(content):
+        return True
+    if promise(name) <= Promise.LITTLE:
+        return False
     if isinstance(content, Document):
-        return content.format is not None
+        return not content.root and extension(name) == "log"  # A log may open with a tool's JSON.
     if content is Content.TEXT:
         return is_log_name(name) or is_actions_log(head)
     return content in ARCHIVES

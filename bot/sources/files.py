@@ -1,5 +1,6 @@
 """Scans a file, a folder, an archive or a stream. Bad input is named with its cause, and never raises."""
 
+import codecs
 import os
 import re
 import tempfile
@@ -17,7 +18,7 @@ from bot.scan.reports.read import scan_report, size_limit
 from bot.scan.text import scan_text
 from bot.sources import containers
 from bot.sources.containers import Entry
-from bot.sources.content import ARCHIVES, Content, identify, is_wanted
+from bot.sources.content import ARCHIVES, Content, identify, is_report, is_wanted
 from bot.sources.names import Promise, extension, is_archive_name, is_report_name, promise
 from bot.sources.streams import ArchiveLimitError, Chunks, InflationBudget, capped, chunks_of, peek
 from bot.sources.zips import LEFT_OUT, open_zip
@@ -77,8 +78,16 @@ class _Reader:
 
     def _scan(self, entry: Entry, given: bool) -> Iterator[ScannedFile]:
         chunks = self.budget.charge(entry.read()) if self.budget else entry.read()
-        head, chunks = peek(chunks, HEAD_BYTES)
+        is_unlikely = not (given or entry.is_job_log) and promise(entry.name) <= Promise.LITTLE
+        try:
+            head, chunks = peek(chunks, HEAD_BYTES)
+        except UnreadableError as error:
+            if is_unlikely and not isinstance(error, ArchiveLimitError):
+                return
+            raise
         content = identify(head)
+        if is_unlikely and not is_report(content):
+            return
         if isinstance(content, Content) and content in ARCHIVES:
             yield from self._unpack(entry, content, chunks, given)
             return
@@ -89,10 +98,8 @@ class _Reader:
 
     def _should_read(self, name: str, head: bytes, content: Content | Document, given: bool) -> bool:
         if self.artifact:
-            return promise(name) is not Promise.NONE and is_wanted(name, head, content)
-        if isinstance(content, Document):
-            return given or content.format is not None or extension(name) in ("log", "txt")
-        return given or content is Content.TEXT or extension(name) in ("log", "txt")
+            return is_wanted(name, head, content)
+        return given or is_report(content) or content is Content.TEXT or extension(name) in ("log", "txt")
 
     def _read(self, entry: Entry, content: Content | Document, chunks: Chunks) -> tuple[Scan, ...]:
         if content is Content.BINARY:
@@ -142,7 +149,8 @@ def _check_against_name(name: str, head: bytes, content: Content | Document) -> 
         raise UnreadableError(
             "it is corrupt: it does not begin as an archive does" if head else "it is empty"
         )
-    if is_report_name(name) or (extension(name) == "xml" and not head.strip()):
+    is_cut_xml = len(head) < HEAD_BYTES and head.lstrip(codecs.BOM_UTF8 + b"\r\n ").startswith(b"<?xml")
+    if is_report_name(name) or is_cut_xml or (extension(name) == "xml" and not head.strip()):
         raise UnreadableError("it is truncated, or is not a report" if head.strip() else "it is empty")
 
 

@@ -5,9 +5,10 @@ from enum import IntEnum
 
 
 class Promise(IntEnum):
-    NONE = 0  # Source code, documentation, media, a build's product, or a test's input.
-    SOME = 1
-    MUCH = 2
+    NONE = 0  # Other people's code, documentation's sources, or a test's input.
+    LITTLE = 1  # Named as code, media or a build's product is. No log, but a report may have any name.
+    SOME = 2
+    MUCH = 3
 
 
 _LOG_EXTENSIONS = {"log", "txt", "text", "out", "err", "stdout", "stderr", "output", "tap"}
@@ -18,7 +19,7 @@ _OTHER_EXTENSIONS = set(
     """
     c cc cpp cxx h hh hpp hxx inl ipp cu cuh m mm s asm rs go py pyi pyx ipynb rb php java kt kts scala
     groovy gradle cs fs vb swift dart lua pl pm r jl hs ml ex exs erl zig js mjs cjs jsx ts mts cts tsx vue
-    svelte sh bash zsh bat cmd ps1 sql proto cmake mk patch diff snap golden expected
+    svelte sh bash zsh bat cmd ps1 sql proto cmake mk ninja patch diff snap golden expected
     html htm xhtml css scss less map md markdown mdx rst adoc tex doctree inv pickle dot md5 po mo pdf epub
     yml yaml toml ini cfg conf lock properties plist csv tsv xsd xsl xslt dtd csproj vcxproj sln pom
     png jpg jpeg gif svg ico webp avif bmp tiff mp3 mp4 webm mov wav woff woff2 ttf otf eot
@@ -32,12 +33,12 @@ _OTHER_EXTENSIONS = set(
 _OTHER_FOLDER = re.compile(
     r"(?:^|/)(?:\.git|__macosx|node_modules|site-packages|\.venv|_sources|_static|_downloads|cmakefiles"
     r"|(?:__)?(?:fixtures|snapshots)(?:__)?|test[-_]?data|tests?/(?:data|resources)|test-classes"
-    r"|[^/]+\.(?:dist|egg)-info)/"
+    r"|playwright-report/(?:data|trace)|[^/]+\.(?:dist|egg)-info)/"
 )
 _OTHER_FILE = re.compile(
     r"\._.*|\.ds_store|.*\.(?:rst|md|ipynb)\.txt|cmake(?:lists|cache)\.txt|(?:requirements|constraints).*\.txt"
     r"|(?:readme|licen[cs]es?|copying|copyright|notice|authors|contributors|changelog|changes|history|news"
-    r"|robots|llms(?:-full)?|third[-_]?party[-_]?notices|pkg-info|codeowners|py\.typed"
+    r"|robots|llms(?:-full)?|third[-_]?party[-_]?notices|pkg-info|trace\.zip|codeowners|py\.typed"
     r"|(?:gnu)?makefile|dockerfile|gemfile|rakefile|jenkinsfile|procfile|gradlew|mvnw)(?:\.txt)?"
     r"|licen[cs]e[-.].*|.*\.license\.txt|\.[a-z_-]+"
 )
@@ -45,6 +46,7 @@ _TELLING_WORD = re.compile(
     r"junit|nunit|xunit|sarif|checkstyle|surefire|failsafe|lint|clippy|tidy|mypy|ruff|pytest"
     r"|(?<![a-z])(?:logs?|tests?|results?|reports?|warnings?|errors?|output|stdout|stderr)(?![a-z])"
 )
+_LOG_WORD = re.compile(r"(?:^|/)(?:logs?/[^/]*|(?:build|compile|console|make|ci)\b[^/]*)$")
 
 
 def extension(name: str) -> str:
@@ -68,7 +70,8 @@ def is_log_name(name: str) -> bool:
     kind = extension(name)
     if not kind or kind in _LOG_EXTENSIONS or kind in _STREAM_EXTENSIONS:
         return True
-    return kind != "xml" and bool(_TELLING_WORD.search(name.lower()))
+    file = name.lower().rpartition("/")[2]
+    return kind != "xml" and bool(_TELLING_WORD.search(file) or _LOG_WORD.search(name.lower()))
 
 
 def is_other_folder(path: str) -> bool:
@@ -79,8 +82,10 @@ def promise(name: str) -> Promise:
     """How likely a file in a folder or archive is to be a log or report, or to hold one."""
     folder, _, file = name.lower().removesuffix(".gz").rpartition("/")
     kind = extension(file)
-    if kind in _OTHER_EXTENSIONS or _OTHER_FILE.fullmatch(file) or is_other_folder(folder):
+    if _OTHER_FILE.fullmatch(file) or is_other_folder(folder):
         return Promise.NONE
+    if kind in _OTHER_EXTENSIONS:
+        return Promise.LITTLE
     if kind == "log" or kind in _REPORT_EXTENSIONS or _TELLING_WORD.search(name.lower()):
         return Promise.MUCH
     return Promise.SOME

@@ -13,8 +13,8 @@ from typing import IO
 from bot.limits import KB, MAX_PEEKS
 from bot.model.scan import UnreadableError
 from bot.scan.reports.detect import HEAD_BYTES
-from bot.sources.content import identify, is_wanted
-from bot.sources.names import is_archive_name, is_report_name
+from bot.sources.content import Content, identify, is_report, is_wanted
+from bot.sources.names import Promise, is_archive_name, is_report_name
 from bot.sources.ranges import Member, Span, affordable, candidates, coalesce
 from bot.sources.streams import CHUNK_BYTES
 from bot.sources.zips import LEFT_OUT, TAIL_BYTES, directory_start, open_zip
@@ -24,6 +24,8 @@ Fetch = Callable[[int, int], AsyncIterator[bytes]]
 
 _PEEK_BYTES = 8 * KB
 _WORTH_A_PEEK = 128 * KB
+# Logs repeat themselves, and shrink far more than this. Prose and data do not.
+_LOG_COMPRESSION = 4
 _LOCAL_HEADER = struct.Struct("<26xHH")
 
 
@@ -37,15 +39,16 @@ async def fetch_useful(size: int, fetch: Fetch, dest: Path) -> None:
         members = await _list(size, fetch)
     except UnreadableError as error:
         raise NotAZipError(str(error)) from None
-    members = await _without_large_others(members, fetch)
+    members = await _judge_large(members, fetch)
     chosen = await asyncio.to_thread(affordable, members, size)
+    left_out = len({m.span for m in members if m.promise > Promise.LITTLE} - {m.span for m in chosen})
     spans = await asyncio.to_thread(coalesce, [member.span for member in chosen])
     with await asyncio.to_thread(dest.open, "wb") as file:
         offsets = []
         for span in spans:
             offsets.append(file.tell())
             await _copy(fetch, span, file)
-        await asyncio.to_thread(_write_directory, file, chosen, spans, offsets, len(members) - len(chosen))
+        await asyncio.to_thread(_write_directory, file, chosen, spans, offsets, left_out)
 
 
 async def _list(size: int, fetch: Fetch) -> list[Member]:
@@ -73,28 +76,35 @@ def _candidates(tail: bytes, offset: int, start: int) -> list[Member]:
     return candidates(infos, start)
 
 
-async def _without_large_others(members: list[Member], fetch: Fetch) -> list[Member]:
-    """Drop the large files whose first bytes show that they are neither logs nor reports."""
+async def _judge_large(members: list[Member], fetch: Fetch) -> list[Member]:
+    """Look at the first bytes of the largest files, which say more than their names."""
     large = sorted((m for m in members if m.size > _WORTH_A_PEEK), key=lambda member: -member.size)
-    others = set()
+    judged: dict[Span, Promise] = {}
     for member in large[:MAX_PEEKS]:
         start = member.span.start
-        if _is_other(member, await _read(fetch, Span(start, start + _PEEK_BYTES))):
-            others.add(member.span)
-    return [member for member in members if member.span not in others]
+        judged[member.span] = _judge(member, await _read(fetch, Span(start, start + _PEEK_BYTES)))
+    members = [member._replace(promise=judged.get(member.span, member.promise)) for member in members]
+    return [member for member in members if member.promise is not Promise.NONE]
 
 
-def _is_other(member: Member, raw: bytes) -> bool:
-    """False also for a file that seems damaged, so that it is fetched and named with its cause."""
-    if len(raw) < _LOCAL_HEADER.size or is_report_name(member.name) or is_archive_name(member.name):
-        return False
+def _judge(member: Member, raw: bytes) -> Promise:
+    """A file that seems damaged keeps its promise, so that it is fetched and named with its cause."""
+    if len(raw) < _LOCAL_HEADER.size:
+        return member.promise
     head = raw[_LOCAL_HEADER.size + sum(_LOCAL_HEADER.unpack_from(raw)) :]
     if member.info.compress_type != zipfile.ZIP_STORED:
         try:
             head = zlib.decompressobj(-zlib.MAX_WBITS).decompress(head, HEAD_BYTES)
         except zlib.error:
-            return False
-    return not is_wanted(member.name, head, identify(head))
+            return member.promise
+    content = identify(head)
+    if not is_wanted(member.name, head, content):
+        is_damaged = content is Content.BINARY and (
+            is_report_name(member.name) or is_archive_name(member.name)
+        )
+        return member.promise if is_damaged else Promise.NONE
+    shrinks = member.info.file_size > _LOG_COMPRESSION * member.size
+    return Promise.MUCH if is_report(content) or (content is Content.TEXT and shrinks) else member.promise
 
 
 async def _read(fetch: Fetch, span: Span) -> bytes:

@@ -14,6 +14,9 @@ from bot.sources.zips import entry_name
 
 # A gap this small costs less to fetch than another request does.
 _SMALL_GAP = 2 * KB
+# How many files named as something else are fetched in case they are reports, and how large.
+_LONG_SHOTS = 10
+_LONG_SHOT_BYTES = 32 * KB
 
 
 class Span(NamedTuple):
@@ -50,7 +53,9 @@ def candidates(infos: Sequence[ZipInfo], directory_start: int) -> list[Member]:
     members = [member for member in members if member.promise is not Promise.NONE and not _is_product(member)]
     families = Counter(map(_family, members))
     kinds = Counter(extension(member.name) for member in members)
-    return sorted(members, key=lambda m: (-m.promise, families[_family(m)], kinds[extension(m.name)], m.size))
+    members.sort(key=lambda m: (-m.promise, families[_family(m)], kinds[extension(m.name)], m.size))
+    long_shots = [m for m in members if m.promise is Promise.LITTLE and m.size <= _LONG_SHOT_BYTES]
+    return [member for member in members if member.promise > Promise.LITTLE] + long_shots[:_LONG_SHOTS]
 
 
 def affordable(members: Sequence[Member], size: int) -> Sequence[Member]:
@@ -58,7 +63,7 @@ def affordable(members: Sequence[Member], size: int) -> Sequence[Member]:
     likely = [m for m in members if m.promise is Promise.MUCH and m.size <= MAX_FETCHED_BYTES]
     chosen = _extended([], likely, MAX_FETCHED_BYTES)
     allowance = max(MIN_GUESSED_BYTES, int(size * GUESSED_SHARE))
-    others = [m for m in members if m.promise is Promise.SOME and m.size <= allowance]
+    others = [m for m in members if m.promise < Promise.MUCH and m.size <= allowance]
     return _extended(chosen, others, min(MAX_FETCHED_BYTES, _cost(chosen) + allowance))
 
 

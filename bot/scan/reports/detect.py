@@ -58,6 +58,7 @@ _XML_START = re.compile(
     r"<(?:[\w.-]++:)?(?P<root>[\w.-]++)(?=[\s/>])",
     re.DOTALL,
 )
+_MORE_MARKUP = re.compile(r"""(?:\s++[\w:.-]++=(?:"[^"]*+"|'[^']*+'))*+\s*+(?:>\s*+<|/>\s*+$)""")
 _DECLARED = re.compile(
     rb"<\?xml[^>]{0,80}?encoding\s*=\s*[\"'](?P<name>(?i:iso-?8859|latin|windows|cp)[\w-]*)"
 )
@@ -112,9 +113,7 @@ def _xml(text: str, start: int, encoding: str) -> Document | None:
     if root == "assembly" and not re.match(r"[^>]*\s(?:total|run-date)\s*=", text[match.end() :]):
         format = None
     # A compiler's "<stdin>:1:1: error" opens a log.
-    if not (
-        format or match["prolog"] or root.lower() in ("html", "svg") or text.startswith(" ", match.end())
-    ):
+    if not (format or match["prolog"] or root.lower() == "html" or _MORE_MARKUP.match(text, match.end())):
         return None
     return Document(
         format=format,

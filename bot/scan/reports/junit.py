@@ -10,6 +10,7 @@ from bot.scan.reports.places import Place, number, place_in_trace
 from bot.scan.reports.results import Results, plain
 
 _ANY_RUNNER = "junit"
+_NODE = "node-test"
 # The default name that each runner gives its root or its suites.
 _RUNNERS = {
     "pytest": "pytest",
@@ -18,7 +19,7 @@ _RUNNERS = {
     "vitest tests": "vitest",
     "Mocha Tests": "mocha",
     "nextest-run": "nextest",
-    "AllTests": "gtest",
+    "AllTests": "googletest",
     "rspec": "rspec",
 }
 # Linters that can dress their findings as failed tests, by their suites' `package`.
@@ -32,13 +33,11 @@ _LINT_PLACE = re.compile(r"line (?P<line>\d+), col (?P<column>\d+), (?P<warning>
 
 def read_junit(text: Iterable[str]) -> Scan:
     results = Results()
-    tool = _ANY_RUNNER
     details = {"failure", "error", "skipped", "system-out", "system-err"}
     for element in elements(text, {"testsuites", "testsuite", "testcase"}, details):
-        if element.tag == "testsuites" and results.tools:
-            continue
         tool = _tool(element)
-        results.tools.add(tool)
+        if element.tag == "testcase" or not results.tools:
+            results.tools.add(tool)
         if element.tag != "testcase":
             _read_suite(element, tool, results)
         elif tool in _LINTERS.values():
@@ -53,7 +52,8 @@ def _tool(element: Element) -> str:
         tool = _LINTERS.get(holder.get("package")) or _RUNNERS.get(holder.get("name"))
         if tool and holder.tag != "testcase":
             return tool
-    return _ANY_RUNNER
+    # Node's runner names no root, and gives every case this class.
+    return _NODE if element.get("classname") == "test" else _ANY_RUNNER
 
 
 def _read_suite(suite: Element, tool: str, results: Results) -> None:
@@ -106,6 +106,9 @@ def _test_id(case: Element, tool: str) -> str:
     group = case.get("classname").strip()
     if tool == "pytest":
         return _pytest_id(group, name, case.get("file"))
+    if tool == _NODE:
+        suites = [suite.get("name") for suite in case.ancestors() if suite.tag == "testsuite"]
+        return " > ".join([*reversed(suites), name])
     if not group:
         suite = case.parent.get("name").strip() if case.parent else ""
         group = "" if suite in _RUNNERS else suite
@@ -114,7 +117,7 @@ def _test_id(case: Element, tool: str) -> str:
         return name or group or "unnamed test"
     if name.startswith((f"{group}.", f"{group}::")):
         return name
-    separator = {"vitest": " > ", "nextest": " "}.get(tool, " " if " " in group else ".")
+    separator = {"vitest": " > ", "nextest": " ", "mocha": " "}.get(tool, " " if " " in group else ".")
     return f"{group}{separator}{name}"
 
 

@@ -3,14 +3,13 @@
 import re
 from textwrap import dedent
 
-from bot.limits import MAX_REPORT_DIAGNOSTICS, MAX_REPORT_TESTS
+from bot.limits import MAX_DIAGNOSTICS_PER_JOB, MAX_REPORT_TESTS
 from bot.model.scan import Diagnostic, Kind, Scan, Severity, Step
+from bot.scan.findings import Findings
 from bot.scan.paths import repo_path
 from bot.scan.reports.elements import ESCAPE
 from bot.scan.reports.places import Place
 
-_MESSAGE_CHARACTERS = 1000
-_TEXT_CHARACTERS = 4000
 # pytest spells ESC "#x1B", and Surefire "&#27;" or "&amp#27;".
 _COLOUR = re.compile(rf"(?:\x1b|{ESCAPE}|#x1B|&(?:amp)?#27;)(?:\[[0-9;]*[A-Za-z]|\(B)")
 
@@ -25,7 +24,7 @@ def headline(text: str) -> str:
     """The first line, with the next where the first only introduces it."""
     lines = [line.strip() for line in plain(text).split("\n", 8) if line.strip()]
     count = 2 if lines and lines[0].endswith(":") else 1
-    return " ".join(lines[:count]).partition("\n")[0][:_MESSAGE_CHARACTERS]
+    return " ".join(lines[:count]).partition("\n")[0]
 
 
 class Results:
@@ -34,10 +33,9 @@ class Results:
         self.unfinished: set[str] = set()  # Tools whose run broke off.
         self.checked: set[str] = set()
         self.versions: dict[str, str] = {}
-        self._diagnostics: dict[Diagnostic | str, Diagnostic] = {}
+        self._findings = Findings()
         self._passed: set[str] = set()
         self._skipped: set[str] = set()
-        self._incomplete: str | None = None
 
     def passed(self, test: str) -> None:
         if len(self._passed) < MAX_REPORT_TESTS:
@@ -59,9 +57,9 @@ class Results:
             path=repo_path(place.path) if place else None,
             line=place.line if place else None,
             test=test,
-            text=f"{test}\n{text}".strip()[:_TEXT_CHARACTERS],
+            text=f"{test}\n{text}".strip(),
         )
-        self._add(test, diagnostic)
+        self._add(diagnostic)
 
     def complaint(
         self,
@@ -75,8 +73,12 @@ class Results:
         context: str | None = None,
     ) -> None:
         """Add a linter's finding. Its place is already relative to the repository."""
+        # Worded as the tool's log words it, so that a finding that is in both counts once.
+        message = message.strip().removesuffix(f" ({code})")
+        if tool == "eslint":
+            message = message.removesuffix(".")
         where = ":".join(str(part) for part in place if part) + ": " if place else ""
-        text = f"{where}{severity}: {plain(message)}"[:_TEXT_CHARACTERS] + (f" [{code}]" if code else "")
+        text = f"{where}{severity}: {plain(message)}" + (f" [{code}]" if code else "")
         diagnostic = Diagnostic(
             tool=tool,
             severity=severity,
@@ -89,29 +91,29 @@ class Results:
             source=source,
             text=text,
         )
-        self._add(diagnostic, diagnostic)
+        self._add(diagnostic)
 
-    def _add(self, key: Diagnostic | str, diagnostic: Diagnostic) -> None:
+    def _add(self, diagnostic: Diagnostic) -> None:
         self.tools.add(diagnostic.tool)
-        if len(self._diagnostics) < MAX_REPORT_DIAGNOSTICS:
-            self._diagnostics.setdefault(key, diagnostic)
-        elif key not in self._diagnostics:
-            self._incomplete = f"it holds more than {MAX_REPORT_DIAGNOSTICS:,} diagnostics"
+        self._findings.add(diagnostic, diagnostic.path, None, diagnostic.text, 0)
 
     def scan(self) -> Scan:
-        passed = self._passed.difference(self._diagnostics)
+        diagnostics = self._findings.diagnostics()
+        failed = {diagnostic.test for diagnostic in diagnostics}
+        passed = self._passed - failed
+        too_many = f"it holds more than {MAX_DIAGNOSTICS_PER_JOB:,} diagnostics"
         step = Step(
             tools=frozenset(self.tools),
             finished=frozenset(self.tools - self.unfinished),
             stopped=bool(self.unfinished),
             built=frozenset(self.checked),
             passed_tests=frozenset(passed),
-            skipped_tests=frozenset(self._skipped.difference(passed, self._diagnostics)),
+            skipped_tests=frozenset(self._skipped - passed - failed),
         )
         return Scan(
-            diagnostics=tuple(self._diagnostics.values()),
+            diagnostics=diagnostics,
             steps=(step,),
             versions=self.versions,
             is_report=True,
-            incomplete=self._incomplete,
+            incomplete=too_many if self._findings.overflowed else None,
         )
