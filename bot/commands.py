@@ -61,8 +61,8 @@ COMMANDS: Mapping[Verb, Spec] = {
 
 _WHO = {Role.STRANGER: "anyone", Role.AUTHOR: "the author, or write access", Role.WRITER: "write access"}
 _REFUSALS = {
-    Role.AUTHOR: "Only the pull request's author, or someone with write access, may use {}.",
-    Role.WRITER: "Only someone with write access to the repository may use {}.",
+    Role.AUTHOR: "Only the pull request's author, or someone with write access, may use it.",
+    Role.WRITER: "Only someone with write access to the repository may use it.",
 }
 
 
@@ -82,7 +82,7 @@ def usage(verb: Verb) -> str:
 def help_table() -> str:
     """The commands, as a Markdown table."""
     rows = (f"| `{usage(verb)}` | {_WHO[spec.role]} | {spec.effect} |" for verb, spec in COMMANDS.items())
-    return "\n".join(("| Command | Who | Effect |", "| --- | --- | --- |", *rows))
+    return "\n".join(("| Command | Who | Effect |", "| :-- | :-- | :-- |", *rows))
 
 
 def needs_role(command: Command, is_author: bool) -> bool:
@@ -93,7 +93,7 @@ def needs_role(command: Command, is_author: bool) -> bool:
 def refusal(command: Command, role: Role) -> Note | None:
     """Why someone in this role may not give the command, or None if they may."""
     needed = COMMANDS[command.verb].role
-    return None if role >= needed else Note(text=_REFUSALS[needed], quoted=(f"{PREFIX} {command.verb}",))
+    return None if role >= needed else Note(text=_REFUSALS[needed])
 
 
 def parse_commands(body: str) -> tuple[Command, ...]:
@@ -138,6 +138,8 @@ _CANDIDATE = re.compile(rf"^(?P<indent>[^\S\n]*){PREFIX}(?=\s|$)(?=(?P<rest>.*))
 # Markdown pulls an unmarked line into the quote above it. Whoever typed that line meant it as their own.
 _END_OF_QUOTE = re.compile(r"^ {0,3}>.*\n(?! {0,3}>)", re.M)
 _TAG = "\ue000"
+# These rules never make a quote or code, and are the slow ones on a comment full of brackets.
+_MARKDOWN = MarkdownIt("commonmark").disable(["link", "image", "emphasis"])
 
 
 def _command_lines(body: str) -> list[str]:
@@ -156,7 +158,7 @@ def _command_lines(body: str) -> list[str]:
     if not lines:
         return []
     page = _PlainView()
-    page.feed(MarkdownIt("commonmark").render(_END_OF_QUOTE.sub("\\g<0>\n", numbered)))
+    page.feed(_MARKDOWN.render(_END_OF_QUOTE.sub("\\g<0>\n", numbered)))
     in_view = set(re.findall(rf"{_TAG}(\d+){_TAG}", "".join(page.text)))
     return [line for index, line in enumerate(lines) if str(index) in in_view]
 

@@ -40,7 +40,7 @@ def read_document(data: bytes) -> yaml.Node | None:
         line = text.count("\n", 0, error.position) + 1
         raise BrokenFileError(line, "YAML does not allow the character {}", text[error.position]) from error
     except yaml.MarkedYAMLError as error:
-        raise _syntax_error(error) from error
+        raise _syntax_error(error, last_line=text.rstrip().count("\n") + 1) from error
     except RecursionError as error:
         raise BrokenFileError(1, "its brackets or lists are nested too deeply") from error
     except (ValueError, OverflowError) as error:
@@ -63,11 +63,11 @@ def _decode(data: bytes) -> str:
         return data.decode("cp1252", errors="replace")
 
 
-def _syntax_error(error: yaml.MarkedYAMLError) -> BrokenFileError:
+def _syntax_error(error: yaml.MarkedYAMLError, *, last_line: int) -> BrokenFileError:
     # For a bracket or quote left open, the problem is only noticed at the file's end.
     left_open = "stream" in str(error.problem) or "simple key" in str(error.context)
     mark = (error.context_mark if left_open else None) or error.problem_mark
-    line = mark.line + 1 if mark else 1
+    line = min(mark.line + 1, last_line) if mark else 1
     cause = ", ".join(filter(None, (error.context, error.problem)))
     if "alias" in cause:
         return BrokenFileError(line, "a glob that starts with {} must be in quotes, as in {}", "*", '"*.c"')

@@ -79,7 +79,7 @@ def _explanation(finding: Finding, report: Report) -> str:
     jobs = listing([job_quote(job) for job in finding.jobs], _NAMED_JOBS)
     return blocks(
         f"{icon(diagnostic)} {description(diagnostic)}{inline((', from ', Quote(diagnostic.tool), *where))}",
-        fence(diagnostic.text or diagnostic.message, most_lines=80, most_bytes=6_000),
+        fence(diagnostic.text or diagnostic.message, most_lines=100, most_bytes=10_000),
         inline((*_judgement(finding, bucket), " Seen in ", *jobs, ".")),
     )
 

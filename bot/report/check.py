@@ -43,7 +43,8 @@ def _conclusion(report: Report, fail_on: Severity | None) -> str | None:
     if report.pending or not report.has_results:
         # A check in progress holds up a merge, which only a repository that set `fail-on` asked for.
         return None if fail_on else "neutral"
-    return "success" if could_compare(report) else "neutral"
+    # A job that did not pass may not have got as far as the diagnostics that it would have added.
+    return "success" if could_compare(report) and not report.verdict.failures else "neutral"
 
 
 def _annotations(report: Report) -> Iterator[CheckAnnotation]:

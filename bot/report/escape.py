@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Iterator
 from itertools import count
 from urllib.parse import quote
 
@@ -9,12 +10,14 @@ from bot.report.controls import harmless, harmless_line
 from bot.report.phrases import Link, Phrase, Quote
 from bot.report.secrets import mask
 
-# GitHub's renderer stops counting a fence's backticks at 255, so no quoted line may hold that many.
-_LINE_CHARACTERS = 240
+_SPAN_CHARACTERS = 300
+_LINE_CHARACTERS = 900
+# GitHub's renderer stops counting a fence's backticks at 255, so no fence could outdo a longer run.
+_TOO_MANY_BACKTICKS = re.compile(r"(`{200})`+")
 _MARKER = re.compile(r"(?<=<!)(?=--\s*logscan)|(?<=logscan)(?=:summary)", re.IGNORECASE)
 _BACKTICKS = re.compile(r"`+")
 # In logscan's own words: code, and any word that GitHub would turn into a mention or a link.
-_CODE_IN_WORDS = re.compile(r"`(?P<code>[^`]+)`|(?<!\S)(?P<live>\S*(?:@|#\d|://|www\.)\S*)")
+_CODE_IN_WORDS = re.compile(r"`(?P<code>[^`]+)`|(?<![^\s`])(?P<live>\S*(?:@|#\d|://|www\.)\S*)")
 _SYNTAX = re.compile(r"[\\`*_\[\]<>&~$]")
 
 
@@ -43,7 +46,7 @@ def publishable_lines(text: str, *, most_lines: int, most_bytes: int) -> str:
 
 def span(text: str) -> str:
     """A code span. GitHub looks for no mention, reference, emoji or address inside one."""
-    line = _unmarked(publishable_line(text, _LINE_CHARACTERS)) or " "
+    line = _unmarked(publishable_line(text, _SPAN_CHARACTERS)) or " "
     taken = set(map(len, _BACKTICKS.findall(line)))
     ticks = "`" * next(length for length in count(1) if length not in taken)
     padding = " " if taken else ""
@@ -53,22 +56,29 @@ def span(text: str) -> str:
 def fence(text: str, *, most_lines: int, most_bytes: int) -> str:
     """A code block, or "" for blank text."""
     lines = _unmarked(publishable_lines(text, most_lines=most_lines, most_bytes=most_bytes))
+    lines = _TOO_MANY_BACKTICKS.sub(r"\1…", lines)
     ticks = "`" * (max([2, *map(len, _BACKTICKS.findall(lines))]) + 1)
     return f"{ticks}text\n{lines}\n{ticks}" if lines.strip() else ""
 
 
 def words(text: str) -> str:
     """logscan's own words, in which only backticks have a meaning."""
-    text = _unmarked(harmless(mask(text)).replace("\n", " "))
-    pieces, start = [], 0
+    return _abut([span(run) if is_code else _SYNTAX.sub(r"\\\g<0>", run) for run, is_code in _runs(text)])
+
+
+def _runs(text: str) -> Iterator[tuple[str, bool]]:
+    """Own words in pieces, each with whether it is code. A reason may carry a name from elsewhere."""
+    text = _unmarked(clip(harmless(mask(text)).replace("\n", " "), _LINE_CHARACTERS))
+    start = 0
     for match in _CODE_IN_WORDS.finditer(text):
-        pieces += [_SYNTAX.sub(r"\\\g<0>", text[start : match.start()]), span(match["code"] or match["live"])]
+        yield text[start : match.start()], False
+        yield match["code"] or match["live"], True
         start = match.end()
-    return _abut([*pieces, _SYNTAX.sub(r"\\\g<0>", text[start:])])
+    yield text[start:], False
 
 
 def inline(phrase: Phrase) -> str:
-    """A phrase. Put something before it on its line, or a leading link can read as a definition."""
+    """A phrase. A link alone on its line could be made to read as a link definition, so add words."""
     return _abut([_piece(piece) for piece in phrase])
 
 
@@ -79,7 +89,8 @@ def row(*cells: str) -> str:
 
 def fold(summary: str, content: str) -> str:
     """Content behind a click. The summary is logscan's own words."""
-    label = html.escape(harmless_line(summary), quote=False)
+    escaped = ((html.escape(run, quote=False), is_code) for run, is_code in _runs(summary))
+    label = "".join(f"<code>{run}</code>" if is_code else run for run, is_code in escaped)
     return f"<details><summary>{label}</summary>\n\n{content}\n\n</details>"
 
 

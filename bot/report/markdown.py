@@ -10,11 +10,13 @@ from bot.report.layout import Listing, Part, blocks, lay_out
 from bot.report.phrases import Phrase, count, job_quote, listing
 from bot.report.tally import Mood, counted, headline, mood, verdict_of
 
-_ICONS = {Mood.BAD: "❌", Mood.WORSE: "⚠️", Mood.WAITING: "⏳", Mood.UNSURE: "❔", Mood.CLEAR: "✅"}
+_ICONS = {Mood.BAD: "🔴", Mood.WORSE: "🟡", Mood.WAITING: "⏳", Mood.UNSURE: "⚪", Mood.CLEAR: "✅"}
 _OPEN_CAUSES = 3
 _OPEN_REMARKS = 4
-_FOLDED_EXCERPT_LINES = 6
-_EXCERPT_BYTES = 4_000
+# With very many causes, short excerpts let more of them be named.
+_FULL_EXCERPTS = 10
+_SHORT_EXCERPT_LINES = 5
+_EXCERPT_BYTES = 8_000
 _LISTED_JOBS = 30
 
 
@@ -67,22 +69,28 @@ def _failures(
     roots: Sequence[RootCause], failures: Sequence[Failure], report: Report | None
 ) -> Iterator[Part]:
     yield Listing(
-        entries=(_root_cause(root, report, in_open=index < _OPEN_CAUSES) for index, root in enumerate(roots)),
+        entries=(
+            _root_cause(root, report, EXCERPT_LINES if index < _FULL_EXCERPTS else _SHORT_EXCERPT_LINES)
+            for index, root in enumerate(sorted(roots, key=_was_there_before))
+        ),
         total=len(roots),
         in_open=_OPEN_CAUSES,
         summary=lambda rest: count(rest, "more failure"),
         share=_OPEN_CAUSES,
     )
-    yield _line("⏹️", sentences.bystanders_sentence(failures))
+    yield inline(sentences.bystanders_sentence(failures))
 
 
-def _root_cause(root: RootCause, report: Report | None, *, in_open: bool) -> str:
+def _was_there_before(root: RootCause) -> bool:
+    return all(failure.origin in (Origin.BASE, Origin.FLAKY) for failure in root.failures)
+
+
+def _root_cause(root: RootCause, report: Report | None, most_lines: int) -> str:
     first = root.failures[0]
     branch = report.baseline.branch if report and report.baseline else None
     sentence = sentences.root_cause_sentence(root, branch)
     if report and (first.cause is Cause.INFRASTRUCTURE or first.origin is Origin.FLAKY):
         sentence += (" `/logscan retry` runs the failed jobs again.",)
-    most_lines = EXCERPT_LINES if in_open else _FOLDED_EXCERPT_LINES
     jobs = inline(("In ", *listing([job_quote(failure.job) for failure in root.failures], _LISTED_JOBS), "."))
     return blocks(
         _line("⏱️" if first.cause is Cause.TIMEOUT else "❌", sentence),

@@ -27,7 +27,7 @@ def render_sarif(subject: Inventory | Verdict | Report) -> str:
     failures = subject.failures if isinstance(subject, Inventory) else verdict_of(subject).failures
     if failures or not runs:
         runs.append(_own_run(failures))
-    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": runs}, indent=1) + "\n"
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": runs}) + "\n"
 
 
 def _findings(subject: Inventory | Verdict | Report) -> Iterator[tuple[Finding, str | None]]:

@@ -25,7 +25,7 @@ _TOKENS = re.compile(
 _LABELLED = re.compile(
     r"""
     (?P<label>
-        ://(?=[^\s/@]+@)(?!git@)(?P<userinfo>)
+        ://(?=[\w.%+~-]*(?::[^\s/]*)?@)(?!git@)(?P<userinfo>)
       | [?&;](?:x-amz-|x-goog-)?
         (?:sig|signature|credential|security-token|(?:access_|private_|auth_)?token|jwt|api_?key)=
       | authorization["']?[:=]\ ?["']?(?:bearer|basic|token)\ +

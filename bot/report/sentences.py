@@ -7,7 +7,7 @@ from bot.model.verdict import Acceptance, Failure, Origin, Report, RootCause, Ve
 from bot.report.phrases import Link, Phrase, Quote, count, job_quote, joined, listing, note_phrase
 from bot.report.tally import with_cause
 
-NAMED_JOBS = 3
+_NAMED_JOBS = 3
 _NAMED_WORKFLOWS = 8
 _NAMED_VERSIONS = 6
 
@@ -28,12 +28,12 @@ def root_cause_sentence(root: RootCause, base_branch: str | None) -> Phrase:
     """Which jobs failed and how, what they share, and where the failure comes from."""
     failures = root.failures
     happened = _WHAT_HAPPENED.get(failures[0].cause, "failed")
-    jobs = listing([job_quote(failure.job) for failure in failures], NAMED_JOBS)
+    jobs = listing([job_quote(failure.job) for failure in failures], _NAMED_JOBS)
+    many = Link(count(len(failures), "job"), failures[0].job.url)
     if len(failures) > 1 and root.shared:
-        every = (": every ", Quote(root.shared), " job, and no other.")
-        sentence: Phrase = (f"{count(len(failures), 'job')} {happened}", *every)
-    elif len(failures) > NAMED_JOBS:
-        sentence = (f"{count(len(failures), 'job')} {happened}, in the same way.",)
+        sentence: Phrase = (many, f" {happened}: every ", Quote(root.shared), " job, and no other.")
+    elif len(failures) > _NAMED_JOBS:
+        sentence = (many, f" {happened}.")
     else:
         sentence = (*jobs, f" {happened}.")
     return joined([sentence, *_origins(failures, base_branch)], " ")
@@ -41,7 +41,7 @@ def root_cause_sentence(root: RootCause, base_branch: str | None) -> Phrase:
 
 def names_its_jobs(root: RootCause) -> bool:
     """Whether the root cause's sentence holds every job's name."""
-    return len(root.failures) == 1 or (len(root.failures) <= NAMED_JOBS and not root.shared)
+    return len(root.failures) == 1 or (len(root.failures) <= _NAMED_JOBS and not root.shared)
 
 
 def _origins(failures: Sequence[Failure], base_branch: str | None) -> Iterator[Phrase]:
@@ -72,9 +72,9 @@ def bystanders_sentence(failures: Sequence[Failure]) -> Phrase:
 
 
 def _subject(failures: Sequence[Failure]) -> Phrase:
-    if len(failures) > NAMED_JOBS:
+    if len(failures) > _NAMED_JOBS:
         return (count(len(failures), "job"),)
-    return listing([job_quote(failure.job) for failure in failures], NAMED_JOBS)
+    return listing([job_quote(failure.job) for failure in failures], _NAMED_JOBS)
 
 
 def versions_sentence(changes: Sequence[VersionChange]) -> Phrase:
@@ -114,8 +114,8 @@ def remarks(report: Report) -> Iterator[Phrase]:
     """What limits the comparison: a baseline further back, and what could not be read."""
     if report.baseline and report.baseline.distance:
         yield (
-            f"The baseline is {count(report.baseline.distance, 'commit')} behind the commit that this was "
-            "built on, so only differences that the pull request accounts for count as new or fixed.",
+            f"The baseline is {count(report.baseline.distance, 'commit')} behind the one that this was built "
+            "on. Only what the pull request's own changes explain counts as new or fixed.",
         )
     yield from map(note_phrase, report.notes)
 

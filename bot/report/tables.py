@@ -7,12 +7,14 @@ from bot.model.scan import Diagnostic, Severity
 from bot.model.verdict import Finding, Report, Verdict
 from bot.report.escape import inline, row, span, words
 from bot.report.layout import Listing
-from bot.report.phrases import count, seen_in
+from bot.report.phrases import count, place, seen_in
 from bot.report.places import place_quote, tree_url
 from bot.report.sentences import acceptance_phrase
 from bot.report.tally import buckets, counted, is_ambient
 
 _OPEN_ROWS = 10
+# A path does not wrap. In a column of its own, a longer one pushes the ids out of sight.
+_WIDEST_PLACE = 32
 
 
 class _Column(NamedTuple):
@@ -60,9 +62,14 @@ def for_reference(verdict: Verdict, report: Report | None) -> Iterator[Listing]:
 def _table(
     title: str, findings: Sequence[Finding], tree: str | None, summary: Callable[[int], str], *extra: _Column
 ) -> Listing:
+    what = _Column(title, lambda finding: f"{icon(finding.diagnostic)} {description(finding.diagnostic)}")
+    where = _Column("Where", lambda finding: _where(finding.diagnostic, tree))
+    stacked = _Column(
+        title, lambda finding: "<br>".join(filter(None, (what.cell(finding), where.cell(finding))))
+    )
+    widest = max((len(place(finding.diagnostic)) for finding in findings), default=0)
     columns = [
-        _Column(title, lambda finding: f"{icon(finding.diagnostic)} {description(finding.diagnostic)}"),
-        _Column("Where", lambda finding: _where(finding.diagnostic, tree)),
+        *([what, where] if 0 < widest <= _WIDEST_PLACE else [stacked]),
         _Column("Seen in", lambda finding: inline(seen_in(finding.jobs))),
         *extra,
         _Column("Id", lambda finding: span(finding.id)),

@@ -48,7 +48,7 @@ def _blocks(page: SyntaxTreeNode) -> Iterator[RenderableType]:
         elif node.type != "html_block":
             yield _text(node)
         elif summary := _SUMMARY.search(node.content):
-            yield Text(f"▾ {html.unescape(summary['label'])}", style="bold")
+            yield Text(f"▾ {html.unescape(re.sub('</?code>', '', summary['label']))}", style="bold")
 
 
 def _table(node: SyntaxTreeNode) -> Table:
