@@ -3,7 +3,7 @@
 from itertools import islice
 
 from bot.model.scan import Cause, Diagnostic, Severity
-from bot.parsers.base import COLOUR, Cursor, Found, Parser, Rank, Tool, regex
+from bot.parsers.base import Cursor, Found, Parser, Rank, Tool, regex
 from bot.parsers.shapes import PLACE, SEVERITY_AFTER_COLON, number, quoted_source, severity_of
 
 GENERAL = "general"
@@ -53,7 +53,7 @@ PARSERS = (
     Parser(
         triggers=(
             SEVERITY_AFTER_COLON,
-            rf"[0-9]: {COLOUR}(?:W(?:arning|ARNING)|E(?:rror|RROR)|[Ff]atal|FATAL)",
+            r"[0-9]: (?:W(?:arning|ARNING)|E(?:rror|RROR)|[Ff]atal|FATAL)",
         ),
         read=read_message,
         rank=Rank.FALLBACK,

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
 
 from bot.model.scan import Severity
-from bot.parsers.base import COLOUR, Cursor, regex
+from bot.parsers.base import Cursor, regex
 
 # Triggers. `place: severity`, as gcc and its many imitators print it:
-SEVERITY_AFTER_COLON = rf":{COLOUR} {COLOUR}(?:warning|error|fatal error)"
+SEVERITY_AFTER_COLON = r": (?:warning|error|fatal error)"
 # `path:line:column`, for formats that name no severity:
 LINE_AND_COLUMN = r":[0-9]+:[0-9]+"
 

@@ -3,7 +3,7 @@
 import posixpath
 
 from bot.model.scan import EVERYTHING, Cause, Severity
-from bot.parsers.base import COLOUR, Cursor, Fact, Found, LineParser, Listing, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, Found, LineParser, Listing, Parser, Sign, Tool, regex
 from bot.parsers.c.compilers import COMPILER, NINJA_FOLDER, SOURCE_SUFFIX
 from bot.parsers.failed_tests import Failure
 from bot.parsers.shapes import NUMBER, PATH, PLACE
@@ -121,8 +121,8 @@ PARSERS = (
     ),
     Parser(
         triggers=(
-            rf"(?:OK|FAIL|SKIP|TIMEOUT|ERROR|PASS) *{COLOUR} +[0-9]+\.[0-9][0-9]s",
-            rf"(?:PASSED|FAILED|TIMEOUT){COLOUR} in [0-9]",
+            r"(?:OK|FAIL|SKIP|TIMEOUT|ERROR|PASS) * +[0-9]+\.[0-9][0-9]s",
+            r"(?:PASSED|FAILED|TIMEOUT) in [0-9]",
         ),
         read=read_test_result,
     ),

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import chain, pairwise
 
 from bot.model.scan import Cause, Diagnostic, Severity
-from bot.parsers.base import COLOUR, Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
 from bot.parsers.c.codes import split_code
 from bot.parsers.shapes import (
     LABELS,
@@ -197,7 +197,7 @@ PARSERS = (
     Parser(
         triggers=(
             SEVERITY_AFTER_COLON,
-            rf"(?:style|performance|portability|compiler error|unimplemented){COLOUR}: ",
+            r"(?:style|performance|portability|compiler error|unimplemented): ",
         ),
         read=read_message,
         rank=Rank.BROAD,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from itertools import dropwhile, islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause
-from bot.parsers.base import COLOUR, Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
 from bot.parsers.failed_tests import Failure, Spot
 from bot.parsers.shapes import NUMBER, PATH, number
 
@@ -134,7 +134,7 @@ PARSERS = (
         pattern=r"^\s*(?:test cases: +\d|All tests passed \()",
         value="catch2",
     ),
-    Parser(triggers=(rf"[0-9)]: {COLOUR}(?:FATAL )?ERROR: ",), read=read_doctest_failure),
+    Parser(triggers=(r"[0-9)]: (?:FATAL )?ERROR: ",), read=read_doctest_failure),
     Listing(
         sign=Sign.FINISHED,
         triggers=("test cases: ",),

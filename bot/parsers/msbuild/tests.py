@@ -3,7 +3,7 @@
 from itertools import takewhile
 
 from bot.model.scan import Cause, Diagnostic
-from bot.parsers.base import COLOUR, Cursor, Fact, Found, Listing, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Sign, Tool, regex
 from bot.parsers.failed_tests import Failure, Spot
 from bot.parsers.shapes import NUMBER, PATH, is_indented, number
 
@@ -83,9 +83,7 @@ def read_end(cursor: Cursor) -> Found | None:
 
 
 PARSERS = (
-    Parser(
-        triggers=(r"[0-9] (?:ms|s|m)\]", rf"(?:failed|passed|skipped){COLOUR} [^\n]*ms\)"), read=read_result
-    ),
+    Parser(triggers=(r"[0-9] (?:ms|s|m)\]", r"(?:failed|passed|skipped) [^\n]*ms\)"), read=read_result),
     Parser(triggers=("Error Message:",), read=read_untimed_failure),
     Parser(triggers=(r" \[FAIL\]",), read=read_xunit_failure),
     Parser(

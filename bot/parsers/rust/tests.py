@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic
-from bot.parsers.base import COLOUR, Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
 from bot.parsers.failed_tests import Failure, Spot
 from bot.parsers.shapes import PLACE, number, take
 
@@ -130,7 +130,7 @@ _NEXTEST_RESULT = r" \[[ \d.]+s?\] (?:\([ \d/─]+\) )?(?P<value>\S.*)"
 PARSERS = (
     Parser(
         triggers=(
-            rf"(?:\.\.\.|---) {COLOUR}FAILED",
+            r"(?:\.\.\.|---) FAILED",
             " stdout ----",
             "failures:",
             "successes:",
@@ -139,24 +139,24 @@ PARSERS = (
         read=read_libtest,
     ),
     Parser(triggers=(" panicked at ",), read=read_panic),
-    Listing(sign=Sign.PASSED_TEST, triggers=(rf"\.\.\. {COLOUR}ok",), pattern=rf"^test {_NAME} \.\.\. ok"),
+    Listing(sign=Sign.PASSED_TEST, triggers=(r"\.\.\. ok",), pattern=rf"^test {_NAME} \.\.\. ok"),
     Listing(
         sign=Sign.SKIPPED_TEST,
-        triggers=(rf"\.\.\. {COLOUR}ignored",),
+        triggers=(r"\.\.\. ignored",),
         pattern=rf"^test {_NAME} \.\.\. ignored",
     ),
     Parser(triggers=(" tests? across ",), read=read_nextest_start),
     Parser(
-        triggers=(rf"(?:FAIL|LEAK|SIG[A-Z]+|ABORT|TIMEOUT|TMT|Summary){COLOUR} \[ *[0-9]",),
+        triggers=(r"(?:FAIL|LEAK|SIG[A-Z]+|ABORT|TIMEOUT|TMT|Summary) \[ *[0-9]",),
         read=read_nextest,
         rank=Rank.NARROW,
     ),
     Listing(
         sign=Sign.PASSED_TEST,
-        triggers=(rf"PASS{COLOUR} \[ *[0-9]",),
+        triggers=(r"PASS \[ *[0-9]",),
         pattern=rf"^\s*(?:TRY \d+ )?PASS{_NEXTEST_RESULT}",
     ),
-    Listing(sign=Sign.SKIPPED_TEST, triggers=(rf"SKIP{COLOUR} \[  ",), pattern=rf"^\s*SKIP{_NEXTEST_RESULT}"),
+    Listing(sign=Sign.SKIPPED_TEST, triggers=(r"SKIP \[  ",), pattern=rf"^\s*SKIP{_NEXTEST_RESULT}"),
 )
 
 TOOLS = (
