@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from enum import Enum, IntEnum, auto
+from enum import IntEnum, auto
 from typing import Any, NamedTuple, Protocol, cast
 
 from bot.model.scan import Cause, Diagnostic, Kind, Severity
@@ -44,7 +44,7 @@ class Cursor(Protocol):
         """Claim the next `count` lines, so that no parser is offered them."""
 
 
-class Sign(Enum):
+class Sign(IntEnum):
     """What a line shows about the step, other than a complaint. Most fill the `Step` field so named."""
 
     RAN = auto()  # value: a tool
@@ -60,6 +60,10 @@ class Sign(Enum):
     # The line explains a failure but is no diagnostic, such as "would reformat a.py".
     # value: a `Cause`; detail: the lines to quote, if more than this one.
     EXPLAINS = auto()
+
+
+# What only a comparison needs, and `ScanOptions.evidence` can leave out.
+EVIDENCE = (Sign.BUILT, Sign.REUSED, Sign.PASSED_TEST, Sign.SKIPPED_TEST)
 
 
 class Fact(NamedTuple):

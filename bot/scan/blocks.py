@@ -109,7 +109,11 @@ def _with_line_feeds(pieces: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _lost_its_breaks(head: bytes) -> bool:
-    return any(b" " + prefix in head for prefix in _RUSTWIDE)
+    return any(
+        line.count(b"[INFO] ") > 1 and b" " + start in line
+        for line in head.split(b"\n")
+        for start in _RUSTWIDE
+    )
 
 
 def _with_breaks_restored(pieces: Iterable[bytes]) -> Iterator[bytes]:
@@ -152,6 +156,14 @@ def _whole_lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
 def _without_colour(block: bytes) -> bytes:
     if b"\x1b" in block:
         block = _ESCAPES.sub(b"", block)
-    if b"^[" in block:
-        block = _SPELT_ESCAPES.sub(b"", block)
-    return block
+    return _SPELT_ESCAPES.sub(b"", block) if _spells_an_escape(block) else block
+
+
+def _spells_an_escape(block: bytes) -> bool:
+    # Searching for one byte is many times faster than for two, and few lines hold a caret.
+    end = 0
+    while (caret := block.find(b"^", end)) >= 0:
+        end = block.find(b"\n", caret)
+        if block.find(b"^[", caret, end) >= 0:
+            return True
+    return False

@@ -1,13 +1,13 @@
 """The scanner's view of one line and its neighbours."""
 
+import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
-from bot.limits import MAX_LINE_BYTES
 from bot.model.scan import Severity
 from bot.parsers.base import LINES_AHEAD, LINES_BEHIND, regex
-from bot.scan.blocks import decode
-from bot.scan.lines import Wrapping, split_prefix
+from bot.scan.lines import Wrapping, clean
 
 # The scanner holds this much on each side of a line, so a reader sees the same wherever a block ends.
 BYTES_AHEAD = 96 * 1024
@@ -16,6 +16,7 @@ BYTES_BEHIND = 64 * 1024
 STEP_HEADER = "##[group]Run "
 POST_STEP = "Post job cleanup."
 JOB_END = "Cleaning up orphan processes"
+_GROUP_EDGE = re.compile(rb"##\[(?:(?P<end>endgroup\] *\n)|group\]Run )")
 _STEP_BOUNDARIES = (STEP_HEADER, POST_STEP, JOB_END)
 STEP_ENDING = regex(
     r"(?P<failed>Process completed with exit code -?\d+|Docker (?:build|run|pull) failed with exit code"
@@ -44,38 +45,48 @@ class LineCursor:
     )
 
     def __init__(self) -> None:
-        self.data = b""
+        self.data = b"\n"  # So that the first line, like every other, follows a line feed.
         self.start = self.end = 0
         self.line = ""
         self.marker: Severity | None = None
-        self.folder = ""  # Where the line's wrapper says that its tool runs.
         self.consumed = 0
         self._following: list[tuple[str, int]] = []  # The lines read ahead, each with its end.
-        self.begin_step("", 0)
+        self.begin_step("", len(self.data))
 
     def begin_step(self, script: str, floor: int) -> None:
         self.script = script
         self.floor = floor  # Where the step's output starts. Negative once that has left the buffer.
         self.memory: dict[str, Any] = {}
         self.wrapping = Wrapping()
+        self.folder = ""  # Where the line's wrapper says that its tool runs.
 
     def move(self, start: int, end: int) -> None:
-        self.start, self.end, self.consumed, self._following = start, end, 0, []
-        self.marker, line = split_prefix(decode(self.data[start : min(end, start + MAX_LINE_BYTES)]))
-        self.folder = ""
+        self.start, self.end, self.consumed = start, end, 0
+        self._following.clear()
+        self.marker, self.line = clean(self.data, start, end)
         if self.wrapping.active:
-            self.folder, unwrapped = self.wrapping.split(line)
-            if line and unwrapped is line:
+            self.folder, unwrapped = self.wrapping.split(self.line)
+            if unwrapped and len(unwrapped) == len(self.line):
                 self.wrapping.indent = ""
-            line = unwrapped
-        self.line = line
+            self.line = unwrapped
 
     def ahead(self) -> Iterator[str]:
-        following = self._following
+        following, data, end = self._following, self.data, self.end
+        limit = min(len(data) - 1, end + BYTES_AHEAD)
         for index in range(LINES_AHEAD):
-            if index == len(following) and not self._read_ahead():
+            if index < len(following):
+                line, end = following[index]
+            elif end < limit:
+                start, end = end + 1, data.find(b"\n", end + 1)
+                marker, line = clean(data, start, end)
+                if line.startswith(_STEP_BOUNDARIES) or (marker and STEP_ENDING.match(line)):
+                    return
+                if self.wrapping.active:
+                    line = self.wrapping.split(line)[1]
+                following.append((line, end))
+            else:
                 return
-            yield following[index][0]
+            yield line
 
     def behind(self) -> Iterator[str]:
         start = self.start
@@ -85,12 +96,14 @@ class LineCursor:
                 return
             end = start - 1
             start = self.data.rfind(b"\n", 0, end) + 1
-            yield self._clean(start, end)[1]
+            line = clean(self.data, start, end)[1]
+            yield self.wrapping.split(line)[1] if self.wrapping.active else line
 
     def consume(self, count: int) -> None:
-        while len(self._following) < count and self._read_ahead():
-            pass
-        self.consumed = max(self.consumed, min(count, len(self._following)))
+        if count > len(self._following):
+            count = len(list(islice(self.ahead(), count)))
+        if count > self.consumed:
+            self.consumed = count
 
     def claimed_end(self) -> int:
         """The offset of the line feed after the last line consumed."""
@@ -101,12 +114,15 @@ class LineCursor:
             return self.line
         return "\n".join([self.line, *[line for line, _ in self._following[: self.consumed]]]).rstrip()
 
-    def unbounded_ahead(self) -> Iterator[tuple[str, int]]:
-        """The following lines with their ends, whichever step they are in."""
-        end = self.end
-        while (start := end + 1) < len(self.data) and start - self.end <= BYTES_AHEAD:
-            end = self.data.find(b"\n", start)
-            yield self._clean(start, end)[1], end
+    def group(self) -> tuple[Iterator[str], int]:
+        """The lines of the group that this line opens, and the end of its closing line."""
+        data, start = self.data, self.end + 1
+        closing = _GROUP_EDGE.search(data, start, start + BYTES_AHEAD - 1)
+        if closing is None:
+            return iter(()), self.end
+        stop = data.rfind(b"\n", 0, closing.start())
+        lines = (clean(raw, 0, len(raw))[1] for raw in data[start:stop].split(b"\n") if start < stop)
+        return lines, data.find(b"\n", closing.start()) if closing["end"] else self.end
 
     def output_before(self, stop: int) -> bytes:
         """The last whole lines of the step's output, up to offset `stop`."""
@@ -114,18 +130,3 @@ class LineCursor:
         if stop - start > BYTES_BEHIND:
             start = self.data.find(b"\n", stop - BYTES_BEHIND) + 1
         return self.data[start:stop]
-
-    def _read_ahead(self) -> bool:
-        start = (self._following[-1][1] if self._following else self.end) + 1
-        if start >= len(self.data) or start - self.end > BYTES_AHEAD:
-            return False
-        end = self.data.find(b"\n", start)
-        marker, line = self._clean(start, end)
-        if line.startswith(_STEP_BOUNDARIES) or (marker and STEP_ENDING.match(line)):
-            return False
-        self._following.append((line, end))
-        return True
-
-    def _clean(self, start: int, end: int) -> tuple[Severity | None, str]:
-        marker, line = split_prefix(decode(self.data[start : min(end, start + MAX_LINE_BYTES)]))
-        return marker, self.wrapping.split(line)[1] if self.wrapping.active else line

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
-from bot.model.scan import Diagnostic
+from bot.model.scan import Diagnostic, ScanOptions
 from bot.parsers import PARSERS
-from bot.parsers.base import COLOUR, Cursor, Declaration, Found, LineParser, Listing, Parser, regex
+from bot.parsers.base import COLOUR, EVIDENCE, Cursor, Declaration, Found, LineParser, Listing, Parser, regex
 from bot.parsers.shapes import number, severity_of
 from bot.scan import notices
 from bot.scan.frame import LANDMARKS, Landmark
-from bot.scan.prefilter import Hit, Prefilter, Re2Prefilter, fastest_prefilter
+from bot.scan.prefilter import AdaptivePrefilter, Hit, Prefilter, Re2Prefilter
 from bot.scan.wrappers import ANNOUNCEMENTS
 
 Reader = Callable[[Cursor], Found | None]
@@ -30,14 +30,15 @@ class Route(NamedTuple):
 class Dispatch:
     """Each entry has one bit in a hit's mask."""
 
-    def __init__(self, custom: Sequence[Declaration] = ()) -> None:
+    def __init__(self, custom: Sequence[Declaration], *, evidence: bool) -> None:
+        self._evidence = evidence
         self._entries = (*_BUILT_IN, *custom)
         # A repository's patterns stay away from Hyperscan, where compiling one can take minutes.
         self._custom = Re2Prefilter(trigger_masks(custom, len(_BUILT_IN))) if custom else None
         self.route = lru_cache(_MOST_ROUTES)(self._route)
 
     def hits(self, data: bytes, start: int, stop: int) -> list[Hit]:
-        hits = _built_in_prefilter().hits(data, start, stop)
+        hits = _built_in_prefilter(self._evidence).hits(data, start, stop)
         if self._custom is None:
             return hits
         masks = {(start, end): mask for start, end, mask in hits}
@@ -59,17 +60,22 @@ _BUILT_IN: tuple[_Entry, ...] = (*LANDMARKS, *ANNOUNCEMENTS, *PARSERS, *notices.
 
 
 @lru_cache(maxsize=16)
-def dispatch_for(matchers: tuple[str, ...]) -> Dispatch:
-    if not matchers:
-        return Dispatch()
+def dispatch_for(options: ScanOptions) -> Dispatch:
+    if not options.matchers:
+        return Dispatch((), evidence=options.evidence)
     from bot.scan.matchers import load_matchers
 
-    return Dispatch([declaration for text in matchers for declaration in load_matchers(text)])
+    custom = [declaration for text in options.matchers for declaration in load_matchers(text)]
+    return Dispatch(custom, evidence=options.evidence)
 
 
-def trigger_masks(entries: Sequence[_Entry] = _BUILT_IN, first_bit: int = 0) -> dict[str, int]:
+def trigger_masks(
+    entries: Sequence[_Entry] = _BUILT_IN, first_bit: int = 0, *, evidence: bool = True
+) -> dict[str, int]:
     masks: dict[str, int] = {}
     for bit, entry in enumerate(entries, first_bit):
+        if not evidence and isinstance(entry, Listing) and entry.sign in EVIDENCE:
+            continue
         for trigger in (entry.trigger,) if isinstance(entry, Landmark) else entry.triggers:
             trigger = trigger.replace(COLOUR, "")
             masks[trigger] = masks.get(trigger, 0) | 1 << bit
@@ -77,8 +83,8 @@ def trigger_masks(entries: Sequence[_Entry] = _BUILT_IN, first_bit: int = 0) -> 
 
 
 @cache
-def _built_in_prefilter() -> Prefilter:
-    return fastest_prefilter(trigger_masks())
+def _built_in_prefilter(evidence: bool) -> Prefilter:
+    return AdaptivePrefilter(trigger_masks(evidence=evidence))
 
 
 def _bits(mask: int) -> Iterator[int]:

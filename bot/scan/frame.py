@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import chain, takewhile
 
 from bot.model.scan import Outcome, Severity
 from bot.parsers.base import regex
@@ -13,6 +14,7 @@ from bot.scan.steps import StepRecord
 
 _SCRIPT_CHARS = 8_000
 _NAME_CHARS = 500
+_COMPARED_CHARS = 40
 _MOST_ARTIFACTS = 1_000
 _SHA = r"[0-9a-f]{40}(?:[0-9a-f]{24})?"
 _ENDINGS = ("shutdown signal", " time", "was cancel", "exit code")
@@ -32,30 +34,23 @@ class Landmark:
 
 def _step_header(match: re.Match[str], cursor: LineCursor, journal: Journal) -> int | None:
     command = match["command"]
-    lines, end = _header_group(cursor)
-    shell = next((index for index, line in enumerate(lines) if line.startswith("shell: ")), None)
-    is_action = not lines or lines[0] in ("with:", "env:")
-    if is_action and not _ACTION.fullmatch(command):
+    lines, end = cursor.group()
+    first = next(lines, "with:")
+    is_action = first in ("with:", "env:")
+    # A script may open a group of its own, with a title such as "Run the tests".
+    if not (_ACTION.fullmatch(command) if is_action else _is_echo_of(command, first)):
         return None
-    if not is_action and shell is None and lines[0].strip() != command.strip():
-        return None  # A group that a script opened, with a title such as "Run the tests".
-    script = "" if is_action else "\n".join(lines[:shell])[:_SCRIPT_CHARS] or command
+    echoed = takewhile(lambda line: not line.startswith("shell: "), chain([first], lines))
+    script = "" if is_action else "\n".join(echoed)[:_SCRIPT_CHARS]
     journal.end_step(cursor, cursor.start)
     journal.begin_step(StepRecord(command=command[:_NAME_CHARS], script=script, is_action=is_action))
     cursor.begin_step(script, end + 1)
     return end
 
 
-def _header_group(cursor: LineCursor) -> tuple[list[str], int]:
-    lines, end = [], cursor.end
-    for line, line_end in cursor.unbounded_ahead():
-        if line.startswith("##[group]"):
-            break
-        end = line_end
-        if line == "##[endgroup]":
-            break
-        lines.append(line)
-    return lines, end
+def _is_echo_of(command: str, first_line: str) -> bool:
+    """The header repeats the script's first line that is not empty."""
+    return not first_line or first_line.lstrip().startswith(command.strip()[:_COMPARED_CHARS])
 
 
 def _after_the_work(match: re.Match[str], cursor: LineCursor, journal: Journal) -> int:

@@ -8,8 +8,18 @@ from bot.limits import (
     MAX_FACTS_PER_JOB,
     MAX_STEPS_PER_JOB,
 )
-from bot.model.scan import EXCERPT_LINES, Cause, Checkout, Diagnostic, Kind, Outcome, Scan, Severity
-from bot.parsers.base import Fact, Sign
+from bot.model.scan import (
+    EXCERPT_LINES,
+    Cause,
+    Checkout,
+    Diagnostic,
+    Kind,
+    Outcome,
+    Scan,
+    ScanOptions,
+    Severity,
+)
+from bot.parsers.base import EVIDENCE, Fact, Sign
 from bot.scan.breakdown import explain, explain_bare
 from bot.scan.cursor import LineCursor
 from bot.scan.findings import Findings
@@ -17,6 +27,7 @@ from bot.scan.outcome import job_outcome, settle
 from bot.scan.paths import is_absolute, repo_path, with_slashes
 from bot.scan.steps import StepRecord
 
+_OF_FILES = (Sign.BUILT, Sign.REUSED)
 _FACT_CHARS = 500
 _FIRSTS_KEPT = 50
 _MOST_VERSIONS = 200
@@ -27,7 +38,7 @@ _ALL_TAILS = 300
 
 
 class Journal:
-    def __init__(self, *, keep_tails: bool) -> None:
+    def __init__(self, options: ScanOptions) -> None:
         self.step = StepRecord()
         self.steps = [self.step]
         self.framed = False  # Whether the runner wrote this log.
@@ -38,7 +49,7 @@ class Journal:
         self.own_checkout: StepRecord | None = None  # The step that fetched the job's own.
         self.versions: dict[str, str] = {}
         self.artifact_ids: set[int] = set()
-        self._keep_tails = keep_tails
+        self._keep_tails, self._evidence = options.keep_tails, options.evidence
         self._with_tails: deque[StepRecord] = deque()
         self._findings = Findings()
         self._facts_left = MAX_FACTS_PER_JOB
@@ -85,7 +96,10 @@ class Journal:
 
     def add_fact(self, fact: Fact, cursor: LineCursor) -> None:
         sign, value, detail = fact
-        if sign is Sign.EXPLAINS:
+        if sign in EVIDENCE:
+            if self._evidence:
+                self.add_value(sign, self._unit(value) if sign in _OF_FILES else value)
+        elif sign is Sign.EXPLAINS:
             if len(self.step.explanations) < EXCERPT_LINES:
                 text = detail or cursor.claimed_text()
                 self.step.explanations.append((Cause(value or Cause.OTHER), text[:MAX_DIAGNOSTIC_TEXT_CHARS]))
@@ -98,8 +112,6 @@ class Journal:
             self._folders = [*self._folders[-_DEEPEST_FOLDERS:], with_slashes(value)]
         elif sign is Sign.LEFT:
             self._leave(with_slashes(value))
-        elif sign is Sign.BUILT or sign is Sign.REUSED:
-            self.add_value(sign, self._unit(value))
         else:
             self.add_value(sign, value)
 
@@ -121,7 +133,9 @@ class Journal:
         return Scan(
             diagnostics=self._findings.diagnostics(),
             steps=tuple(
-                step.freeze(with_tail=self._keep_tails or step.outcome is not Outcome.PASSED)
+                step.freeze(
+                    with_tail=self._keep_tails or step.outcome is not Outcome.PASSED, evidence=self._evidence
+                )
                 for step in self.steps
             ),
             outcome=outcome,

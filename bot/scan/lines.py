@@ -2,9 +2,11 @@
 
 import re
 
+from bot.limits import MAX_LINE_BYTES
 from bot.model.scan import Severity
+from bot.scan.blocks import decode
 
-_ACTIONS_STAMP = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d++)?Z(?: |$)"
+_ACTIONS_STAMP = r"\d\d\d\d-\d\d-\d\dT[\d:.]{8,18}+Z(?: |$)"
 _TIME = r"\d\d:\d\d:\d\d(?:[.,]\d++)?(?:Z|[+-]\d\d:?\d\d)?"
 _OTHER_STAMP = rf"\[(?:\d{{4}}-\d\d-\d\d[T ])?{_TIME}\]|(?:\d{{4}}-\d\d-\d\d[T ])?{_TIME}"
 _WRAPPERS = (
@@ -16,7 +18,11 @@ _WRAPPERS = (
     r"[a-zA-Z][\w.-]{0,80}[-_]\d{1,3} ++\|(?: |$)",  # Compose.
 )
 _PREFIX = re.compile(
-    rf"\ufeff*+(?:{_ACTIONS_STAMP})?(?:##\[(?P<marker>error|warning)\])?(?:{'|'.join(_WRAPPERS)}){{0,4}}+"
+    (
+        rf"(?:\xef\xbb\xbf)*+(?:{_ACTIONS_STAMP})?+(?:##\[(?:(?P<error>error)|(?P<warning>warning))\])?+"
+        # The look-ahead spares most lines the trial of each wrapper.
+        rf"(?:(?=[\[#\d]| {{1,8}}+[\[\d]|[\w.-]++ ++\|)(?:{'|'.join(_WRAPPERS)})){{0,4}}+"
+    ).encode()
 )
 _MARKERS = {"error": Severity.ERROR, "warning": Severity.WARNING, None: None}
 _LABEL = re.compile(r"(?P<label>[^|]{1,160}?)(?::| ++\|)(?: |$)")
@@ -24,11 +30,13 @@ _NUMBERED = re.compile(r"\d{1,5}(?::|\.\d{1,3})(?: |$)")
 _MOST_LABELS = 10_000
 
 
-def split_prefix(raw: str) -> tuple[Severity | None, str]:
-    """The level of a line's marker, and its text."""
-    prefix = _PREFIX.match(raw)
+def clean(data: bytes, start: int, end: int) -> tuple[Severity | None, str]:
+    """The level of the marker on the line `data[start:end]`, and its text."""
+    if end - start > MAX_LINE_BYTES:
+        end = start + MAX_LINE_BYTES
+    prefix = _PREFIX.match(data, start, end)
     assert prefix, "every part of the pattern is optional"
-    return _MARKERS[prefix["marker"]], raw[prefix.end() :].rstrip()
+    return _MARKERS[prefix.lastgroup], decode(data[prefix.end() : end]).rstrip()
 
 
 class Wrapping:

@@ -26,15 +26,16 @@ def scan_blocks(lines: Iterable[bytes], options: ScanOptions = DEFAULT_OPTIONS) 
 
 class Scanner:
     def __init__(self, options: ScanOptions) -> None:
-        self._dispatch = dispatch_for(options.matchers)
-        self._journal = Journal(keep_tails=options.keep_tails)
+        self._dispatch = dispatch_for(options)
+        self._journal = Journal(options)
         self._cursor = LineCursor()
-        self._unread = 0  # The offset in the cursor's buffer of the first line not yet read or claimed.
+        # The offset in the cursor's buffer of the first line not yet read or claimed.
+        self._unread = len(self._cursor.data)
 
     def feed(self, block: bytes) -> None:
         """Take a block of whole lines, and read those that now have enough lines after them."""
         cursor = self._cursor
-        dropped = cursor.data.rfind(b"\n", 0, max(0, self._unread - BYTES_BEHIND)) + 1
+        dropped = cursor.data.rfind(b"\n", 0, max(0, self._unread - BYTES_BEHIND - 1)) + 1
         cursor.data = b"".join((memoryview(cursor.data)[dropped:], block))
         cursor.floor -= dropped
         self._unread -= dropped

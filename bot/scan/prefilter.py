@@ -2,44 +2,51 @@
 
 import threading
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Protocol
 
 # A line's start, its line feed's offset, and the union of the masks of the triggers that hit it.
 Hit = tuple[int, int, int]
 
+_LINE_FEED = ord("\n")
+# RE2 has searched this much by the time that Hyperscan could have started.
+_SMALL_BYTES = 256 * 1024
+
 
 class Prefilter(Protocol):
     def hits(self, data: bytes, start: int, stop: int) -> list[Hit]:
-        """The lines of `data[start:stop]`, which is whole lines, that a trigger hits."""
+        """The lines of `data[start:stop]` that a trigger hits.
+
+        These are whole lines, and a line feed stands before them. A trigger may match it.
+        """
 
 
 class HyperscanPrefilter:
     def __init__(self, triggers: Mapping[str, int]) -> None:
-        import hyperscan
+        from bot.scan.trigger_cache import compiled
 
         self._masks = list(triggers.values())
-        self._database = hyperscan.Database()
-        expressions = [trigger.encode() for trigger in triggers]
-        self._database.compile(expressions=expressions, ids=list(range(len(expressions))))
+        self._database = compiled(list(triggers))
         # The database has one scratch space, which two threads cannot share.
         self._lock = threading.Lock()
 
     def hits(self, data: bytes, start: int, stop: int) -> list[Hit]:
         matches: list[tuple[int, int]] = []
+        note, masks = matches.append, self._masks
         with self._lock:
             self._database.scan(
-                data[start:stop], lambda index, _start, end, _flags, _context: matches.append((end, index))
+                data[start - 1 : stop], lambda index, _, end, _flags, _context: note((end, index))
             )
         matches.sort()
         hits: list[Hit] = []
         line_start, line_end, mask = 0, -1, 0
         for end, index in matches:
-            last = start + end - 1
+            last = start + end - 2
             if last > line_end:
                 if mask:
                     hits.append((line_start, line_end, mask))
                 line_start, line_end, mask = data.rfind(b"\n", 0, last) + 1, data.find(b"\n", last), 0
-            mask |= self._masks[index]
+            mask |= masks[index]
         if mask:
             hits.append((line_start, line_end, mask))
         return hits
@@ -64,18 +71,38 @@ class Re2Prefilter:
 
     def hits(self, data: bytes, start: int, stop: int) -> list[Hit]:
         hits: list[Hit] = []
-        while start < stop and (match := self._any.search(data, start, stop)):
-            line_start, line_end = data.rfind(b"\n", 0, match.start()) + 1, data.find(b"\n", match.start())
+        while match := self._any.search(data, start - 1, stop):
+            inside = match.start() + (data[match.start()] == _LINE_FEED)
+            if inside >= stop:
+                break
+            line_start, line_end = data.rfind(b"\n", 0, inside) + 1, data.find(b"\n", inside)
             mask = 0
-            for index in self._each.Match(data[line_start : line_end + 1]) or ():
+            for index in self._each.Match(data[line_start - 1 : line_end + 1]) or ():
                 mask |= self._masks[index]
-            hits.append((line_start, line_end, mask))
+            if mask:
+                hits.append((line_start, line_end, mask))
             start = line_end + 1
         return hits
 
 
-def fastest_prefilter(triggers: Mapping[str, int]) -> Prefilter:
-    try:
-        return HyperscanPrefilter(triggers)
-    except ImportError:
-        return Re2Prefilter(triggers)
+class AdaptivePrefilter:
+    """RE2 while the process has had little to search, then Hyperscan where it is installed."""
+
+    def __init__(self, triggers: Mapping[str, int]) -> None:
+        self._triggers = triggers
+        self._searched = 0
+
+    def hits(self, data: bytes, start: int, stop: int) -> list[Hit]:
+        self._searched += stop - start
+        return (self._for_little if self._searched < _SMALL_BYTES else self._for_much).hits(data, start, stop)
+
+    @cached_property
+    def _for_little(self) -> Prefilter:
+        return Re2Prefilter(self._triggers)
+
+    @cached_property
+    def _for_much(self) -> Prefilter:
+        try:
+            return HyperscanPrefilter(self._triggers)
+        except ImportError:
+            return self._for_little

@@ -8,8 +8,7 @@ from functools import cache
 from bot.model.scan import Cause, Outcome, Step
 from bot.parsers import TOOLS
 from bot.parsers.base import Sign, regex
-from bot.scan.blocks import decode
-from bot.scan.lines import Wrapping, split_prefix
+from bot.scan.lines import Wrapping, clean
 
 _TAIL_LINES = 200
 _TAIL_LINE_CHARS = 500
@@ -42,7 +41,7 @@ class StepRecord:
     wrapping: Wrapping | None = None
 
     def tail(self) -> list[str]:
-        lines = [split_prefix(decode(raw))[1] for raw in self.raw_tail.split(b"\n")]
+        lines = [clean(raw, 0, len(raw))[1] for raw in self.raw_tail.split(b"\n")]
         if self.wrapping and self.wrapping.active:
             lines = [self.wrapping.split(line)[1] for line in lines]
         return [line[:_TAIL_LINE_CHARS] for line in lines if line and not line.startswith(_FRAME_LINES)]
@@ -59,12 +58,13 @@ class StepRecord:
         text = self.commands()
         return [name for name, command in _commands() if command.search(text)] if text else []
 
-    def freeze(self, *, with_tail: bool) -> Step:
+    def freeze(self, *, with_tail: bool, evidence: bool) -> Step:
+        commanded = frozenset(self.commanded_tools() if evidence else ())
         return Step(
             command=self.command,
             script=self.script,
             outcome=self.outcome,
-            tools=self.values(Sign.RAN) | self.values(Sign.FINISHED) | frozenset(self.commanded_tools()),
+            tools=self.values(Sign.RAN) | self.values(Sign.FINISHED) | commanded,
             finished=self.values(Sign.FINISHED),
             stopped=self.stopped,
             built=self.values(Sign.BUILT),

@@ -69,7 +69,7 @@ _CAUSE_WORDS = (
     (
         Cause.LINT,
         regex(
-            r"(?i)lint|fmt|(?<!-)format|prettier|pre-commit|spell|typos|clippy|tidy|style|type-?check|audit"
+            r"(?i)lint|fmt|(?<!--)format|prettier|pre-commit|spell|typos|clippy|tidy|style|type-?check|audit"
             r"|git diff .*--(?:exit-code|quiet)"
         ),
     ),

@@ -67,10 +67,10 @@ def test_the_end_of_a_block_may_fall_anywhere(size, encoding):
 
 def test_both_prefilters_find_the_same_lines():
     pytest.importorskip("hyperscan")
-    data = b"".join(blocks([b"\n".join(LOGS)]))
-    hits = HyperscanPrefilter(trigger_masks()).hits(data, 0, len(data))
+    data = b"".join(blocks([b"\n", *LOGS]))
+    hits = HyperscanPrefilter(trigger_masks()).hits(data, 1, len(data))
     assert hits
-    assert Re2Prefilter(trigger_masks()).hits(data, 0, len(data)) == hits
+    assert Re2Prefilter(trigger_masks()).hits(data, 1, len(data)) == hits
 
 
 def test_an_endless_line_is_cut_and_the_next_is_read():

@@ -1,0 +1,51 @@
+"""Keeps Hyperscan's compiled triggers on disk. Compiling takes as long as scanning 100 MB."""
+
+import hashlib
+import os
+import stat
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import hyperscan
+import platformdirs
+
+_FILES_KEPT = 8
+
+
+def compiled(triggers: Sequence[str], folder: Path | None = None) -> hyperscan.Database:
+    """The triggers' database, with their indexes as ids. A cache that cannot be used only costs time."""
+    expressions = [trigger.encode() for trigger in triggers]
+    digest = hashlib.sha256(b"\0".join([hyperscan.__version__.encode(), *expressions])).hexdigest()
+    path = (folder or platformdirs.user_cache_path("logscan")) / f"{digest[:32]}.hyperscan"
+    with suppress(OSError, hyperscan.error):
+        return _load(path)
+    database = hyperscan.Database()
+    database.compile(expressions=expressions, ids=list(range(len(expressions))))
+    with suppress(OSError):
+        _save(path, hyperscan.dumpb(database))
+    return database
+
+
+def _load(path: Path) -> hyperscan.Database:
+    with path.open("rb") as file:
+        # Hyperscan checks for damage and for another processor, but trusts whoever wrote the file.
+        status = os.fstat(file.fileno())
+        if os.name == "posix" and (
+            status.st_uid != os.getuid() or status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
+        ):
+            raise PermissionError(path)
+        database = hyperscan.loadb(file.read(), hyperscan.HS_MODE_BLOCK)
+    database.scratch = hyperscan.Scratch(database)
+    return database
+
+
+def _save(path: Path, data: bytes) -> None:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=path.parent, suffix=path.suffix, delete=False) as file:
+        file.write(data)
+    Path(file.name).replace(path)
+    oldest_first = sorted(path.parent.glob(f"*{path.suffix}"), key=lambda each: each.stat().st_mtime)
+    for stale in oldest_first[:-_FILES_KEPT]:
+        stale.unlink()
