@@ -81,7 +81,7 @@ def test_no_text_changes_the_pages_structure_or_leaves_its_code_span():
         text = "".join(rng.sample(pieces, len(pieces)))
         body = render_comment(saturated(text))
         page = Page(body)
-        harmless = columns if "Where" in page.prose else stacked
+        harmless = columns if page.lines[page.lines.index("New") + 1] == "Where" else stacked
         assert (structure(page), page.prose) == (structure(harmless), harmless.prose), text
         assert page.comments == harmless.comments
         assert all(link.startswith(f"{REPO}/") for link in page.links)
