@@ -20,7 +20,7 @@ MAX_REPORT_TESTS = 300_000
 # The bytes really inflated from one archive and all those inside it. Declared sizes can lie.
 MAX_INFLATED_BYTES = 4 * GB
 # A zip's directory is held whole. The documentation of a large project has some 50,000 files.
-MAX_ARCHIVE_ENTRIES = 150_000
+MAX_ARCHIVE_ENTRIES = 100_000
 MAX_ZIP_DIRECTORY_BYTES = 32 * MB
 # An artifact that holds a .tar.gz of .gz logs is four deep.
 MAX_ARCHIVE_DEPTH = 6

@@ -41,7 +41,8 @@ def read_text(argument: str) -> str:
         data = sys.stdin.buffer.read() if argument == STDIN else Path(argument).read_bytes()
     except OSError as error:
         raise UsageError(f"cannot read {argument}: {(error.strerror or str(error)).lower()}") from None
-    return data.decode(encoding_of(data), errors="replace").removeprefix("\ufeff")
+    text = data.decode(encoding_of(data), errors="replace").removeprefix("\ufeff")
+    return text if "\n" in text else text.replace("\r", "\n")
 
 
 def read_matchers(arguments: Sequence[str]) -> tuple[str, ...]:

@@ -138,7 +138,7 @@ def gunzipped(chunks: Chunks) -> Chunks:
 
 def _as_jobs(entries: list[Entry]) -> list[Entry]:
     """One entry for each job if these are a run's logs, else the entries as they are."""
-    by_name = {entry.name: entry for entry in entries}
+    by_name = {entry.name: entry for entry in entries if not entry.name.endswith(".DS_Store")}
     jobs = whole_jobs(list(by_name))
     if jobs is None:
         return entries

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 
 class Promise(IntEnum):
-    NONE = 0  # Other people's code, documentation's sources, or a test's input.
+    NONE = 0  # Other people's code, a project's own paperwork, or a test's input.
     LITTLE = 1  # Named as code, media or a build's product is. No log, but a report may have any name.
     SOME = 2
     MUCH = 3
@@ -29,12 +29,13 @@ _OTHER_EXTENSIONS = set(
     gcda gcno gcov lcov profraw profdata pem crt sig asc sha1 sha256 sha512
     """.split()  # noqa: SIM905
 )
-# Folders of other people's code, of documentation's sources, and of what tests read.
+# Folders of other people's code, and of what tests read.
 _OTHER_FOLDER = re.compile(
-    r"(?:^|/)(?:\.git|__macosx|node_modules|site-packages|\.venv|_sources|_static|_downloads|cmakefiles"
+    r"(?:^|/)(?:\.git|__macosx|node_modules|site-packages|\.venv|cmakefiles"
     r"|(?:__)?(?:fixtures|snapshots)(?:__)?|test[-_]?data|tests?/(?:data|resources)|test-classes"
     r"|playwright-report/(?:data|trace)|[^/]+\.(?:dist|egg)-info)/"
 )
+_SPHINX_FOLDER = re.compile(r"(?:^|/)_(?:sources|static|downloads)(?:/|$)")
 _OTHER_FILE = re.compile(
     r"\._.*|\.ds_store|.*\.(?:rst|md|ipynb)\.txt|cmake(?:lists|cache)\.txt|(?:requirements|constraints).*\.txt"
     r"|(?:readme|licen[cs]es?|copying|copyright|notice|authors|contributors|changelog|changes|history|news"
@@ -84,7 +85,7 @@ def promise(name: str) -> Promise:
     kind = extension(file)
     if _OTHER_FILE.fullmatch(file) or is_other_folder(folder):
         return Promise.NONE
-    if kind in _OTHER_EXTENSIONS:
+    if kind in _OTHER_EXTENSIONS or _SPHINX_FOLDER.search(folder):
         return Promise.LITTLE
     if kind == "log" or kind in _REPORT_EXTENSIONS or _TELLING_WORD.search(name.lower()):
         return Promise.MUCH

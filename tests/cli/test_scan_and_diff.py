@@ -148,9 +148,14 @@ def test_a_clean_report_is_evidence_on_either_side(logscan, name, clean):
     assert len(json.loads(logscan("diff clean faulty --format json", files)[1])["new"]) == 2
 
 
-def test_the_patch_is_followed_however_it_was_saved(logscan):
+@pytest.mark.parametrize(("line_end", "encoding"), [("\r\n", "utf-16"), ("\r", "utf-8-sig")])
+def test_the_patch_is_followed_however_it_was_saved(logscan, line_end, encoding):
     patch = "diff --git a/src/io.c b/src/new.c\nrename from src/io.c\nrename to src/new.c\n"
-    files = {"a": warning(), "b": warning().replace(b"io.c", b"new.c"), "p": patch.encode("utf-16")}
+    files = {
+        "a": warning(),
+        "b": warning().replace(b"io.c", b"new.c"),
+        "p": patch.replace("\n", line_end).encode(encoding),
+    }
     assert buckets(logscan("diff a b --patch p --format json", files)[1]) == {"unchanged": ["n"]}
 
 

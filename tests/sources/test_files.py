@@ -150,7 +150,7 @@ def test_a_job_that_is_there_only_as_steps_is_put_together_in_order():
 
 def test_an_artifact_gives_its_logs_and_reports_and_nothing_else(scan):
     logs = ["a.log", "a.txt", "a.out", "gcc-13.2", "stderr", "build.log.1", "lint.report", "logs/x.linux"]
-    reports = ["a.xml", "results.dat", "no-extension", "odd.bin", "a.json"]
+    reports = ["a.xml", "results.dat", "no-extension", "odd.bin", "_static/unit.xml", "a.json"]
     others = ["src/a.c", "index.html", "_sources/a.txt", "a.rst.txt", "tests/data/a.log", "README", "a.md"]
     files = {name: warning() for name in logs + others} | {name: junit() for name in reports}
     files |= {

@@ -12,6 +12,7 @@ from bot.scan.reports.results import Results
 _ANY_LINTER = "checkstyle"
 _SILENT = {"info", "ignore", "style", "note", "notice"}
 # The format has no field for the tool, but most tools' rule names give them away.
+# A clean report therefore names no tool.
 _SOURCES = tuple(
     (tool, re.compile(pattern))
     for tool, pattern in (
@@ -40,8 +41,6 @@ def read_checkstyle(text: Iterable[str]) -> Scan:
             place = Place(path, number(element.get("line")), number(element.get("column"))) if path else None
             level = Severity.ERROR if severity in ("error", "fatal") else Severity.WARNING
             results.complaint(tool, level, code, element.get("message"), place)
-    if not results.tools:
-        results.tools.add(_ANY_LINTER)
     return results.scan()
 
 

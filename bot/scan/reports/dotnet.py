@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from bot.limits import MAX_REPORT_TESTS
+from bot.limits import MAX_DIAGNOSTIC_TEXT_CHARS, MAX_REPORT_TESTS
 from bot.model.scan import Scan
 from bot.scan.reports.elements import Element, elements
 from bot.scan.reports.places import place_in_trace
@@ -59,7 +59,8 @@ def read_trx(text: Iterable[str]) -> Scan:
 
 
 def _trx_result(element: Element) -> _TrxResult:
-    message, trace = (element.text_at("Output", "ErrorInfo", tag) for tag in ("Message", "StackTrace"))
+    texts = (element.text_at("Output", "ErrorInfo", tag) for tag in ("Message", "StackTrace"))
+    message, trace = (text[:MAX_DIAGNOSTIC_TEXT_CHARS] for text in texts)
     return _TrxResult(element.get("testId"), element.get("testName"), element.get("outcome"), message, trace)
 
 
