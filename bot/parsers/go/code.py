@@ -11,7 +11,8 @@ from bot.parsers.shapes import NUMBER, PATH, is_carets, number, take
 
 PLACE_TRIGGER = r"\.go:[0-9]+:"
 COMPLAINT = regex(
-    rf"(?P<vet>vet(?:\.exe)?: )?(?P<path>{PATH}\.go):(?P<line>{NUMBER})(?::(?P<column>{NUMBER}))?: (?P<message>.+)"
+    rf"(?P<vet>vet(?:\.exe)?: )?(?P<path>{PATH}\.go):(?P<line>{NUMBER})(?::(?P<column>{NUMBER}))?: "
+    r"(?P<message>.+)"
 )
 _STATICCHECK = regex(r" \((?P<code>(?:S|SA|ST|QF|U)\d{4}|compile|config)\)$")
 # The compiler ends some messages with one word in brackets too.
@@ -20,6 +21,13 @@ _COMPILER = regex(
     r"^(?:undefined|undeclared name|cannot |syntax error|invalid |too many |not enough |assignment mismatch"
     r"|missing (?:return|function body|go\.sum)|no required module|could not import|unknown field|expected )"
     r"|(?:declared|imported)(?: as \w+)? (?:and|but) not used| undefined \(| redeclared|is not in std"
+)
+_VET = regex(
+    r" format %| call (?:has|needs) |^unreachable code|^self-assignment| (?:passes|copies) lock"
+    r"|unkeyed fields|^struct field |non-constant format|arg list ends with"
+)
+_GOLINT = regex(
+    r"^(?:exported \w+ \S+ should|should (?:replace|omit|not)|comment on|don't use|receiver name)"
 )
 # cgo passes on the C compiler's own lines, and `-gcflags=-m` prints the optimiser's remarks.
 _NOT_GO = regex(r"(?:fatal error|error|warning|note): ")
@@ -61,10 +69,13 @@ def _plain_tool(cursor: Cursor, found: re.Match[str]) -> str | None:
     package = _PACKAGE.fullmatch(heading)
     named = next((tool for tool, command in _PLAIN_TOOLS.items() if command.search(cursor.script)), None)
     if package:
-        return "go-vet" if package["vetted"] or named == "go-vet" else "go"
+        return "go-vet" if package["vetted"] or named == "go-vet" or _VET.search(found["message"]) else "go"
+    if not named and _RUNS_CODE.search(cursor.script):
+        return None
     # The standard logger prints a file and a line, but never a column.
-    running = "go-test" in cursor.memory or _RUNS_CODE.search(cursor.script) or (cursor.script and not named)
-    return None if running and not found["column"] else named or "go-vet"
+    if not found["column"] and ("go-test" in cursor.memory or (cursor.script and not named)):
+        return None
+    return "golint" if _GOLINT.match(found["message"]) else named or "go-vet"
 
 
 def _read_complaint(cursor: Cursor) -> Found | None:
@@ -120,8 +131,8 @@ PARSERS = (
             "missing go.sum entry",
             "import cycle not",
         ),
-        r"go: (?:updates to go\.mod needed|errors parsing go\.mod|.* requires go >= |.*missing go\.sum entry).*"
-        r"|.*import cycle not allowed.*",
+        r"go: (?:updates to go\.mod needed|errors parsing go\.mod|.* requires go >= ).*"
+        r"|.*(?:missing go\.sum entry|import cycle not allowed).*",
         continues=r"\t",
     ),
     explains(

@@ -40,7 +40,7 @@ def failure_from(heading: str, output: Sequence[str]) -> Failure:
     table = {row["label"]: row["value"] for row in map(_TESTIFY.fullmatch, reversed(rest)) if row}
     message = (entry["message"] or "").strip() or table.get("Error") or next(filter(str.strip, rest), "")
     traced = own_frame([table.get("Error Trace", "")])
+    # The testing package itself reports a race.
+    logged = Spot() if entry["path"] == "testing.go" else Spot(entry["path"], int(entry["line"]))
     shown = output if len(output) < EXCERPT_LINES else output[index:]
-    return Failure(
-        message, traced if traced.path else Spot(entry["path"], int(entry["line"])), [heading, *shown]
-    )
+    return Failure(message, traced if traced.path else logged, [heading, *shown])

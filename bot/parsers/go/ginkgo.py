@@ -23,10 +23,10 @@ def _read_place(cursor: Cursor) -> Found | None:
         lines.append(line)
         if found := _MESSAGE.fullmatch(line):
             shown = [*lines[::-1][: EXCERPT_LINES - 2], cursor.line]
+            # Gomega spreads one sentence over several lines.
+            message = " ".join([found["message"], *(part.strip() for part in shown[1:-1][:3])])
             messages = cursor.memory.setdefault(_MESSAGES, {})
-            messages.setdefault((place["path"], place["line"]), []).append(
-                Failure(found["message"], lines=shown)
-            )
+            messages.setdefault((place["path"], place["line"]), []).append(Failure(message, lines=shown))
             break
     return []
 

@@ -17,14 +17,17 @@ from bot.parsers.shapes import is_indented, take
 TOOL = "go-test"
 _RESULT = regex(r"(?P<indent>\s*)--- (?P<outcome>PASS|FAIL|SKIP): (?P<name>\S+)(?: \([\d.]+ ?s\w*\))?")
 _TURN = regex(r"=== (?:RUN|CONT|NAME) +(?P<name>\S+)")
-_PACKAGE = regex(r"(?:ok  |FAIL)\s+(?P<package>\S+)\s+(?:[\d.]+s|\(cached\)|\[(?P<broken>\w+) failed\]).*")
+_PACKAGE = regex(r"(?:ok  |FAIL)\s+(?P<package>\S+)\s+(?:[\d.]+s|\(cached\)|\[\w+ failed\]).*")
 _GOTESTSUM_RESULT = regex(
-    r"(?P<outcome>PASS|FAIL) (?P<package>\S+?)\.(?P<name>[A-Z]\S*)(?P<rerun> \(re-run \d+\))? \(.+"
+    r"(?P<outcome>PASS|FAIL) (?>(?P<package>\S+?)\.(?=Test|Example|Fuzz))(?P<name>\S+)"
+    r"(?P<rerun> \(re-run \d+\))? \(.+"
 )
 _GOTESTSUM_FAILURE = regex(r"=== FAIL: (?P<package>\S+) (?P<name>\S+)(?: \(re-run \d+\))? \(\S+\)")
 _GOTESTSUM_TOTAL = regex(r"DONE (?:\d+ runs, )?\d+ tests?\b.* in \S+")
 _STILL_RUNNING = regex(r"\t\t(?P<name>\S+) \(\w+\)")
 KEPT_LINES = 200
+# The scanner limits a look ahead by its size too.
+_SURELY_IN_SIGHT_CHARS = 20_000
 _SIGNS = {"PASS": Sign.PASSED_TEST, "SKIP": Sign.SKIPPED_TEST}
 
 
@@ -35,7 +38,9 @@ class _Run:
     results: list[tuple[Sign, str]] = field(default_factory=list)
     failures: list[tuple[str, Failure]] = field(default_factory=list)
     reported: set[str] = field(default_factory=set)
+    parents: set[str] = field(default_factory=set)
     speaker: str = ""
+    failed: bool = False
     aborted: bool = False
 
 
@@ -66,13 +71,14 @@ def _report(cursor: Cursor, name: str, failure: Failure) -> list[Diagnostic]:
     """Report a failure now if its package is in sight or will never come, so that a cut log keeps it."""
     run = _run(cursor)
     run.reported.add(name)
+    run.failed = True
     if not run.failures:
-        seen = 0
+        lengths = []
         for line in cursor.ahead():
-            seen += 1
+            lengths.append(len(line))
             if end := _PACKAGE.fullmatch(line) or _GOTESTSUM_RESULT.fullmatch(line):
                 return [failure.of(TOOL, f"{end['package']}.{name}")]
-        if seen < LINES_AHEAD:
+        if len(lengths) < LINES_AHEAD and sum(lengths) < _SURELY_IN_SIGHT_CHARS:
             return [failure.of(TOOL, name)]
     run.failures.append((name, failure))
     return []
@@ -87,10 +93,13 @@ def _read_result(cursor: Cursor) -> Found | None:
         run.results.append((_SIGNS[found["outcome"]], name))
         return []
     nested = takewhile(is_indented, cursor.ahead())
-    if any(line.lstrip().startswith(f"--- FAIL: {name}/") for line in nested):
+    # A parent fails with its subtests. Go lists it before them, and gotestsum after them.
+    run.parents.add(name.rpartition("/")[0])
+    if name in run.parents or any(line.lstrip().startswith(f"--- FAIL: {name}/") for line in nested):
+        run.reported.add(name)
         return []
-    after = list(islice((line for line in islice(cursor.ahead(), KEPT_LINES) if not _is_output(line)), 1))
-    if after and after[0].startswith("panic: ") and not after[0].startswith("panic: test timed out"):
+    after = next((line for line in cursor.ahead() if not is_indented(line)), "")
+    if after.startswith("panic: ") and not after.startswith("panic: test timed out"):
         output += islice(cursor.ahead(), KEPT_LINES)
     return _report(cursor, name, failure_from(f"--- FAIL: {name}", output))
 
@@ -102,9 +111,10 @@ def _read_package(cursor: Cursor) -> Found | None:
         return None
     run, package = _run(cursor), found["package"]
     cursor.memory[TOOL] = _Run(reported=run.reported)
+    # A package that fails with no failed test did not build, or died in `TestMain`.
     # A cached result counts as a run: Go replays only passes, and only for unchanged inputs.
-    stopped = (
-        found["broken"] or run.aborted or (cursor.line.startswith("FAIL") and "-failfast" in cursor.script)
+    stopped = cursor.line.startswith("FAIL") and (
+        run.aborted or not run.failed or "-failfast" in cursor.script
     )
     return [
         *(failure.of(TOOL, f"{package}.{name}") for name, failure in run.failures),

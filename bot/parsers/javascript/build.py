@@ -113,7 +113,7 @@ PARSERS = (
             "lockfile would have been modified",
             "is incompatible with",
         ),
-        r"\W*ERR_PNPM_(?:\w*LOCKFILE\w*|NO_MATCHING_VERSION|PEER_DEP_ISSUES|UNSUPPORTED_ENGINE|FETCH_404)\s.+"
+        r"\W*ERR_PNPM_(?:(?:OUTDATED|NO)_LOCKFILE|LOCKFILE_\w+|NO_MATCHING_VERSION|PEER_DEP_ISSUES|UNSUPPORTED_ENGINE|FETCH_404)\s.+"
         r"|error Your lockfile needs to be updated.+|➤ YN0028: .*lockfile would have been modified.+"
         r"|error \S+ The engine .+",
     ),

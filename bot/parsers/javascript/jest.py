@@ -5,17 +5,20 @@ from dataclasses import dataclass, field
 from bot.model.scan import Cause
 from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
 from bot.parsers.explanations import explains
+from bot.parsers.javascript.repeats import expect_annotation
 from bot.parsers.javascript.reports import SCRIPT_FILE, Outline, failure_from
 from bot.parsers.shapes import take
 
 _FILE = regex(
     rf" ?(?P<outcome>PASS|FAIL) +(?P<file>\S.*?{SCRIPT_FILE})(?: \([\d.]+ ?m?s[^()]*\)| \(\d+ MB[^()]*\))?"
 )
+# The reporter for GitHub folds each file's failures instead.
+_GROUP = regex(r"(?:##\[group\]|::group::)(?P<outcome>Errors) thrown in (?P<file>.+)")
 _BULLET = regex(r"  ● (?P<title>\S.*)")
 _RESULT = regex(r"(?:  )+(?P<mark>[✓√✕×]|○ skipped|✎ todo) (?P<title>.+?)(?: \(\d+ ?m?s\))?")
 _CONSOLE = regex(r"  console\.(?:log|info|warn|error|debug)(?: \S+:\d+)?")
-_TOTAL = regex(r"Test Suites: .*?(?P<partial>\d of )?\d+ total")
-_NOT_TESTS = ("Console", "Cannot log after tests are done", "process.exit called with")
+_TOTAL = regex(r"Test Suites: (?:\d+ \w+, )*(?P<partial>\d+ of )?\d+ total")
+_NOT_TESTS = ("Cannot log after tests are done", "process.exit called with")
 
 
 @dataclass
@@ -30,10 +33,10 @@ def _take_block(cursor: Cursor) -> list[str]:
 
 
 def _read_file(cursor: Cursor) -> Found | None:
-    if not (found := _FILE.fullmatch(cursor.line)):
+    if not (found := _FILE.fullmatch(cursor.line) or _GROUP.fullmatch(cursor.line)):
         return None
     name = " ".join(found["file"].replace("\\", "/").split())
-    cursor.memory["jest"] = _File(name, found["outcome"] == "FAIL")
+    cursor.memory["jest"] = _File(name, found["outcome"] != "PASS")
     return [Fact(Sign.RAN, "jest")]
 
 
@@ -44,9 +47,10 @@ def _read_failure(cursor: Cursor) -> Found | None:
     if not file:
         return None
     body = _take_block(cursor)
-    if not file.failed or title == _NOT_TESTS[0] or title.startswith(_NOT_TESTS[1:]):
+    if not file.failed or title == "Console" or title.startswith(_NOT_TESTS):
         return []
     failure = failure_from(f"FAIL {file.name}\n{cursor.line}", body)
+    expect_annotation(cursor, failure.message)
     if title == "Test suite failed to run":
         return [failure.of("jest", file.name), Fact(Sign.STOPPED)]
     return [failure.of("jest", f"{file.name} › {title}")]
@@ -80,7 +84,7 @@ def _read_total(cursor: Cursor) -> Found | None:
 
 
 PARSERS = (
-    Parser(triggers=(rf"(?:PASS|FAIL) [^\n]*{SCRIPT_FILE}",), read=_read_file),
+    Parser(triggers=(rf"(?:PASS|FAIL) [^\n]*{SCRIPT_FILE}", "Errors thrown in "), read=_read_file),
     Parser(triggers=("● ",), read=_read_failure, rank=Rank.NARROW),
     Parser(triggers=("✓|√|✕|×|○|✎",), read=_read_result, rank=Rank.NARROW),
     Parser(triggers=(r"  console\.",), read=_skip_console),
@@ -92,4 +96,12 @@ PARSERS = (
     ),
 )
 
-TOOLS = (Tool(name="jest", title="Jest", reads="default and verbose", cause=Cause.TEST, command=r"\bjest\b"),)
+TOOLS = (
+    Tool(
+        name="jest",
+        title="Jest",
+        reads="default, verbose and github-actions",
+        cause=Cause.TEST,
+        command=r"\bjest\b",
+    ),
+)

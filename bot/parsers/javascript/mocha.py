@@ -26,7 +26,7 @@ def _read_passed(cursor: Cursor) -> Found | None:
         return None
     run = cursor.memory.setdefault("mocha", _Run())
     run.passed.append(" ".join([*run.outline.catch_up(cursor, _PASSED.fullmatch), found["title"]]))
-    return None
+    return None  # The line may yet be another tool's.
 
 
 def _read_total(cursor: Cursor) -> Found | None:

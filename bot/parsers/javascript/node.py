@@ -24,7 +24,6 @@ class _Run:
     last_failed: str = ""
     # The closing list of failures gives each test's own title alone.
     failed: dict[str, deque[str]] = field(default_factory=lambda: defaultdict(deque))
-    listing_failures: bool = False
 
     def id(self, line: str, title: str) -> str:
         return " > ".join([*self.outline.titles(indent_of(line)), title])
@@ -83,9 +82,6 @@ def _read_tap(cursor: Cursor) -> Found | None:
 
 
 def _read_spec(cursor: Cursor) -> Found | None:
-    if cursor.line == "✖ failing tests:":
-        _run(cursor).listing_failures = True
-        return []
     if not (found := _SPEC.fullmatch(cursor.line)):
         if suite := _SUITE.fullmatch(cursor.line):
             _run(cursor).outline.open(indent_of(cursor.line), suite["title"])
@@ -95,15 +91,16 @@ def _read_spec(cursor: Cursor) -> Found | None:
     if found["mark"] == "▶":
         return []
     if found["skipped"] or found["mark"] != "✖":
-        run.listing_failures &= bool(found["skipped"])
         return [
             Fact(
                 Sign.PASSED_TEST if found["mark"] == "✔" and not found["skipped"] else Sign.SKIPPED_TEST, test
             )
         ]
     body = _take_deeper(cursor)
-    if run.listing_failures and body:
-        test = run.failed[title].popleft() if run.failed[title] else test
+    if next(cursor.behind(), "").startswith(("test at ", "✖ failing tests:")):
+        if not run.failed[title]:
+            return []
+        test = run.failed[title].popleft()
     elif run.last_failed.startswith(f"{test} > "):
         return []
     else:
@@ -114,7 +111,7 @@ def _read_spec(cursor: Cursor) -> Found | None:
 
 PARSERS = (
     Parser(triggers=("# Subtest: ", r"ok [0-9]+ - "), read=_read_tap, rank=Rank.NARROW),
-    Parser(triggers=("▶ ", r"[0-9]\.[0-9]+ms\)", "failing tests:"), read=_read_spec, rank=Rank.NARROW),
+    Parser(triggers=("▶ ", r"[0-9]\.[0-9]+ms\)"), read=_read_spec, rank=Rank.NARROW),
     Listing(
         sign=Sign.FINISHED,
         triggers=(r" duration_ms [0-9]",),

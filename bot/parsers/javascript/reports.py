@@ -63,7 +63,7 @@ class Outline:
         self.suites.append((indent, title))
 
     def catch_up(self, cursor: Cursor, seen: Callable[[str], object]) -> list[str]:
-        """Name the suites around this line, where they are bare titles above it, since the last one `seen`."""
+        """Name the suites around this line, from the bare titles between it and the last one `seen`."""
         indent = limit = indent_of(cursor.line)
         opened = []
         for line in cursor.behind():

@@ -39,9 +39,7 @@ PARSERS = (
     ),
     explains(
         Cause.BUILD,
-        (
-            r"ERROR: (?:Could not|No matching|Cannot install|Failed (?:to )?build|Resolution|Package '|Invalid req)",
-        ),
+        (r"ERROR: (?:Could not|No matching|Cannot install|Failed|Resolution|Package '|Invalid req)",),
         r"ERROR: (?:Could not (?:find a version|build wheels|open requirements file)|No matching distribution"
         r"|Cannot install|Failed (?:building wheel|to build)|ResolutionImpossible|Invalid requirement"
         r"|Package '[^']+' requires a different Python).*",

@@ -1,30 +1,32 @@
 """What Python itself prints: warnings, and the traceback of an exception that nothing caught."""
 
+from collections.abc import Sequence
 from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Found, Parser, Rank, Tool, regex
-from bot.parsers.python.places import CHAIN_LINKS, FRAME, TESTING, TRACEBACK, innermost_own
-from bot.parsers.shapes import NUMBER, PATH, is_indented, number, take
+from bot.parsers.python.places import CHAIN_LINKS, FRAME, TESTING, TRACEBACK, innermost_own, last_traceback
+from bot.parsers.shapes import PLACE, is_indented, number, take
 
-# A test runner's dots may come before a warning that is printed while tests run.
-_WARNING = regex(
-    rf"(?P<indent> *)(?:\.+(?<!^\.)(?<!^\.\.)(?=/))?(?P<path>{PATH}):(?P<line>{NUMBER}): "
-    r"(?P<code>(?:[A-Z]\w*)?Warning):(?P<message>.*)"
-)
-_PYTHON_SOURCE = regex(r"\.(?:py[iwx]?|ipynb)$")
+_WARNING = regex(rf"(?P<indent> *){PLACE}: (?P<code>(?:[A-Z]\w*)?Warning):(?P<message>.*)")
+# A warning that is printed while tests run follows their progress on its line.
+_PROGRESS = regex(r"^(?:.* \.\.\. |(?:\S+\.py )?[.FEsx]+(?=/(?:home|opt|usr|tmp|Users|__w)/))")
 _EXCEPTION = regex(r"(?P<code>[A-Za-z_][\w.]*)(?::(?: (?P<message>.*))?)?")
 _SYNTAX_ERROR = regex(r"(?:Syntax|Indentation|Tab)Error: .+")
 _LOG_RECORD = regex(r"\b(?:ERROR|WARNING|CRITICAL|INFO|DEBUG)\b|^Exception (?:ignored|in thread)")
+_LOGGED_CHAIN = "python.logged"
 _ENTRY_POINTS = ("<module>", "_run_module_as_main")
 
 
 def _read_warning(cursor: Cursor) -> Found | None:
     if not (found := _WARNING.fullmatch(cursor.line)):
         return None
-    path, indent = found["path"], found["indent"]
+    path, indent = _PROGRESS.sub("", found["path"]), found["indent"]
     unplaced = path.startswith("<") or path == "sys"
-    if not (unplaced or _PYTHON_SOURCE.search(path) or found["code"] != "Warning"):
+    # Other tools say "Warning:" too, and Python's own has the source line under it.
+    if found["code"] == "Warning" and not (
+        path.endswith(".py") and next(cursor.ahead(), "").startswith("  ")
+    ):
         return None
     # pytest indents the whole of each warning in its summary.
     if indent:
@@ -50,7 +52,7 @@ def _read_warning(cursor: Cursor) -> Found | None:
     ]
 
 
-def _crash(frames: list[str], exception: str) -> Found:
+def _crash(frames: Sequence[str], exception: str) -> Found:
     found = _EXCEPTION.fullmatch(exception)
     if not found or found["code"] == "KeyboardInterrupt":
         return []
@@ -68,20 +70,38 @@ def _crash(frames: list[str], exception: str) -> Found:
     ]
 
 
+def _is_logged(cursor: Cursor) -> bool:
+    return bool(cursor.memory.get(_LOGGED_CHAIN) or _LOG_RECORD.search(next(cursor.behind(), "")))
+
+
+def _uncaught(cursor: Cursor, frames: Sequence[str]) -> bool:
+    """A caught exception's traceback begins where it was caught, not at the program's start."""
+    return bool(frames) and frames[0].endswith(_ENTRY_POINTS) and not _is_logged(cursor)
+
+
 def _read_traceback(cursor: Cursor) -> Found | None:
     if cursor.line != TRACEBACK:
         return None
-    frames = list(takewhile(is_indented, cursor.ahead()))
+    frames = take(cursor, is_indented)
     rest = list(islice(cursor.ahead(), len(frames), len(frames) + 4))
-    before = next(cursor.behind(), "")
-    cursor.consume(len(frames) + bool(rest))
-    if not frames or not rest or any(line.startswith(CHAIN_LINKS) for line in rest[1:4]):
-        return []
-    # The traceback of an exception that was caught begins where it was caught, not at the program's start.
-    uncaught = frames[0].endswith(_ENTRY_POINTS) and not _LOG_RECORD.search(before)
+    cursor.consume(len(frames) + 1)
+    chained = any(line.startswith(CHAIN_LINKS) for line in rest[1:])
+    uncaught = _uncaught(cursor, frames)
+    cursor.memory[_LOGGED_CHAIN] = chained and _is_logged(cursor)
     # A test may run a program that is meant to crash.
     in_test = cursor.memory.get(TESTING) and len(rest) > 3
-    return _crash(frames, rest[0]) if uncaught and not in_test else []
+    return _crash(frames, rest[0]) if rest and uncaught and not (chained or in_test) else []
+
+
+def _read_group(cursor: Cursor) -> Found | None:
+    """An exception group is drawn in a box, with its members after it."""
+    if cursor.line != f"  + Exception Group {TRACEBACK}" or cursor.memory.get(TESTING):
+        return None
+    own = takewhile(lambda line: line.startswith("  | "), take(cursor, is_indented))
+    traceback = last_traceback([cursor.line, *own])
+    if not traceback or not _uncaught(cursor, traceback.frames):
+        return []
+    return _crash(traceback.frames, traceback.exception)
 
 
 def _read_syntax_error(cursor: Cursor) -> Found | None:
@@ -96,6 +116,7 @@ def _read_syntax_error(cursor: Cursor) -> Found | None:
 PARSERS = (
     Parser(triggers=(r"[0-9]: [A-Za-z0-9_]*Warning:",), read=_read_warning, rank=Rank.NARROW),
     Parser(triggers=(r"Traceback \(most recent",), read=_read_traceback),
+    Parser(triggers=("Exception Group Traceback",), read=_read_group),
     Parser(triggers=(r"(?:Syntax|Indentation|Tab)Error: ",), read=_read_syntax_error),
 )
 
@@ -105,6 +126,6 @@ TOOLS = (
         title="Python",
         reads="warnings, syntax errors and uncaught tracebacks",
         cause=Cause.OTHER,
-        command=r"\bpython[\d.]* ",
+        command=r"\bpython[\d.]* (?:-u )?(?:-c|\S+\.py)\b",
     ),
 )

@@ -35,6 +35,8 @@ _HEADING = regex(rf"(?P<code>{_CODE}|[a-z]+(?:-[a-z0-9]+)+(?=:)|unformatted){_SA
 _GRADED_HEADING = regex(rf"(?P<severity>error|warning|info)\[(?P<code>[\w-]+)\](?:\[\*\])?{_SAYING}")
 _EXCERPT = regex(rf" *(?:{NUMBER} *)?[|+-](?: |$)| *(?:= )?(?:help|note|info):| +(?:-->|:::) |\.\.\.$|-{{9}}")
 _RUFF_TOTAL = regex(r"Found \d+ errors?(?: \(\d+ fixed, \d+ remaining\))?\.|All checks passed!")
+# For the rules that they share, flake8's messages begin in lower case.
+_RUFF_WORDING = regex(r" \[\*\] |: \[?[EFW][1-8]\d\d\]? [A-Z`]")
 _PYTHON_FILE = regex(r"\.(?:pyi?|pyx|ipynb)$|pyproject\.toml$")
 _FLAKE8_CODE = regex(r"[EWFC]\d{3}")
 _RUFF = r"\bruff\b"
@@ -42,6 +44,7 @@ _FLAKE8 = r"\b(?:p?flake8|pycodestyle|pep8)\b"
 _COMMANDS = {"ruff": regex(_RUFF), "flake8": regex(_FLAKE8)}
 
 _RUN = "python.lint.run"
+_GROUP_PATH = "python.lint.group"
 _SAW_RUFF = "python.lint.ruff"
 
 
@@ -80,7 +83,7 @@ def _concise_tool(cursor: Cursor) -> str:
             if not _CONCISE.fullmatch(after):
                 break
             run.append(after)
-        marked = any("[*] " in line or line.endswith("` imported but unused") for line in run)
+        marked = any(map(_RUFF_WORDING.search, run))
         tool = "ruff" if marked or _RUFF_TOTAL.fullmatch(after) or in_gutter(after) else "flake8"
         left = len(run)
     cursor.memory[_RUN] = (tool, left - 1)
@@ -106,11 +109,9 @@ def _read_concise(cursor: Cursor) -> Found | None:
 def _read_grouped(cursor: Cursor) -> Found | None:
     if not (found := _GROUPED.fullmatch(cursor.line)):
         return None
-    above = next((line for line in cursor.behind() if not _GROUPED.fullmatch(line)), None)
-    if above is not None:
-        group = _GROUP.fullmatch(above)
-        cursor.memory["python.lint.group"] = group["path"] if group else None
-    if not (path := cursor.memory.get("python.lint.group")):
+    if group := _GROUP.fullmatch(next(cursor.behind(), "")):
+        cursor.memory[_GROUP_PATH] = group["path"]
+    if not (path := cursor.memory.get(_GROUP_PATH)):
         return None
     cursor.memory[_SAW_RUFF] = True
     return [_finding("ruff", found, found, [f"{path}:", cursor.line], path)]

@@ -7,23 +7,22 @@ after it (in the short summary), so tracebacks wait in memory until an id claims
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic
 from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
 from bot.parsers.failed_tests import Failure, Spot
 from bot.parsers.python.places import TESTING, innermost_own, is_library, last_traceback
+from bot.parsers.records import first_text
 from bot.parsers.shapes import NUMBER, PATH, take
 
 _BANNER = regex(r"=+ (?P<title>.+) =+")
 _HEADING = regex(r"_+ (?!_ )(?:ERROR (?:at \w+ of|collecting) )?(?P<name>.+) _+")
 _CAPTURED = regex(r"-+ Captured .+ -+")
 _FRAME = regex(rf"(?P<path>{PATH}):(?P<line>{NUMBER}):(?: in \S+| [\w.]+| )?")
-_TOTAL = regex(
-    r"(?:=+ )?(?:no tests ran|\d+ (?:failed|passed|skipped|deselected|x\w+|warnings?|errors?)(?:, \d+ [a-z ]+)*)"
-    r" in [\d.]+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?"
-)
-_NODE = r"[^\s:\[]+::[^\s\[]+(?:\[.*\])?"
+_COUNTS = r"\d+ (?:failed|passed|skipped|deselected|x\w+|warnings?|errors?)(?:, \d+ [a-z ]+)*"
+_TOTAL = regex(rf"(?:=+ )?(?:no tests ran|{_COUNTS}) in [\d.]+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?")
+_NODE = r"[^\s:\[]+\.\w+::[^\s\[]+(?:\[.*\])?"
 _WORKER = r"(?:\[gw\d+\] (?:\[[ \d%/]+\] )?)"
 # With `-v`, a file that inherits the test from another is followed by that one.
 _INHERITED = r"(?: <- \S+)?"
@@ -33,10 +32,13 @@ _PROGRESS = (
 )
 _SUMMARY = regex(
     r"(?:FAILED|ERROR|SUBFAIL(?:ED)?(?:[(\[][^)\]]*[)\]])?) "
-    r"(?P<id>[^\s:\[]+(?:::[^\s\[]+(?:\[.*?\])?|\.py))(?: - (?P<message>.*)| *)"
+    r"(?P<id>[^\s:\[]+\.(?:\w+::[^\s\[]+(?:\[.*?\])?|py))(?: - (?P<message>.*)| *)"
 )
+_ERROR_FIRST = r"ERROR [^ \n]+\.py"
 _FAILING_PARTS = ("FAILURES", "ERRORS")
 _PASSING_PARTS = ("PASSES", "XFAILURES", "XPASSES", "RERUNS")
+_PARAMETERS_END = regex(r"\](?: - |$)")
+_MOST_ENDS_TRIED = 4
 _SUBTEST = regex(r" [(\[].*")
 
 
@@ -47,6 +49,7 @@ class _Session:
     waiting: dict[str, deque[Failure]] = field(default_factory=lambda: defaultdict(deque))
     # The ids that the progress lines gave, by the name that heads their tracebacks.
     ids: dict[str, deque[str]] = field(default_factory=lambda: defaultdict(deque))
+    # Which of FAILED and ERROR the short summary lists, since `-r` can leave out either.
     summarised: set[str] = field(default_factory=set)
 
 
@@ -63,36 +66,53 @@ def _heading_of(test: str) -> str:
     return (node.partition("::")[2] or node).replace("::", ".") + bracket + parameters
 
 
+def _outcome(line: str) -> str:
+    """What a heading or a line of the summary reports."""
+    return "ERROR" if line.lstrip("_ ").startswith("ERROR ") else "FAILED"
+
+
+def _take_section(cursor: Cursor) -> list[str]:
+    return take(cursor, lambda line: not any(end.fullmatch(line) for end in (_HEADING, _BANNER, _TOTAL)))
+
+
 def _frames(lines: Sequence[str]) -> list[Spot]:
     frames = filter(None, (_FRAME.fullmatch(line) for line in lines if not line.startswith(("E ", " ", ">"))))
     return [Spot(frame["path"], int(frame["line"])) for frame in frames if not is_library(frame["path"])]
 
 
+def _unmarked_failure(heading: str, lines: Sequence[str]) -> Failure:
+    """Python's own traceback, a doctest, or a bare reason."""
+    shown = [heading, *lines[1 - EXCERPT_LINES :]]
+    if native := last_traceback(lines):
+        return Failure(native.exception, innermost_own(native.frames), shown)
+    if frames := _frames(lines):
+        return Failure(next(filter(_FRAME.fullmatch, reversed(lines))).rpartition(": ")[2], frames[-1], shown)
+    return Failure(first_text(lines), lines=shown)
+
+
 def _failure(heading: str, lines: Sequence[str]) -> Failure:
-    """The last exception of a traceback, in any `--tb` style."""
-    marked = [index for index, line in enumerate(lines) if line == "E" or line.startswith("E ")]
-    if not marked:
-        native = last_traceback(lines)
-        message = native.exception if native else next(filter(None, lines), "")
-        return Failure(message, innermost_own(lines), [heading, *lines[1 - EXCERPT_LINES :]])
-    start = marked[-1]
-    while marked and marked[-1] == start:
-        marked.pop()
+    """The last exception of a traceback, whose lines begin with an E."""
+    marked = [line == "E" or line.startswith("E ") for line in lines]
+    if not any(marked):
+        return _unmarked_failure(heading, lines)
+    start = end = len(lines) - marked[::-1].index(True)
+    while start and marked[start - 1]:
         start -= 1
-    said = [line[1:] for line in lines[start + 1 :] if line.startswith("E ")]
+    said = [line[1:] for line in lines[start:end]]
     # A syntax error quotes its place first, more deeply indented than the exception.
-    message = min(said, key=lambda line: (not line.strip(), len(line) - len(line.lstrip())), default="")
-    spot = (_frames(lines) or [Spot()])[-1]
-    statement = [line for line in lines[max(start - 1, 0) : start + 1] if line.startswith((">", " "))]
+    message = min(said, key=lambda line: (not line.strip(), len(line) - len(line.lstrip())))
+    spot = (_frames(lines) or [innermost_own(said)])[-1]
+    failed_at = max((index for index in range(start) if lines[index].startswith(">")), default=start - 2)
+    statement = [line for line in lines[max(failed_at, 0) : start][:3] if line.startswith((">", " "))]
     place = [f"{spot.path}:{spot.line}"] if spot.path else []
-    return Failure(message, spot, [heading, *place, *statement, *(f"E{line}" for line in said)])
+    return Failure(message, spot, [heading, *place, *statement, *lines[start:end]])
 
 
 def _read_section(cursor: Cursor) -> Found | None:
     part = cursor.memory["pytest"].part if "pytest" in cursor.memory else ""
     if part not in _FAILING_PARTS + _PASSING_PARTS or not (heading := _HEADING.fullmatch(cursor.line)):
         return None
-    lines = take(cursor, lambda line: not any(end.fullmatch(line) for end in (_HEADING, _BANNER, _TOTAL)))
+    lines = _take_section(cursor)
     if part in _FAILING_PARTS:
         traceback = list(takewhile(lambda line: not _CAPTURED.fullmatch(line), lines))
         name = heading["name"].removeprefix("[doctest] ")
@@ -113,24 +133,32 @@ def _read_summary(cursor: Cursor) -> Found | None:
     found = _SUMMARY.fullmatch(cursor.line)
     if not found or not ("::" in found["id"] or "pytest" in cursor.memory):
         return None
-    session, name = _session(cursor), _heading_of(found["id"])
-    session.summarised.add(name)
+    session = _session(cursor)
+    # Parameters may hold the very text that parts an id from its message.
+    ends = islice(_PARAMETERS_END.finditer(cursor.line), _MOST_ENDS_TRIED)
+    readings = (cursor.line[found.start("id") : end.start() + 1] for end in ends)
+    test = next((each for each in readings if _heading_of(each) in session.waiting), found["id"])
+    name = _heading_of(test)
+    session.summarised.add(_outcome(cursor.line))
     failure = session.waiting[name].popleft() if session.waiting[name] else Failure()
     failure = failure._replace(
         message=failure.message or found["message"] or "", lines=[cursor.line, *failure.lines[1:]]
     )
     uncollected = [] if "::" in found["id"] else [Fact(Sign.STOPPED)]
-    return [failure.of("pytest", found["id"]), *uncollected]
+    return [failure.of("pytest", test), *uncollected]
 
 
 def _unclaimed(session: _Session) -> Iterator[Diagnostic]:
-    """The failures that no short summary listed, since `-r` can leave them out."""
+    """The failures that no short summary listed."""
     for name, failures in session.waiting.items():
-        if name in session.summarised:
-            continue
+        ids = session.ids.get(name)
         for failure in failures:
-            ids = session.ids[name]
-            yield failure.of("pytest", (ids.popleft() if len(ids) > 1 else ids[0]) if ids else name)
+            if _outcome(failure.lines[0]) in session.summarised:
+                continue
+            if ids:
+                yield failure.of("pytest", ids.popleft() if len(ids) > 1 else ids[0])
+            elif not session.ids:
+                yield failure.of("pytest", name)
 
 
 def _read_banner(cursor: Cursor) -> Found | None:
@@ -142,12 +170,15 @@ def _read_banner(cursor: Cursor) -> Found | None:
     if not (banner := _BANNER.fullmatch(cursor.line)):
         return None
     title = banner["title"]
-    if title not in ("test session starts", *_FAILING_PARTS) and "pytest" not in cursor.memory:
+    if (
+        title not in ("test session starts", *_FAILING_PARTS, *_PASSING_PARTS)
+        and "pytest" not in cursor.memory
+    ):
         return None
     _session(cursor).part = title
     if title in _FAILING_PARTS:
         # `--tb=line` prints no headings, so the failed tests' output follows at once.
-        take(cursor, lambda line: not any(end.fullmatch(line) for end in (_HEADING, _BANNER, _TOTAL)))
+        _take_section(cursor)
     return [Fact(Sign.RAN, "pytest")]
 
 
@@ -179,14 +210,15 @@ def _outcomes(sign: Sign, words: str) -> tuple[Listing, Listing]:
 PARSERS = (
     Parser(
         triggers=(
-            r"= (?:[A-Z]{6}|test session|short test|warnings summ|tests cov|slowest)",
+            r"= (?:FAILURES|ERRORS|X?PASSES|XFAILURES|RERUNS)",
+            r"= (?:test session|short test|warnings summary|tests coverage|slowest)",
             r"(?:passed|failed|skipped|selected|warnings?|errors?|ran|rerun) in [0-9]",
         ),
         read=_read_banner,
     ),
     Parser(triggers=(r"___ [^_]", r"_ (?:[Tt]est|ERROR )"), read=_read_section, rank=Rank.NARROW),
-    Parser(triggers=("FAILED", r"ERROR(?: [^ ]+\.py| +\[)", r"[^ ] ERROR"), read=_read_progress),
-    Parser(triggers=("FAILED", "SUBFAIL", r"ERROR [^ ]+\.py"), read=_read_summary),
+    Parser(triggers=("FAILED", _ERROR_FIRST, r"\.py::[^\n]* ERROR"), read=_read_progress),
+    Parser(triggers=("FAILED", "SUBFAIL", _ERROR_FIRST), read=_read_summary),
     Parser(triggers=("!!! ", "INTERNALERROR>", "while loading conftest", r"\+ Timeout \+"), read=_read_stop),
     *_outcomes(Sign.PASSED_TEST, "PASSED"),
     *_outcomes(Sign.SKIPPED_TEST, "SKIPPED|XFAIL"),

@@ -1,10 +1,10 @@
 """Sphinx and docutils."""
 
-from bot.model.scan import Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
+from bot.model.scan import EVERYTHING, Cause, Diagnostic, Severity
+from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
 from bot.parsers.shapes import NUMBER, PATH, number, severity_of
 
-_SAYING = r"(?P<severity>WARNING|ERROR|SEVERE|CRITICAL): (?P<message>.+)"
+_SAYING = r"\(?(?P<severity>WARNING|ERROR|SEVERE|CRITICAL)(?::|/\d\)) (?P<message>.+)"
 _PLACED = regex(
     rf"(?P<path>{PATH})(?::(?P<docstring>docstring of [^:]+))?(?::(?:(?P<line>{NUMBER})|None|<[^>]*>)?)?: "
     + _SAYING
@@ -12,15 +12,18 @@ _PLACED = regex(
 _UNPLACED = regex(_SAYING)
 _DOCUMENT = regex(r"\.(?:rst|rest|md|txt|py|pyi|ipynb|inc|po)(?:\.\w+)?$|^docstring of |^<\w+>$")
 _CATEGORY = regex(r" \[(?P<code>[a-z_]+(?:\.[\w-]+)*)\]$")
+# A warning may begin on the line that names the phase.
+_PROGRESS = regex(r"^[a-z][a-z -]+\.\.\. ")
 _RUNNING = "sphinx.running"
 
 
 def _read_problem(cursor: Cursor) -> Found | None:
-    found = _PLACED.fullmatch(cursor.line)
+    line = _PROGRESS.sub("", cursor.line)
+    found = _PLACED.fullmatch(line)
     if found and not _DOCUMENT.search(found["path"]):
         found = None
     if not found and cursor.memory.get(_RUNNING):
-        found = _UNPLACED.fullmatch(cursor.line)
+        found = _UNPLACED.fullmatch(line)
     if not found:
         return None
     parts = found.groupdict()
@@ -67,9 +70,20 @@ def _read_fatal(cursor: Cursor) -> Found | None:
 
 
 PARSERS = (
-    Parser(triggers=("WARNING: ", r": (?:ERROR|SEVERE|CRITICAL): "), read=_read_problem, rank=Rank.NARROW),
+    Parser(
+        triggers=("WARNING: ", r": (?:ERROR|SEVERE|CRITICAL): ", r"[A-Z]/[234]\) "),
+        read=_read_problem,
+        rank=Rank.NARROW,
+    ),
     Parser(triggers=("Running Sphinx", "build succeeded", "build finished with"), read=_read_progress),
     Parser(triggers=(r"(?:treated as|Extension|Configuration|Sphinx|Theme) error",), read=_read_fatal),
+    # With a cached environment, only the documents that changed are read and warned about.
+    Listing(
+        sign=Sign.REUSED,
+        triggers=("updating environment: [0-9]",),
+        pattern=r"^updating environment: \d+ added",
+        value=EVERYTHING,
+    ),
 )
 
 TOOLS = (

@@ -19,7 +19,8 @@ _MOST_WRAPPED_LINES = 12
 def _take_pretty(cursor: Cursor) -> list[str]:
     """Consume what `--pretty` adds: the rest of a wrapped message, the source line and its carets."""
     lines: list[str] = []
-    for line in islice(cursor.ahead(), _MOST_WRAPPED_LINES):
+    # The code ends the message, so a line that has it was not wrapped.
+    for line in islice(cursor.ahead(), 2 if _MYPY_CODE.search(cursor.line) else _MOST_WRAPPED_LINES):
         if _MYPY.fullmatch(line):
             break
         lines.append(line)

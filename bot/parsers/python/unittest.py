@@ -31,8 +31,7 @@ def _read_failure(cursor: Cursor) -> Found | None:
     lines = take(cursor, lambda line: line != _RULE and not _TOTAL.fullmatch(line))
     lines = [line for line in lines if line.strip("-")]
     if traceback := last_traceback(lines):
-        end = len(lines) - lines[::-1].index(traceback.exception) if traceback.exception in lines else 0
-        shown = lines[max(end - EXCERPT_LINES // 2, 0) :]
+        shown = [*traceback.frames[-EXCERPT_LINES // 2 :], *traceback.said]
         failure = Failure(traceback.exception, innermost_own(traceback.frames), [cursor.line, *shown])
     else:
         said = next((line for line in lines if "Error" in line), found["outcome"].lower())
