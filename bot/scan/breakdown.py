@@ -16,6 +16,7 @@ _LINES_BEFORE_A_STOP = 10
 # What ends a step is printed near its end. Earlier trouble was probably survived.
 _CLOSING_LINES = 40
 _LEAST_LINES_EACH = 4
+_MOST_TOOLS = 3
 
 _Reason = tuple[Cause, list[str]]
 
@@ -59,12 +60,32 @@ def _recognised(step: StepRecord, tail: list[str], findings: Findings) -> _Reaso
     errors = findings.lookup(step.errors)
     placed = [error for error in errors if _is_in_the_code(error)]
     if placed:
-        return _cause_of(placed, step), _quoted(placed)
+        return _cause_of(placed, step), _with_the_end(_quoted(placed), step, tail)
     if trouble := symptoms.network_trouble(closing):
         return Cause.INFRASTRUCTURE, trouble
     if symptoms.timed_out(closing, step):
         return Cause.TIMEOUT, [*closing[-_LINES_BEFORE_A_STOP:], step.ending]
-    return _told_by_tools(step, errors, tail) or _strict_linter(step, findings, closing)
+    warnings = [each for each in findings.lookup(step.warnings) if each.path]
+    return (
+        _fatal_warnings(step, warnings, closing)
+        or _told_by_tools(step, errors, tail)
+        or _strict_linter(step, warnings, closing)
+    )
+
+
+def _with_the_end(quoted: list[str], step: StepRecord, tail: list[str]) -> list[str]:
+    """Add the step's last words where it went on long after the errors, which it may have survived."""
+    if step.stopped or len(tail) <= _CLOSING_LINES or not set(quoted).isdisjoint(tail):
+        return quoted
+    end = symptoms.telling_lines(tail, _LEAST_LINES_EACH)
+    return [*quoted[: EXCERPT_LINES - len(end)], *end]
+
+
+def _fatal_warnings(step: StepRecord, warnings: Sequence[Diagnostic], closing: list[str]) -> _Reason | None:
+    verdicts = symptoms.warnings_were_fatal([*closing, *(text for _, text in step.explanations)])
+    if not (warnings and verdicts):
+        return None
+    return _cause_of(warnings, step), [*_quoted(warnings)[: EXCERPT_LINES - 1], verdicts[0]]
 
 
 def _is_in_the_code(error: Diagnostic) -> bool:
@@ -88,11 +109,10 @@ def _told_by_tools(step: StepRecord, errors: Sequence[Diagnostic], tail: list[st
     return cause or _hinted_cause(step, tail), lines
 
 
-def _strict_linter(step: StepRecord, findings: Findings, closing: list[str]) -> _Reason | None:
+def _strict_linter(step: StepRecord, warnings: Sequence[Diagnostic], closing: list[str]) -> _Reason | None:
     """Many linters fail on what they call warnings."""
-    warnings = [each for each in findings.lookup(step.warnings) if each.path]
     linted = [each for each in warnings if _cause_of([each], step) is Cause.LINT]
-    if not linted or symptoms.has_other_failure(closing, [each.message for each in warnings]):
+    if not linted or symptoms.could_not_start(closing[-1:]):
         return None
     return Cause.LINT, _quoted(linted)
 
@@ -126,7 +146,12 @@ def _commanded_cause(step: StepRecord) -> Cause | None:
 def _quoted(diagnostics: Sequence[Diagnostic]) -> list[str]:
     # An error in a system header is usually the echo of one in the repository.
     ordered = sorted(diagnostics, key=lambda each: bool(each.path and is_absolute(each.path)))
-    return _shared_out([_headed(each) for each in ordered], EXCERPT_LINES)
+    tools = list(dict.fromkeys(each.tool for each in ordered))[:_MOST_TOOLS]
+    lines: list[str] = []
+    for done, tool in enumerate(tools):
+        room = (EXCERPT_LINES - len(lines)) // (len(tools) - done)
+        lines += _shared_out([_headed(each) for each in ordered if each.tool == tool], room)
+    return lines
 
 
 def _headed(diagnostic: Diagnostic) -> str:

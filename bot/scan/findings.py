@@ -12,6 +12,9 @@ from bot.limits import (
 from bot.model.scan import Diagnostic
 from bot.scan.paths import is_absolute, repo_path
 
+# For each tool, the keys of the first diagnostics that it printed in a step, in order.
+Firsts = dict[str, dict[Hashable, None]]
+
 _MOST_ROOTS = 8
 
 
@@ -48,8 +51,8 @@ class Findings:
             )
         return key
 
-    def lookup(self, keys: Iterable[Hashable]) -> list[Diagnostic]:
-        return [self._found[key] for key in keys if key in self._found]
+    def lookup(self, firsts: Firsts) -> list[Diagnostic]:
+        return [self._found[key] for keys in firsts.values() for key in keys if key in self._found]
 
     def diagnostics(self) -> tuple[Diagnostic, ...]:
         found = self._found.values()

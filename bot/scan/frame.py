@@ -9,7 +9,7 @@ from bot.model.scan import Outcome, Severity
 from bot.parsers.base import regex
 from bot.scan.cursor import JOB_END, POST_STEP, STEP_ENDING, STEP_HEADER, LineCursor
 from bot.scan.journal import Journal
-from bot.scan.paths import repo_path, with_slashes, workspace_name
+from bot.scan.paths import mounted_roots, repo_path, with_slashes, workspace_name
 from bot.scan.steps import StepRecord
 
 _SCRIPT_CHARS = 8_000
@@ -45,6 +45,8 @@ def _step_header(match: re.Match[str], cursor: LineCursor, journal: Journal) -> 
     journal.end_step(cursor, cursor.start)
     journal.begin_step(StepRecord(command=command[:_NAME_CHARS], script=script, is_action=is_action))
     cursor.begin_step(script, end + 1)
+    for root in mounted_roots(script):
+        journal.add_root(root)
     return end
 
 
@@ -107,7 +109,7 @@ def _working_directory(match: re.Match[str], cursor: LineCursor, journal: Journa
     is_own = repo_path(folder) == "." or workspace_name(folder) in (None, journal.repository)
     if is_own and journal.own_checkout is None:
         journal.own_checkout = journal.step
-        journal.set_root(folder)
+        journal.add_root(folder)
 
 
 def _is_own_checkout(journal: Journal) -> bool:

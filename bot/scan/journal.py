@@ -29,7 +29,7 @@ from bot.scan.steps import StepRecord
 
 _OF_FILES = (Sign.BUILT, Sign.REUSED)
 _FACT_CHARS = 500
-_FIRSTS_KEPT = 50
+_MOST_ROOTS = 16
 _MOST_VERSIONS = 200
 _DEEPEST_FOLDERS = 64
 _MOST_REMEMBERED_PATHS = 20_000
@@ -57,9 +57,11 @@ class Journal:
         self._folders: list[str] = []
         self._paths: dict[tuple[str, str], str] = {}
 
-    def set_root(self, root: str) -> None:
-        self._roots = [root]
-        self._paths.clear()
+    def add_root(self, root: str) -> None:
+        """Note a place where the repository lies. Of nested ones, the outer is the root."""
+        if len(self._roots) < _MOST_ROOTS and root not in self._roots:
+            self._roots = sorted([*self._roots, root], key=len)
+            self._paths.clear()
 
     def end_step(self, cursor: LineCursor, stop: int) -> None:
         """Keep the output that ends at offset `stop`, if it could be asked for."""
@@ -91,8 +93,9 @@ class Journal:
         self.add_value(Sign.RAN, found.tool)
         firsts = step.errors if found.severity is Severity.ERROR else step.warnings
         firsts = step.failed_tests if found.kind is Kind.TEST else firsts
-        if len(firsts) < _FIRSTS_KEPT:
-            firsts[key] = None
+        keys = firsts.setdefault(found.tool, {})
+        if len(keys) < EXCERPT_LINES:
+            keys[key] = None
 
     def add_fact(self, fact: Fact, cursor: LineCursor) -> None:
         sign, value, detail = fact

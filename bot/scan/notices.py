@@ -13,6 +13,11 @@ _COMMAND = regex(r"\s*::(?P<level>warning|error)(?: (?P<properties>.*?))?::(?P<m
 _PROPERTY = regex(r"(?:^|,) ?(?P<name>[A-Za-z]+)=(?P<value>[^,]*)")
 _NUMBER = regex(NUMBER)
 _PLACED = regex(rf"{PLACE}:? +(?P<message>\S.*)")
+# Actions that wrap a tool repeat its totals as notices.
+_TOTAL = regex(
+    r"(?:error: |warning: )?(?:could not compile |aborting due to |\d+ (?:warning|error|problem|issue)s?\b"
+    r"|`.*` \(.*\) generated \d+ warning|Found \d+ (?:error|warning))"
+)
 _FILE_NAME = regex(r"\S*\.[A-Za-z]\w{0,9}")
 _IMAGE_DETAIL = regex(r"(?:Image|Environment|Version): (?P<value>.+)")
 _SET_UP = regex(
@@ -27,7 +32,7 @@ _SET_UP = regex(
 def _read_marked(cursor: Cursor) -> Found | None:
     """A marked line that no parser knew."""
     message = cursor.line.strip()
-    if cursor.marker is None or not message:
+    if cursor.marker is None or not message or _TOTAL.match(message):
         return None
     placed = _PLACED.fullmatch(message)
     if placed and cursor.line == message and _FILE_NAME.fullmatch(placed["path"]):

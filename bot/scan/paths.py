@@ -15,6 +15,11 @@ _DRIVE = regex(r"[A-Za-z]:/")
 _FILE_URI = regex(r"(?i)file:(?://(?:localhost)?)?(?:/(?=[a-z](?::|%3A)))?")
 _PARENTS = regex(r"(?:\.\./)+")
 _SYSTEM = regex(r"(?:usr/(?:include|lib|lib64|local|share)|opt/(?:homebrew|hostedtoolcache)|nix/store)/")
+_SHARED_FOLDER = regex(r"/+|/(?:usr(?:/local)?|opt|var|tmp|root|go|home(?:/[^/]+)?)")
+_MOUNT = regex(
+    r"""(?:-v|--volume)[ =]"?(?:(?P<here>\$[({]?(?:pwd|PWD|GITHUB_WORKSPACE)[)}]?|\.)|(?P<host>/[^\s:"]+))"""
+    r"""/?"?:"?(?P<folder>/[^\s:"']+)"""
+)
 _HOME = regex(r"(?:\.(?:cargo|rustup|local|cache|m2|gradle|conan2?|nuget|pyenv)|go/pkg|miniconda3?)/")
 
 
@@ -50,6 +55,19 @@ def workspace_name(path: str) -> str | None:
     """The name of the repository in whose workspace `path` lies."""
     match = _WORKSPACE.match(path)
     return match["name"] if match else None
+
+
+def container_root(folder: str) -> str | None:
+    """A folder in a container that holds the sources, unless it also holds what is installed."""
+    folder = posixpath.normpath(folder[:_LONGEST_PATH])
+    return None if _SHARED_FOLDER.fullmatch(folder) else folder
+
+
+def mounted_roots(script: str) -> list[str]:
+    """Where a script's `docker run` mounts the repository."""
+    mounts = _MOUNT.finditer(script) if "docker" in script or "podman" in script else ()
+    own = (mount for mount in mounts if mount["here"] or repo_path(mount["host"]) == ".")
+    return [root for mount in own if (root := container_root(mount["folder"]))]
 
 
 def _within(path: str, roots: Sequence[str]) -> str:

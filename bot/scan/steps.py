@@ -1,13 +1,13 @@
 """What is gathered about a step while its output is read."""
 
 import re
-from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cache
 
 from bot.model.scan import Cause, Outcome, Step
 from bot.parsers import TOOLS
 from bot.parsers.base import Sign, regex
+from bot.scan.findings import Firsts
 from bot.scan.lines import Wrapping, clean
 
 _TAIL_LINES = 200
@@ -31,10 +31,9 @@ class StepRecord:
     complaint: str = ""  # The last `##[error]` line.
     stopped: bool = False
     facts: dict[Sign, set[str]] = field(default_factory=dict)
-    # The keys in `Findings` of its first failed tests, errors and warnings, in order.
-    failed_tests: dict[Hashable, None] = field(default_factory=dict)
-    errors: dict[Hashable, None] = field(default_factory=dict)
-    warnings: dict[Hashable, None] = field(default_factory=dict)
+    failed_tests: Firsts = field(default_factory=dict)
+    errors: Firsts = field(default_factory=dict)
+    warnings: Firsts = field(default_factory=dict)
     explanations: list[tuple[Cause, str]] = field(default_factory=list)
     # Cleaned only when asked for, which is seldom.
     raw_tail: bytes = b""

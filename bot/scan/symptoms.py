@@ -48,13 +48,17 @@ _COULD_NOT_START = regex(
     r"(?i)command not found|: not found$|: (?:No such file or directory|Permission denied)$"
     r"|is not recognized as|Missing script:|can't open file|No module named"
 )
+_FATAL_WARNINGS = regex(
+    r"(?i)warnings found and -Werror|warnings? (?:being )?treated as (?:an )?errors?|too many warnings"
+    r"|max warnings exceeded|No warnings can be incurred"
+)
 _FAILURE = regex(
     r"(?i)(?<![\w/.-])(?:errors?|fatal|fail(?:ed|ure|s)?|panic(?:ked)?|abort(?:ed)?|denied|invalid|unable to"
     r"|cannot|can't|could ?n[o']t|not found|no such|does not exist|segmentation fault|core dumped)(?![\w/-])"
     r"|(?-i:[a-z](?:Error|Exception)\b|^E: |ERR!)|[✖✗✘❌]"
 )
 _NO_FAILURE = regex(r"(?i)\b(?:0|no) (?:errors?|fail\w+)|\b(?:errors?|fail\w+)[:=] ?0\b|^\W*warn|^\s*[+✓✔]")
-# What build tools and package managers add to every failure, and stack frames.
+# What build tools and package managers add to every failure, stack frames and progress.
 _BOILERPLATE = regex(
     r"\S*make(?:\.exe)?(?:\[\d+\])?: (?:\*\*\* \[.*\] Error \d+|Leaving dir|Entering dir)"
     r"|ninja: build stopped|(?:Error: )?Process completed with exit code|exit status \d+$"
@@ -63,6 +67,8 @@ _BOILERPLATE = regex(
     r"|The process '.*' failed with exit code|error: Recipe `.*` failed|##\[(?:command|notice)\]|\[command\]"
     r"|\[(?:ERROR|INFO)\](?: -*$|$| -> \[Help| \[Help| To see the full| Re-run Maven| For more information)"
     r"|> Run with --|[>*] Get more help|\* Try:|BUILD FAILED in |\d+ actionable tasks?:"
+    r"|\s*(?:go: downloading|Download(?:ing|ed)|Compiling|Collecting|Requirement already|Get:\d+|Unpacking) "
+    r"|\s+\d+: +0x[0-9a-f]+ - |#\d+ (?:DONE|CACHED|sha256:|extracting)"
     r"|\s+at \S.*[\d)]$|\s+\.\.\. \d+ more$|[\W_]+$"
 )
 _CAUSE_WORDS = (
@@ -106,10 +112,8 @@ def could_not_start(lines: Iterable[str]) -> bool:
     return any(map(_COULD_NOT_START.search, lines))
 
 
-def has_other_failure(lines: Sequence[str], messages: Sequence[str]) -> bool:
-    """Whether the last lines tell of a failure that is none of a linter's `messages`."""
-    last = [line for line in lines if not _BOILERPLATE.match(line)][-_LAST_LINES // 2 :]
-    return could_not_start(line for line in last if not any(message in line for message in messages))
+def warnings_were_fatal(texts: Iterable[str]) -> list[str]:
+    return [line for text in texts for line in text.split("\n") if _FATAL_WARNINGS.search(line)]
 
 
 def named_causes(script: str) -> set[Cause]:

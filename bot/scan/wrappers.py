@@ -6,6 +6,7 @@ from bot.parsers.base import regex
 from bot.scan.cursor import LineCursor
 from bot.scan.frame import Landmark
 from bot.scan.journal import Journal
+from bot.scan.paths import container_root
 
 _PIP_INDENT = 2
 
@@ -35,7 +36,18 @@ def _quoted_output(match: re.Match[str], cursor: LineCursor, journal: Journal) -
     cursor.wrapping.expect_indent(len(cursor.wrapping.indent) + len(match["indent"].replace("╰─>", "   ")))
 
 
+def _container_folder(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+    """An image's sources are copied to its working directory."""
+    if folder := container_root(match["folder"]):
+        journal.add_root(folder)
+
+
 ANNOUNCEMENTS = (
+    Landmark(
+        r"(?:\]| :) WORKDIR /",
+        regex(r"(?:#\d+ \[[^\]]+\]|Step \d+/\d+ :) WORKDIR (?P<folder>/\S+)$"),
+        _container_folder,
+    ),
     # Turborepo, Lerna and pnpm.
     Landmark(": cache (?:miss|hit|bypass)", regex(r"(?P<label>\S+:\S+): cache (?:miss|hit|bypass)"), _label),
     Landmark(r": [>$] [@a-z]", regex(r"(?P<label>[@\w][\w/.-]*): (?:> \S+@\S+ |\$ \w)"), _label),

@@ -64,6 +64,22 @@ def test_infrastructure_is_not_blamed_for_what_may_be_the_codes_fault(output):
     assert breakdown(run("./ci", *output, EXIT)).cause is not Cause.INFRASTRUCTURE
 
 
+def test_each_tool_that_complained_is_quoted():
+    many = [ERROR.replace(":20:", f":{line}:") for line in range(1, 40)]
+    found = breakdown(run("./ci", *many, 'app.py:3: error: Name "n" is not defined  [name-defined]', EXIT))
+    assert "undeclared" in found.excerpt
+    assert "name-defined" in found.excerpt
+
+
+def test_warnings_are_quoted_when_they_were_fatal():
+    output = [
+        "src/App.java:3: warning: [rawtypes] found raw type: List",
+        "error: warnings found and -Werror specified",
+    ]
+    found = breakdown(run("javac -Werror src/App.java", *output, EXIT))
+    assert (found.cause, found.excerpt.split("\n")) == (Cause.BUILD, output)
+
+
 def test_a_guess_says_that_it_is_one():
     assert not breakdown(run("./ship", "the key has expired", EXIT)).recognised
     assert breakdown(run("make", ERROR, EXIT)).recognised

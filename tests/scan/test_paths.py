@@ -56,6 +56,19 @@ def test_paths_start_from_where_the_repository_was_checked_out(folder):
     assert places(scan(log)) == [("src/a.c", 3)]
 
 
+@pytest.mark.parametrize(
+    ("script", "announcement", "path"),
+    [
+        ("docker build .", "#5 [build 2/4] WORKDIR /app", "src/a.c"),
+        ('docker run -v "$(pwd)":/app builder', "", "src/a.c"),
+        (f"docker run --volume={WORKSPACE}:/app:ro builder", "", "src/a.c"),
+        ("docker run -v /opt/sdk:/app builder", "", "/app/src/a.c"),
+    ],
+)
+def test_paths_start_from_where_a_container_has_the_sources(script, announcement, path):
+    assert places(scan(job(run(script, announcement, warning("/app/src/a.c"))))) == [(path, 3)]
+
+
 def test_paths_follow_make_into_folders_and_out_again():
     output = [
         f"make[1]: Entering directory '{WORKSPACE}/lib'",

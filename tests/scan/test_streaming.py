@@ -73,6 +73,13 @@ def test_both_prefilters_find_the_same_lines():
     assert Re2Prefilter(trigger_masks()).hits(data, 1, len(data)) == hits
 
 
+def test_leaving_out_evidence_changes_no_diagnostic_or_cause():
+    for log in LOGS:
+        full, lean = scan(log), scan(log, evidence=False)
+        assert (lean.diagnostics, lean.breakdown) == (full.diagnostics, full.breakdown)
+        assert not any(step.built or step.passed_tests for step in lean.steps)
+
+
 def test_an_endless_line_is_cut_and_the_next_is_read():
     chunks = [b"a.c:1:1: warning: ", *[b"x" * MAX_LINE_BYTES] * 8, f"\n{WARNING}\n".encode()]
     scanned = scan_log(chunks)
