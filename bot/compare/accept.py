@@ -18,7 +18,7 @@ def lookup(verdict: Verdict, target: str) -> tuple[Finding, ...]:
 
 
 def accept(verdict: Verdict, acceptances: Sequence[Acceptance]) -> Verdict:
-    """Move the new findings that are accepted to `accepted`. An id accepts one finding, and a code all of its own."""
+    """Move accepted findings out of `new`. An id accepts one finding, and a code all that have it."""
     findings, new = _all(verdict), {finding.id for finding in verdict.new}
     chosen: dict[str, Acceptance] = {}
     # A longer id says more about which twin it means, so it chooses first.

@@ -111,8 +111,14 @@ class Changes:
         file = self._files.get(path or "")
         return file is not None and (file.other_path is None or line in file.block_of)
 
+    def has_no_heir(self, path: str, line: int | None) -> bool:
+        """Whether the other commit lacks this line, and has nothing in its place."""
+        number = self.block(path, line or 0)
+        block = None if number is None else self._files[path].blocks[number]
+        return block is not None and block.other_start == block.other_stop
+
     def follow(self, path: str, line: int) -> tuple[int, int]:
-        """The nearest line in the other commit, and how far into a changed block this one lies (0: in none)."""
+        """The nearest line in the other commit, and how deep in a changed block this one lies, or 0."""
         file = self._files.get(path)
         at = bisect_right(file.starts, line) if file else 0
         if not file or not at:

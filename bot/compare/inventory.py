@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from bot.compare.entries import gather, place_order
 from bot.compare.failures import find_failures
+from bot.compare.failures.root_causes import root_causes
 from bot.compare.ids import assign_ids
 from bot.compare.paths import resolve_by_spelling
-from bot.compare.root_causes import root_causes
 from bot.compare.sightings import printed_paths, respell, sightings_of
 from bot.model.jobs import Job, Pair
 from bot.model.verdict import Finding, Inventory

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from bot.compare.failures import examine
-from bot.compare.origins import passing_step
+from bot.compare.failures.origins import passing_step
 from bot.compare.outcomes import all_scans
 from bot.compare.paths import is_installed
 from bot.model.jobs import Comparison, Job, Pair
@@ -12,9 +12,10 @@ from bot.model.scan import Kind, Outcome
 
 # The runner's and the official actions' own notices, which never had a place.
 _PLACELESS = re.compile(
-    r"(?i)Node(?:\.js)? ?\d+ .*deprecated|following actions uses?|command is deprecated|exit code|was cancell?ed"
-    r"|has timed out|maximum execution time|running out of disk space|(?:failed to|unable to) (?:save|restore|reserve)"
-    r"|Restore cache failed|No files were found with the provided path|Unexpected input|has been deprecated with message"
+    r"(?i)Node(?:\.js)? ?\d+ .*deprecated|following actions uses?|command is deprecated|exit code"
+    r"|was cancell?ed|has timed out|maximum execution time|running out of disk space|Unexpected input"
+    r"|(?:failed|unable) to (?:save|restore|reserve)|Restore cache failed|has been deprecated with message"
+    r"|No files were found with the provided path"
 )
 
 

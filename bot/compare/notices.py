@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bot.compare.wording import wording
-from bot.model.jobs import Annotation
+from bot.model.jobs import Annotation, Job
 from bot.model.scan import Diagnostic, Kind
 
 # GitHub's path for an annotation that names no file.
@@ -17,8 +17,16 @@ def headline(message: str) -> str:
     return wording(message.strip().partition("\n")[0])
 
 
-def lacks_place(diagnostic: Diagnostic) -> bool:
+def _lacks_place(diagnostic: Diagnostic) -> bool:
     return diagnostic.path is None and diagnostic.kind is not Kind.TEST
+
+
+def unplaced_headlines(job: Job | None) -> set[str]:
+    """The job's notices that may have had a place."""
+    if job is None or job.scan is None:
+        return set()
+    restored = {headline(annotation.message) for annotation in job.annotations}
+    return {headline(each.message) for each in job.scan.diagnostics if _lacks_place(each)} - restored
 
 
 def with_places(
@@ -33,7 +41,7 @@ def with_places(
     for diagnostic in diagnostics if placed else ():
         parsed[diagnostic.path, diagnostic.line].append(diagnostic)
     for diagnostic in diagnostics:
-        found = placed.get(headline(diagnostic.message)) if placed and lacks_place(diagnostic) else None
+        found = placed.get(headline(diagnostic.message)) if placed and _lacks_place(diagnostic) else None
         if not found:
             yield diagnostic, False
         for annotation in found or ():

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
 
 from bot.model.patch import Patch
 
@@ -40,10 +41,14 @@ class PathIndex:
 
     def __init__(self, paths: Iterable[str]) -> None:
         self.paths = frozenset(paths)
-        self._by_tail: dict[str, list[str]] = defaultdict(list)
+
+    @cached_property
+    def _by_tail(self) -> dict[str, list[str]]:
+        by_tail = defaultdict(list)
         for path in self.paths:
             for tail in _tails(path):
-                self._by_tail[tail].append(path)
+                by_tail[tail].append(path)
+        return by_tail
 
     def fitting(self, printed: str) -> Collection[str]:
         """The files that a path may mean, if it was printed from a subfolder or under another root."""

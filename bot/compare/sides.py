@@ -59,11 +59,11 @@ class Sides:
 
     @cached_property
     def base_evidence(self) -> Evidence:
-        return Evidence(self.comparison.pairs, self.forward, self.backward, [*self.base, *self.head])
+        return Evidence(self.comparison.pairs, [*self.base, *self.head], self.forward, self.backward)
 
     @cached_property
     def head_evidence(self) -> Evidence:
-        return Evidence(self.comparison.pairs, self.backward, self.forward, [*self.base, *self.head])
+        return Evidence(self.comparison.pairs, [*self.base, *self.head], self.backward, self.forward)
 
 
 def _built_tree(tree: frozenset[str], comparison: Comparison) -> frozenset[str]:

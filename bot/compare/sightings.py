@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from bot.compare.notices import with_places
 from bot.compare.outcomes import reference
-from bot.model.jobs import Job, Pair
-from bot.model.scan import Diagnostic, Scan, Step
+from bot.model.jobs import Artifact, Job, Pair
+from bot.model.scan import Diagnostic, Scan
 from bot.model.verdict import JobRef
 
 
@@ -19,12 +19,8 @@ class Source:
     scan: Scan
     pair: Pair
     comparison: int = 0
-    artifact: str | None = None
+    artifact: Artifact | None = None
     file: str | None = None
-
-    def step_of(self, diagnostic: Diagnostic) -> Step:
-        steps = self.scan.steps
-        return steps[diagnostic.step] if diagnostic.step < len(steps) else Step()
 
 
 @dataclass(slots=True, eq=False)
@@ -52,7 +48,7 @@ def sightings_of(job: Job, pair: Pair, comparison: int = 0) -> Iterator[Sighting
                     scan=file.scan,
                     pair=pair,
                     comparison=comparison,
-                    artifact=artifact.name,
+                    artifact=artifact,
                     file=file.name,
                 )
                 yield from (Sighting(source, diagnostic, diagnostic) for diagnostic in file.scan.diagnostics)

@@ -1,19 +1,18 @@
 """Which step of the other side's job does the work of a given step."""
 
 import re
+from fnmatch import fnmatchcase
 from functools import cache
 
 from bot.compare.pairing import pair_names
-from bot.model.scan import Cause, Scan, Step
+from bot.compare.tools import cause_of
+from bot.model.scan import Scan, Step
 from bot.parsers import TOOLS
 
+_DIGIT = re.compile(r"\d")
 _NARROWING = re.compile(
     r"-[kmwA]$|-Wno-|--?(?:\w+-)?(?:exclude|ignore|skip|deselect|disable|filter|quiet|allow)"
 )
-
-
-def cause_of(tool: str) -> Cause:
-    return TOOLS[tool].cause if tool in TOOLS else Cause.LINT
 
 
 def script_of(step: Step) -> str:
@@ -67,12 +66,23 @@ def was_replaced(tool: str, own: Step, other: Step) -> bool:
     return tool in TOOLS and any(cause_of(newcomer) is cause_of(tool) for newcomer in other.tools - own.tools)
 
 
-def is_narrower(own: Step, other: Step) -> bool:
-    """Whether the other step's script may check less. Words with digits are versions and hashes."""
-    own_words, other_words = (
-        {word for word in script_of(step).split() if not re.search(r"\d", word)} for step in (own, other)
+class Scope:
+    """How much less than one step's script another's may check."""
+
+    def __init__(self, own: Step, other: Step) -> None:
+        own_words, self._other = set(script_of(own).split()), set(script_of(other).split())
+        self._lost = own_words - self._other if self._other else set()
+        gained = self._other - own_words if own_words else set()
+        # Words with digits are versions and hashes, which differ on every run.
+        self.is_narrower = not all(map(_DIGIT.search, self._lost)) or any(map(_NARROWING.match, gained))
+
+    def leaves_out(self, own_path: str, other_path: str) -> bool:
+        """Whether only the first script's arguments name the file, or a folder that holds it."""
+        return _covers(self._lost, own_path) and not _covers(self._other, other_path)
+
+
+def _covers(words: set[str], path: str) -> bool:
+    arguments = (word.strip("\"'").removeprefix("./").removesuffix("...").rstrip("/") for word in words)
+    return any(
+        each in ("", ".") or path.startswith(f"{each}/") or fnmatchcase(path, each) for each in arguments
     )
-    if not script_of(own) or not script_of(other):
-        return False
-    gained = set(script_of(other).split()) - set(script_of(own).split())
-    return bool(own_words - other_words) or any(_NARROWING.match(word) for word in gained)

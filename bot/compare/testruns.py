@@ -1,38 +1,52 @@
-"""Whether a test that fails on one side was run on the other."""
+"""What a job's output and a patch show of whether a test was run."""
 
 import re
-from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from bot.compare import testnames
 from bot.compare.changes import Changes
-from bot.compare.outcomes import all_scans
 from bot.compare.wording import squeeze
-from bot.model.jobs import Job
+from bot.model.scan import Scan
 
+# These are sought in lines that have lost their white space.
 _SKIP_MARK = re.compile(
-    r"(?i)skip|xfail|\[ignore|@ignore|disabled|\bx(?:it|test|describe)\(|\.todo\(|expectedFailure"
+    r"[.@](?:skip(?:if|If|Unless|Test)?|xfail|todo|only|importorskip|expectedFailure|Skip(?:f|Now)?|Ignore|Disabled)\b"
+    r"|\[[iI]gnore\b|\bx(?:it|test|describe)\(|DISABLED_|GTEST_SKIP"
 )
+_SKIPS_MANY = re.compile(r"pytestmark|importorskip|describe|\.only")
 _IDENTIFIER = re.compile(r"\w+")
-_TITLE = re.compile(r"""(?P<quote>['"`])(?P<title>[^'"`]+)(?P=quote)""")
-_DEFINITION = re.compile(r"(?:def|fn|func|function|fun|void|Task)(?P<name>\w+)")
+_TITLE = re.compile(
+    r"""\b[xf]?(?:it|test|specify|TEST_CASE)(?:\.\w+)?\(?(?P<quote>['"`])(?P<title>.+?)(?P=quote)"""
+)
+_DEFINITION = re.compile(
+    r"(?:pub|public|private|static|async|@Test|#\[test\])*(?:def|fn|function|func|fun|void|Task)(?P<name>\w+)[(<\[]"
+)
 
 
 class Roll:
-    """The tests that a job's log and reports name."""
+    """The tests that a job's log and reports name. `renames` leads from the asker's ids to the job's."""
 
-    def __init__(self, job: Job) -> None:
-        steps = [step for scan in all_scans(job) for step in scan.steps]
-        self._passed = testnames.IdIndex((testnames.words(t), t) for step in steps for t in step.passed_tests)
-        self._skipped = testnames.IdIndex(
-            (testnames.words(t), t) for step in steps for t in step.skipped_tests
+    def __init__(self, scans: Iterable[Scan], renames: Mapping[testnames.Words, testnames.Words]) -> None:
+        steps = [step for scan in scans for step in scan.steps]
+        self._renames = renames
+        self._passed = _index(test for step in steps for test in step.passed_tests)
+        self._skipped = _index(test for step in steps for test in step.skipped_tests)
+
+    def _spellings(self, test: str) -> set[testnames.Words]:
+        return {testnames.words(test), testnames.renamed(testnames.words(test), self._renames)}
+
+    def passed(self, test: str) -> bool:
+        return any(
+            self._passed.find(each) and not self._skipped.exactly(each) for each in self._spellings(test)
         )
 
-    def passed(self, test: testnames.Words) -> bool:
-        return bool(self._passed.find(test)) and not self._skipped.exactly(test)
+    def skipped(self, test: str) -> bool:
+        return any(map(self._skipped.find, self._spellings(test)))
 
-    def skipped(self, test: testnames.Words) -> bool:
-        return bool(self._skipped.find(test))
+
+def _index(tests: Iterable[str]) -> testnames.IdIndex[str]:
+    return testnames.IdIndex((testnames.words(test), test) for test in tests)
 
 
 class Edits:
@@ -42,32 +56,32 @@ class Edits:
         self._changes = changes
 
     @cached_property
-    def _defined(self) -> dict[str, set[str]]:
-        """The function names and quoted titles on changed lines, with their files."""
-        defined = defaultdict(set)
-        for path, _, text in self._changes.changed_lines():
-            for name in _names_in(text):
-                defined[name].add(path)
-        return defined
+    def _defined(self) -> set[str]:
+        return {name for _, _, text in self._changes.changed_lines() for name in _names_in(text)}
 
     @cached_property
-    def _near_skips(self) -> set[str]:
-        changes = self._changes
-        marks = [(path, line) for path, line, text in changes.changed_lines() if _SKIP_MARK.search(text)]
-        nearby = (changes.text(path, line + offset) or "" for path, line in marks for offset in range(-2, 4))
-        return {name for text in nearby for name in _names_in(text)}
+    def _skipped(self) -> set[str]:
+        """The tests that changed lines mark to be skipped, and the files where a mark covers many."""
+        skipped = set()
+        for path, line, text in self._changes.changed_lines():
+            if _SKIP_MARK.search(text):
+                nearby = (self._changes.text(path, line + offset) or "" for offset in range(-1, 3))
+                names = [name for each in nearby for name in _names_in(each)]
+                skipped.update([path] if _SKIPS_MANY.search(text) or not names else names)
+        return skipped
 
     def defines(self, test: str) -> bool:
         """Whether one of this side's changed lines defines the test."""
-        return not self._defined.keys().isdisjoint(_spellings(test))
+        return not self._defined.isdisjoint(_spellings(test))
 
-    def skips(self, test: str) -> bool:
-        """Whether one of this side's changed lines marks the test to be skipped."""
-        return not self._near_skips.isdisjoint(_spellings(test))
+    def skips(self, test: str, path: str | None) -> bool:
+        """Whether one of this side's changed lines may keep the test from running."""
+        return not self._skipped.isdisjoint([*_spellings(test), test.partition("::")[0], path or ""])
 
 
 def _names_in(text: str) -> list[str]:
-    names = [found["name"] for found in _DEFINITION.finditer(text)]
+    defined = _DEFINITION.match(text)
+    names = [defined["name"]] if defined else []
     arguments = _IDENTIFIER.findall(text) if text.startswith("TEST") else []
     return [*names, *arguments, *(found["title"] for found in _TITLE.finditer(text))]
 

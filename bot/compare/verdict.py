@@ -10,10 +10,10 @@ from bot.compare.blame import Blame
 from bot.compare.changes import Changes
 from bot.compare.entries import Entry, gather, place_order
 from bot.compare.failures import find_failures
+from bot.compare.failures.origins import Standing, with_origin
+from bot.compare.failures.root_causes import root_causes
 from bot.compare.ids import Identity, assign_ids
 from bot.compare.matching import match
-from bot.compare.origins import Standing, with_origin
-from bot.compare.root_causes import root_causes
 from bot.compare.sides import Sides
 from bot.compare.sightings import Sighting
 from bot.model.jobs import Comparison

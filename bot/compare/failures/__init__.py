@@ -5,20 +5,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from bot.compare import testnames
-from bot.compare.gate_jobs import looks_like_gate
+from bot.compare.failures.tails import clip, is_boilerplate, specific_lines, unusual_lines
 from bot.compare.ids import digest
 from bot.compare.outcomes import artifact_scans, outcome_of, reference
-from bot.compare.tails import clip, is_boilerplate, specific_lines, unusual_lines
-from bot.compare.wording import template, without_lines, wording
+from bot.compare.wording import template, without_counts, wording
 from bot.model.jobs import Job
-from bot.model.scan import Breakdown, Cause, Diagnostic, Kind, Outcome, Scan, Severity
+from bot.model.scan import EXCERPT_LINES, Breakdown, Cause, Diagnostic, Kind, Outcome, Scan, Severity
 from bot.model.verdict import Failure
+from bot.scan.gates import has_gate_name
+from bot.scan.symptoms import machine_trouble
 
 _TIME_LIMIT = re.compile(r"exceeded the maximum execution time|has timed out")
-_LOST_RUNNER = re.compile(
-    r"lost communication with the server|received a shutdown signal|not acquired by Runner"
-    r"|No space left on device|GitHub Actions has encountered an internal error|job was not started because"
-)
+_CANCELLATION = re.compile(r"(?i)cancel")
 _STOPPED = (Outcome.FAILED, Outcome.CANCELLED, Outcome.TIMED_OUT)
 # The causes that a pull request's code can bring about, and that a base can share.
 OWN_CAUSES = (Cause.BUILD, Cause.TEST, Cause.LINT, Cause.OTHER)
@@ -56,7 +54,7 @@ def _essence(culprit: Diagnostic) -> str:
     if culprit.test:
         # The values in an assertion vary between runs of one failure. Its kind does not.
         return f"{testnames.words(culprit.test)} {template(words)}"
-    return without_lines(words)
+    return without_counts(words)
 
 
 def find_failures(jobs: Sequence[Job]) -> list[FailedJob]:
@@ -81,8 +79,8 @@ def examine(job: Job) -> FailedJob | None:
         return None
     if outcome in (Outcome.CANCELLED, Outcome.TIMED_OUT):
         return _interrupted(job, outcome, breakdown)
-    if lost := _annotation(job, _LOST_RUNNER):
-        return _failed(job, Cause.INFRASTRUCTURE, lost)
+    if lost := machine_trouble(each.message for each in job.annotations if each.level == "failure"):
+        return _failed(job, Cause.INFRASTRUCTURE, lost[0])
     # GitHub says that the job failed, so a cancellation in its log is not the reason.
     usable = breakdown and (breakdown.cause is not Cause.CANCELLED or outcome is not Outcome.FAILED)
     if job.scan and breakdown and usable and breakdown.recognised and breakdown.cause is not Cause.OTHER:
@@ -109,7 +107,7 @@ def _interrupted(job: Job, outcome: Outcome, breakdown: Breakdown | None) -> Fai
     logged = ending.excerpt if ending else ""
     if limit or outcome is Outcome.TIMED_OUT or (ending and ending.cause is Cause.TIMEOUT):
         return _failed(job, Cause.TIMEOUT, logged if not limit or limit in logged else f"{limit}\n{logged}")
-    return _failed(job, Cause.CANCELLED, _annotation(job, re.compile("(?i)cancel")) or logged)
+    return _failed(job, Cause.CANCELLED, _annotation(job, _CANCELLATION) or logged)
 
 
 def _from_log(job: Job, scan: Scan, breakdown: Breakdown) -> FailedJob:
@@ -127,7 +125,7 @@ def _from_artifacts(job: Job, holders: Iterable[Job]) -> FailedJob | None:
     scans = [scan for holder in holders for scan in artifact_scans(holder)]
     for scan in scans:
         if tests := [each for each in scan.diagnostics if each.kind is Kind.TEST]:
-            excerpt = "\n".join(_describe(test) for test in tests[:20])
+            excerpt = "\n".join(_describe(test) for test in tests[:EXCERPT_LINES])
             return replace(
                 _failed(job, Cause.TEST, excerpt), scan=scan, step=tests[0].step, culprits=tuple(tests)
             )
@@ -166,11 +164,19 @@ def _recast(failed: FailedJob, cause: Cause) -> FailedJob:
     return replace(failed, failure=replace(failed.failure, cause=cause))
 
 
+def _only_gives_up(failed: FailedJob) -> bool:
+    """Whether a job with a gate's name, which its log may not repeat, did nothing but exit."""
+    scan = failed.scan
+    if scan is None or not has_gate_name(failed.job.name) or any(step.tools for step in scan.steps):
+        return False
+    return "exit 1" in scan.steps[failed.step].script
+
+
 def _with_gates(failures: list[FailedJob], *, is_whole: bool) -> list[FailedJob]:
     """A gate is downstream of something. Saved logs may be only part of their workflow."""
 
     def is_gate(failed: FailedJob) -> bool:
-        guessed = not failed.recognised and looks_like_gate(failed.job, failed.step)
+        guessed = not failed.recognised and _only_gives_up(failed)
         return guessed or failed.failure.cause is Cause.DOWNSTREAM
 
     if not all(map(is_gate, failures)):

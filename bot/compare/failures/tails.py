@@ -38,7 +38,7 @@ def specific_lines(excerpt: str) -> list[str]:
 
 
 def unusual_lines(tail: Sequence[str], passing_tail: Sequence[str]) -> str:
-    """The lines of a failed step that its passing run lacks, from the first complaint if there are too many."""
+    """The lines of a failed step that its passing run lacks. Of too many, those from the first complaint."""
     usual = {without_counts(wording(line)) for line in passing_tail}
     lines = [line for line in tail if not is_boilerplate(line) and without_counts(wording(line)) not in usual]
     last_start = max(len(lines) - EXCERPT_LINES, 0)

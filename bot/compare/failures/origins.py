@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bot.compare.failures import OWN_CAUSES, FailedJob, examine, signatures
+from bot.compare.failures.tails import unusual_lines
 from bot.compare.outcomes import outcome_of
 from bot.compare.steps import counterpart
-from bot.compare.tails import unusual_lines
 from bot.model.jobs import Job, Pair
 from bot.model.scan import Kind, Outcome, Severity, Step
 from bot.model.verdict import Origin

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from bot.compare.failures import FailedJob
-from bot.compare.tails import is_boilerplate
+from bot.compare.failures.tails import is_boilerplate
 from bot.compare.wording import without_counts, wording
 from bot.model.jobs import Job
 from bot.model.scan import Cause

@@ -1,0 +1,141 @@
+"""Finding one side's copy of the other side's log, report or step, or the reason why it has none."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from bot.compare import steps
+from bot.compare.evidence.reach import Reach
+from bot.compare.outcomes import outcome_of
+from bot.compare.pairing import pair_names
+from bot.compare.sightings import Sighting, Source
+from bot.model.jobs import Artifact, Job, Pair, ScannedFile
+from bot.model.scan import Diagnostic, Outcome, Scan
+
+_ENDINGS = {
+    Outcome.CANCELLED: "job was cancelled",
+    Outcome.TIMED_OUT: "job timed out",
+    Outcome.SKIPPED: "job was skipped",
+    Outcome.CUT: "log is cut short",
+}
+
+
+class Missing(NamedTuple):
+    why: str
+    never_written: bool = False  # A report that the job did not upload, as against one that is lost.
+
+
+class Found(NamedTuple):
+    job: Job
+    scan: Scan
+
+
+class Counterparts:
+    """The head's, or the base's. `sightings` are those of both sides."""
+
+    def __init__(self, pairs: Sequence[Pair], sightings: Sequence[Sighting], *, is_head: bool) -> None:
+        self._is_head = is_head
+        self.side = "the head" if is_head else "the base"
+        self.jobs = [job for pair in pairs if (job := self.job(pair))]
+        self._sightings = sightings
+        # Keyed by identity, because hashing a scan or an artifact would read all of it.
+        self._reaches: dict[tuple[int, int], Reach] = {}
+        self._files: dict[int, dict[str, ScannedFile]] = {}
+        self.scan = cache(self._find_scan)
+        self.step = cache(self._find_step)
+
+    def job(self, pair: Pair) -> Job | None:
+        return pair.head if self._is_head else pair.base
+
+    def _its(self, words: str) -> Missing:
+        return Missing(f"{self.side}'s {words}")
+
+    def _find_scan(self, source: Source) -> Found | Missing:
+        job = self.job(source.pair)
+        if source.artifact:
+            return self._find_report(source, source.artifact, job)
+        if job is None:
+            return Missing(source.pair.why_alone or f"{self.side} has no such job")
+        return self._whole(job, job.scan) if job.scan else self._no_results(job)
+
+    def _whole(self, job: Job, scan: Scan) -> Found | Missing:
+        if scan.incomplete:
+            return Missing(f"{self.side} was not read in full: {scan.incomplete}")
+        return Found(job, scan)
+
+    def _no_results(self, job: Job) -> Missing:
+        if job.outcome in _ENDINGS:
+            return self._its(_ENDINGS[job.outcome])
+        return Missing(f"on {self.side}, {job.problem or 'its job has no log'}")
+
+    def _find_report(self, source: Source, theirs: Artifact, job: Job | None) -> Found | Missing:
+        holder, artifact = self._find_artifact(source, theirs, job)
+        if holder is None or artifact is None:
+            if job and (job.problem or job.outcome in _ENDINGS):
+                return self._no_results(job)
+            why = source.pair.why_alone if job is None else None
+            return Missing(why or f"{self.side} has no such artifact", never_written=True)
+        if artifact.problem:
+            return self._its(f"artifact could not be read: {artifact.problem}")
+        if id(theirs) not in self._files:
+            self._files[id(theirs)] = _paired_files(theirs, artifact)
+        file = self._files[id(theirs)].get(source.file or "")
+        if file is None:
+            return Missing(f"{self.side}'s artifact has no such report", never_written=True)
+        if file.scan is None:
+            return self._its(f"report could not be read: {file.problem}")
+        return self._whole(holder, file.scan)
+
+    def _find_artifact(
+        self, source: Source, theirs: Artifact, job: Job | None
+    ) -> tuple[Job | None, Artifact | None]:
+        names, own = [each.name for each in source.job.artifacts], job.artifacts if job else ()
+        at = pair_names(names, [each.name for each in own])[names.index(theirs.name)][1]
+        if at is not None:
+            return job, own[at]
+        # A job claims an artifact through its log, and one side's log may be gone.
+        return self._artifacts.get((source.job.workflow, theirs.name), (None, None))
+
+    @cached_property
+    def _artifacts(self) -> dict[tuple[str, str], tuple[Job, Artifact]]:
+        return {(job.workflow, each.name): (job, each) for job in self.jobs for each in job.artifacts}
+
+    def _find_step(self, source: Source, index: int, tool: str) -> Reach | Missing:
+        """The step that does that step's work with that tool, if it ran to its end."""
+        found = self.scan(source)
+        if isinstance(found, Missing):
+            return found
+        job, scan = found
+        at = steps.counterpart(source.scan, index, tool, scan)
+        if at is None:
+            outcome = scan.outcome if job.outcome is Outcome.PASSED else outcome_of(job)
+            lack = (
+                "job failed before that step" if outcome is Outcome.FAILED else "job does not run that step"
+            )
+            return self._its(_ENDINGS.get(outcome, lack))
+        reach = self.reach(job, scan, at)
+        if reach.outcome in _ENDINGS and not (reach.outcome is Outcome.CUT and reach.closed(tool)):
+            return self._its(_ENDINGS[reach.outcome])
+        if steps.was_replaced(tool, source.scan.steps[index], reach.step):
+            return self._its("job does not run that tool")
+        return reach
+
+    def reach(self, job: Job, scan: Scan, index: int) -> Reach:
+        """A step of either side."""
+        key = id(scan), index
+        if key not in self._reaches:
+            self._reaches[key] = Reach(job, scan, index, self._printed[key])
+        return self._reaches[key]
+
+    @cached_property
+    def _printed(self) -> dict[tuple[int, int], list[Diagnostic]]:
+        printed = defaultdict(list)
+        for sighting in self._sightings:
+            printed[id(sighting.source.scan), sighting.printed.step].append(sighting.printed)
+        return printed
+
+
+def _paired_files(theirs: Artifact, own: Artifact) -> dict[str, ScannedFile]:
+    pairs = pair_names([file.name for file in theirs.files], [file.name for file in own.files])
+    return {theirs.files[t].name: own.files[o] for t, o in pairs if t is not None and o is not None}

@@ -1,0 +1,225 @@
+"""How far a step's tools got: whether its silence about a file means that the file is clean."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from enum import IntEnum, auto
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from bot.compare import tools
+from bot.compare.outcomes import outcome_of
+from bot.compare.paths import basename
+from bot.compare.steps import called_at, script_of
+from bot.compare.wording import rule
+from bot.model.jobs import Job
+from bot.model.scan import EVERYTHING, Diagnostic, Kind, Outcome, Scan
+
+_LEADING_DOTS = re.compile(r"^(?:\.{0,2}/)+")
+_INCREMENTAL = re.compile(
+    r"(?i)\b(?:g?make|ninja|cmake --build|meson compile|msbuild|xcodebuild|bazel|scons)\b"
+)
+_INTERRUPTED = (Outcome.CANCELLED, Outcome.TIMED_OUT)
+
+
+class Edit(IntEnum):
+    """What the patch did to a diagnostic's code."""
+
+    NONE = auto()
+    FILE = auto()  # Changed its file, elsewhere.
+    NEARBY = auto()  # Changed its line or one beside it, or may have.
+    ABSENT = auto()  # This side has neither its line nor one in its place.
+
+
+class Question(NamedTuple):
+    """Would this step have printed a diagnostic that the other side printed?"""
+
+    diagnostic: Diagnostic
+    path: str | None  # Its file, as this side names it.
+    edit: Edit
+    asker: "Reach"  # The step that printed it.
+    of_head: bool
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name in (self.path, tools.unit_of(self.diagnostic)) if name]
+
+
+class _Names:
+    """Files and units as a build printed them, which may be from any folder."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._by_name: dict[str, list[str]] = defaultdict(list)
+        for name in names:
+            path = "/" + _LEADING_DOTS.sub("", name.replace("\\", "/"))
+            self._by_name[basename(path)].append(path)
+
+    def __contains__(self, name: str | None) -> bool:
+        path = "/" + (name or "").removeprefix("/")
+        namesakes = self._by_name.get(basename(path), ())
+        return any(known.endswith(path) or path.endswith(known) for known in namesakes)
+
+
+class Reach:
+    """One step, with what it printed."""
+
+    def __init__(self, job: Job, scan: Scan, index: int, diagnostics: list[Diagnostic]) -> None:
+        self.step = scan.steps[index]
+        self._job, self._scan, self._index = job, scan, index
+        self._diagnostics = diagnostics
+        self._built, self._reused = _Names(self.step.built), _Names(self.step.reused)
+        self._heard = {diagnostic.tool for diagnostic in diagnostics}
+        self._failed_tests = {each.path for each in diagnostics if each.kind is Kind.TEST}
+        self._completed = cache(self._has_completed)
+        self._lags_behind = cache(lambda asker: self.step.built < asker.step.built)
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        """The log's word on the step, unless GitHub's word on the job says otherwise."""
+        logged, scan = self.step.outcome, self._scan
+        if logged is Outcome.UNKNOWN:
+            return self._outcome_of_bare_output()
+        is_last = not any(step.script for step in scan.steps[self._index + 1 :])
+        if is_last and self._job.outcome in _INTERRUPTED and scan.outcome is Outcome.PASSED:
+            return self._job.outcome
+        # A log that lacks the runner's opening too is an excerpt, and not one that lost its end.
+        is_excerpt = scan.job_name is None and scan.checkout.commit is None
+        if logged is Outcome.CUT and is_excerpt and self._job.outcome is Outcome.PASSED:
+            return Outcome.PASSED
+        return logged
+
+    def _outcome_of_bare_output(self) -> Outcome:
+        """It counts as complete unless it, or its job, shows otherwise. A report is written whole."""
+        ended = Outcome.UNKNOWN if self._scan.is_report else outcome_of(self._job)
+        if ended in (*_INTERRUPTED, Outcome.PASSED):
+            return ended
+        unexplained = ended is Outcome.FAILED and not self._diagnostics and not self.step.finished
+        return Outcome.FAILED if self.step.stopped or self._broken or unexplained else Outcome.PASSED
+
+    @cached_property
+    def _broken(self) -> set[str]:
+        """The files and units that did not compile."""
+        errors = filter(tools.breaks_build, self._diagnostics)
+        return {name for error in errors for name in (error.path, tools.unit_of(error)) if name}
+
+    @cached_property
+    def _abandoned(self) -> set[tuple[str, str | None]]:
+        return {tools.fatal_scope(each.tool, each.path) for each in self._diagnostics if tools.is_fatal(each)}
+
+    @cached_property
+    def _rules(self) -> dict[str, set[str]]:
+        """For each file and unit with a diagnostic, the rules that were seen applied to it."""
+        rules = defaultdict(set)
+        for each in self._diagnostics:
+            for name in filter(None, (each.path, tools.unit_of(each))):
+                rules[name].add(rule(each.code))
+        return dict(rules)
+
+    @cached_property
+    def _follows_a_cache(self) -> bool:
+        return any("cache" in step.command.lower() for step in self._scan.steps[: self._index])
+
+    def doubt(self, question: Question) -> str | None:
+        """Why a step that ran to its end may not have looked. Words to follow "the head's"."""
+        diagnostic = question.diagnostic
+        if question.edit is Edit.ABSENT and tools.breaks_build(diagnostic) and self._broken:
+            return None
+        if hidden := self._hidden(question):
+            return hidden
+        if self._visited(question):
+            return None
+        return self._cached(question) or self._cut_short(question)
+
+    def _hidden(self, question: Question) -> str | None:
+        diagnostic = question.diagnostic
+        is_fatal, breaks_build = tools.is_fatal(diagnostic), tools.breaks_build(diagnostic)
+        if question.edit >= Edit.NEARBY and (is_fatal or breaks_build):
+            return None
+        if not is_fatal and tools.fatal_scope(diagnostic.tool, question.path) in self._abandoned:
+            return "tool gave up at an error before it got this far"
+        if question.edit is Edit.ABSENT or not tools.compiles(diagnostic.tool):
+            return None
+        if self._broken.isdisjoint(question.names):
+            return None
+        # A compiler works in phases. One that applied the same rule got as far, but not in a broken function.
+        applied = any(rule(diagnostic.code) in self._rules.get(name, ()) for name in question.names)
+        if applied and (breaks_build or question.path not in self._broken):
+            return None
+        return "compiler stopped at errors that may hide it"
+
+    def _visited(self, question: Question) -> bool:
+        path, unit = question.path or "", tools.unit_of(question.diagnostic)
+        if path in self._rules or path in self._built:
+            return True
+        if self.outcome is Outcome.FAILED and tools.is_built_after_its_unit(path) and not self._failed_tests:
+            return False
+        return unit is not None and (unit in self._rules or unit in self._built)
+
+    def _cached(self, question: Question) -> str | None:
+        diagnostic, asker, step = question.diagnostic, question.asker, self.step
+        tool = diagnostic.tool
+        if any(name in self._reused for name in question.names):
+            return "build took that file from a cache"
+        was_seen_at_work = tool in step.finished or tool in self._heard
+        if was_seen_at_work and not tools.compiles(tool):
+            return None
+        if (
+            EVERYTHING in step.reused
+            and not step.built
+            and (asker.step.built or EVERYTHING not in asker.step.reused)
+        ):
+            return "build had nothing to recompile"
+        if self.outcome is Outcome.FAILED:
+            return None
+        is_listed = diagnostic.path in asker._built or diagnostic.unit in asker._built
+        if step.built and is_listed:
+            return "build did not compile that file"
+        # A cache cannot hold what the patch changed.
+        is_fresh = question.edit is Edit.ABSENT or (question.of_head and question.edit is not Edit.NONE)
+        if is_fresh or not tools.compiles(tool):
+            return None
+        if step.built:
+            # A header is never listed, but is compiled as part of the files that are.
+            return "build compiled only some files" if self._lags_behind(asker) else None
+        is_idle = not was_seen_at_work and (is_listed or self._follows_a_cache)
+        return (
+            "build shows no sign of compiling" if is_idle and _INCREMENTAL.search(script_of(step)) else None
+        )
+
+    def _cut_short(self, question: Question) -> str | None:
+        tool = question.diagnostic.tool
+        if self.outcome is not Outcome.FAILED:
+            return None
+        if tools.compiles(tool):
+            # Tests run once the build is done.
+            done = not self._broken and (self._failed_tests or self._completed(tool))
+            return None if done else "build stopped before that file"
+        # A linter fails when it has findings, and so does the `make` that ran it.
+        # But so does a compiler, and a format that many tools share does not say which this is.
+        may_have_stopped = self.step.stopped or tool == tools.GENERAL
+        reported = tool in self._heard and (not may_have_stopped or question.asker.outcome is Outcome.FAILED)
+        return None if reported or self._completed(tool) else "step failed before the tool had finished"
+
+    def _has_completed(self, tool: str) -> bool:
+        """Whether the tool printed its closing line, or the script went on to another tool."""
+        if tool in self.step.finished:
+            return True
+        position = called_at(self.step, tool)
+        others = (called_at(self.step, other) or 0 for other in (self._heard | self.step.finished) - {tool})
+        return position is not None and tool not in self._heard and any(at > position for at in others)
+
+    def closed(self, tool: str) -> bool:
+        """Whether the tool printed the one total that ends its whole run."""
+        return tool in self.step.finished and tools.totals_once(tool)
+
+    def ran_all_tests(self, test: Diagnostic) -> bool:
+        """Whether the run got through all the tests that go with this one."""
+        if self.outcome is Outcome.PASSED or self.closed(test.tool):
+            return True
+        if not self.step.stopped:
+            return bool(self._failed_tests) or self._completed(test.tool)
+        same_program = (test.path and test.path in self._failed_tests) or test.unit in self._built
+        return test.tool in self.step.finished and same_program
+
+    def names_passes(self, tool: str) -> bool:
+        return self._scan.is_report or (bool(self.step.passed_tests) and tool in self.step.tools)

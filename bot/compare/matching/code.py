@@ -1,0 +1,156 @@
+"""The passes that match diagnostics with a line, from the surest to the loosest."""
+
+import re
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import PurePosixPath
+
+from bot.compare.changes import Changes
+from bot.compare.entries import MOST_ON_A_LINE, distance
+from bot.compare.matching.pool import Item, Keys, Pool
+from bot.compare.paths import basename
+from bot.compare.tools import compiles
+from bot.compare.wording import same_fault, share_a_name, squeeze, without_counts, wording
+from bot.model.scan import Diagnostic
+
+# A line without one, such as a lone brace, is the same text everywhere.
+_WORD = re.compile(r"\w")
+# The lines around a diagnostic's own that moved code is sought with, which tell it from a look-alike.
+_NEIGHBOURHOODS = ((-2, -1, 1, 2), (-1, 1), (-1,), (1,))
+
+
+def match_code(pool: Pool) -> None:
+    old_paths, new_paths = {old.path for old in pool.olds}, {new.path for new in pool.news}
+    pool.pair(_at_mapped_place)
+    pool.pair(_on_mapped_line)
+    pool.pair(lambda item: () if item.uncharted else _line_alone(item), _by_fault)
+    for neighbours in _NEIGHBOURHOODS:
+        pool.pair(partial(_among_neighbours, neighbours))
+    pool.pair(_with_source_in_file)
+    pool.pair(partial(_in_region, Changes.block))
+    moved = pool.pair(_with_moved_source)
+    pool.pair(partial(_in_region, Changes.hunk))
+    _match_uncharted(pool)
+    _match_likely_renames(pool, moved, gone=old_paths - new_paths, come=new_paths - old_paths)
+
+
+def _loosely(item: Item) -> list[str]:
+    return [without_counts(words) for words in item.entry.wordings]
+
+
+def _sources(item: Item) -> list[str]:
+    """Its line as the tool and the patch quote it. Tools cut long lines, so the two may differ."""
+    quoted = squeeze(item.entry.diagnostic.source or ""), item.changes.text(item.own_path, item.own_line)
+    return [text for text in quoted if text and _WORD.search(text)]
+
+
+def _at_mapped_place(item: Item) -> list[Hashable]:
+    if item.line is None or item.uncharted:
+        return []
+    return [(item.path, item.line, item.entry.diagnostic.column, words) for words in item.entry.wordings]
+
+
+def _on_mapped_line(item: Item) -> list[Hashable]:
+    if item.line is None or item.uncharted:
+        return []
+    return [(item.path, item.line, words) for words in item.entry.wordings]
+
+
+def _line_alone(item: Item) -> list[Hashable]:
+    return [] if item.line is None else [(item.path, item.line)]
+
+
+def _by_fault(olds: list[Item], news: list[Item]) -> Iterator[tuple[Item, Item]]:
+    """Pair what is said of one line of code, where it is the same fault in other words."""
+    candidates = news[:MOST_ON_A_LINE]
+    for old in olds[:MOST_ON_A_LINE]:
+        said = _after_rename(old)
+        if alike := [new for new in candidates if _restates(said, new)]:
+            nearest = min(alike, key=lambda new: distance(said, new.entry.diagnostic))
+            candidates.remove(nearest)
+            yield old, nearest
+
+
+def _after_rename(old: Item) -> Diagnostic:
+    """Messages name their own module, which follows its file's name."""
+    diagnostic = old.entry.diagnostic
+    if old.path == old.own_path:
+        return diagnostic
+    stem, new_stem = PurePosixPath(old.own_path).stem, PurePosixPath(old.path).stem
+    return replace(
+        diagnostic, message=re.sub(rf"\b{re.escape(stem)}\b", lambda _: new_stem, diagnostic.message)
+    )
+
+
+def _restates(old: Diagnostic, item: Item) -> bool:
+    new = item.entry.diagnostic
+    if same_fault(old, new):
+        return True
+    # Two compilers may share no codes, but they point at the same name.
+    switched = old.tool != new.tool and compiles(old.tool) and compiles(new.tool)
+    return switched and share_a_name(wording(old.message), wording(new.message)) is True
+
+
+def _among_neighbours(offsets: Sequence[int], item: Item) -> list[Hashable]:
+    own = item.changes.text(item.own_path, item.own_line)
+    if own is None:
+        return []
+    neighbours = [item.changes.text(item.own_path, item.own_line + offset) for offset in offsets]
+    if None in neighbours or not any(_WORD.search(text or "") for text in neighbours):
+        return []
+    return [(words, own, *neighbours) for words in _loosely(item)]
+
+
+def _with_source_in_file(item: Item) -> list[Hashable]:
+    return [(item.path, words, source) for source in _sources(item) for words in _loosely(item)]
+
+
+def _with_moved_source(item: Item) -> list[Hashable]:
+    """A line that is still where it was has not moved to another file."""
+    if not item.uncharted and not item.changes.touches(item.own_path, item.own_line):
+        return []
+    return [(words, source) for source in _sources(item) for words in _loosely(item)]
+
+
+def _in_region(region_of: Callable[[Changes, str, int], int | None], item: Item) -> list[Hashable]:
+    region = region_of(item.changes, item.own_path, item.own_line)
+    return [] if region is None else [(item.path, region, words) for words in _loosely(item)]
+
+
+def _match_uncharted(pool: Pool) -> None:
+    """In a file with no patch, any line may have gone anywhere."""
+
+    def uncharted(keys: Keys) -> Keys:
+        return lambda item: keys(item) if item.uncharted else ()
+
+    def in_column(item: Item) -> list[Hashable]:
+        return [(item.path, item.entry.diagnostic.column, words) for words in item.entry.wordings]
+
+    pool.pair(uncharted(in_column))
+    pool.pair(uncharted(lambda item: [(item.path, words) for words in item.entry.wordings]))
+    pool.pair(uncharted(lambda item: [(item.path, words) for words in _loosely(item)]))
+    pool.pair(_source_alone, _by_fault)
+    pool.pair(uncharted(_line_alone), _by_fault)
+
+
+def _source_alone(item: Item) -> list[Hashable]:
+    may_have_moved = item.uncharted or item.changes.lists(item.own_path)
+    return [(item.path, source) for source in _sources(item) if may_have_moved]
+
+
+def _match_likely_renames(pool: Pool, moved: list[tuple[Item, Item]], gone: set[str], come: set[str]) -> None:
+    """With no patch, a file that fell silent is the one that took up its complaints."""
+
+    def telltales(item: Item) -> list[Hashable]:
+        if not item.uncharted or (item.path not in gone and item.path not in come):
+            return []
+        marks = basename(item.path), (item.own_line, item.entry.diagnostic.column)
+        return [(words, mark) for words in item.entry.wordings for mark in marks]
+
+    pairs = [*moved, *pool.pair(telltales)]
+    renames = {old.path: new.path for old, new in pairs if old.path in gone and new.path in come}
+    if renames:
+        for old in pool.olds:
+            old.path = renames.get(old.path, old.path) if old.uncharted else old.path
+        _match_uncharted(pool)

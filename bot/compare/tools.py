@@ -1,0 +1,73 @@
+"""What tools do after an error, which decides how much their silence proves."""
+
+import re
+
+from bot.compare.wording import rule
+from bot.model.scan import Cause, Diagnostic, Kind, Severity
+from bot.parsers import TOOLS
+
+GENERAL = "general"
+
+_FATAL_CODE = re.compile(
+    r"invalid-syntax|syntax|syntax-error|e999|e902|e0001|ts1\d{3}|sc107[23]|c1\d{3}|lint/syntax|parse"
+)
+_FATAL_MESSAGE = re.compile(
+    r"(?i)syntax ?error|parsing error|parse error|no such file or directory|file not found|too many errors"
+    r"|unclosed delimiter|^expected .*(?:before|after|found `)|^'.+' expected$|unterminated"
+)
+# The codes of warnings that -Werror or `deny` made errors. They stop no compiler from finishing the file.
+_PROMOTED = re.compile(r"-w|c[45]\d{3}$|[a-z:-]+$")
+# Build tools that check the whole program before they exit, however many errors it has.
+_THOROUGH = frozenset({"tsc", "sphinx", "doxygen"})
+# Linters that run inside a compiler, and stop where it does.
+_IN_A_COMPILER = frozenset({"clippy", "rustdoc", "go-vet"})
+# A syntax error in one file ends their checking of every other.
+_WHOLE_PROGRAM = frozenset({"tsc", "mypy"})
+# They print a total for each test program or module, and a failure there may keep the next from running.
+_TOTAL_FOR_EACH_PROGRAM = frozenset(
+    {"cargo-test", "junit", "googletest", "catch2", "doctest-cpp", "boost-test", "scalatest", "munit"}
+)
+# Cargo names a package once, but builds these after its library, and not if that fails.
+_LATER_TARGET = re.compile(r"(?:^|/)(?:(?:tests|examples|benches|src/bin)/.*|src/main)\.rs$")
+
+
+def cause_of(tool: str) -> Cause:
+    """A tool that is known only from a report or a matcher is taken for a linter."""
+    return TOOLS[tool].cause if tool in TOOLS and tool != GENERAL else Cause.LINT
+
+
+def compiles(tool: str) -> bool:
+    """Whether it works file by file or unit by unit, and may stop or be spared some."""
+    return (cause_of(tool) is Cause.BUILD and tool not in _THOROUGH) or tool in _IN_A_COMPILER
+
+
+def totals_once(tool: str) -> bool:
+    return tool not in _TOTAL_FOR_EACH_PROGRAM and not compiles(tool)
+
+
+def is_fatal(diagnostic: Diagnostic) -> bool:
+    """Whether its tool gives up after it."""
+    if _FATAL_CODE.fullmatch(rule(diagnostic.code)):
+        return True
+    return diagnostic.severity is Severity.ERROR and _FATAL_MESSAGE.search(diagnostic.message) is not None
+
+
+def fatal_scope(tool: str, path: str | None) -> tuple[str, str | None]:
+    """What a fatal error in this file ends."""
+    return tool, None if tool in _WHOLE_PROGRAM else path
+
+
+def breaks_build(diagnostic: Diagnostic) -> bool:
+    is_error = diagnostic.severity is Severity.ERROR and diagnostic.kind is Kind.CODE
+    return is_error and compiles(diagnostic.tool) and not _PROMOTED.match(rule(diagnostic.code))
+
+
+def unit_of(diagnostic: Diagnostic) -> str | None:
+    """Go never names the packages that it compiles, but each is a folder."""
+    if diagnostic.unit is None and diagnostic.path and diagnostic.path.endswith(".go"):
+        return diagnostic.path.rpartition("/")[0] + "/"
+    return diagnostic.unit
+
+
+def is_built_after_its_unit(path: str) -> bool:
+    return _LATER_TARGET.search(path) is not None
