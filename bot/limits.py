@@ -36,6 +36,7 @@ MAX_RANGES = 100
 # Each pattern of a problem matcher may be tried on every line of every log.
 MAX_MATCHER_BYTES = 256 * KB
 MAX_MATCHER_PATTERNS = 100
+MAX_MATCHER_REGEXP_CHARS = 1_000
 # RE2's worst case is a pattern's instructions times the line's length. Usual patterns have about 100.
 MAX_MATCHER_PROGRAM = 5_000
 MAX_MATCHER_LINE_CHARS = 4_000

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import re2
 
-from bot.limits import MAX_MATCHER_LINE_CHARS, MAX_MATCHER_PROGRAM
+from bot.limits import MAX_MATCHER_LINE_CHARS, MAX_MATCHER_PROGRAM, MAX_MATCHER_REGEXP_CHARS
 from bot.model.scan import UnreadableError
 
 EVERY_LINE = r"[^\n]"
@@ -39,6 +39,8 @@ class MatcherPattern:
     """Compiled with RE2 alone, so that matching takes time in proportion to the line."""
 
     def __init__(self, source: str) -> None:
+        if len(source) > MAX_MATCHER_REGEXP_CHARS:
+            raise UnreadableError(f"its regexp is longer than {MAX_MATCHER_REGEXP_CHARS:,} characters")
         tokens = [(match.lastgroup or "", match[0]) for match in _TOKEN.finditer(source)]
         self._regex = _compile("".join(_translated(tokens)))
         groups = list(enumerate((kind for kind, _ in tokens if kind in ("named", "numbered")), 1))

@@ -14,7 +14,6 @@ from bot.limits import MAX_ARCHIVE_DEPTH, MAX_INFLATED_BYTES, MAX_LOG_BYTES
 from bot.model.jobs import ScannedFile
 from bot.model.scan import Scan, ScanOptions, UnreadableError
 from bot.scan.reports.detect import HEAD_BYTES, Document
-from bot.scan.reports.read import scan_report, size_limit
 from bot.scan.text import scan_text
 from bot.sources import containers
 from bot.sources.containers import Entry
@@ -104,10 +103,8 @@ class _Reader:
     def _read(self, entry: Entry, content: Content | Document, chunks: Chunks) -> tuple[Scan, ...]:
         if content is Content.BINARY:
             raise UnreadableError("it is a binary file, not a log, a report or a .zip, .tar or .gz archive")
-        if isinstance(content, Document) and content.format:
-            chunks = capped(chunks, size_limit(content.format), content.format.value, entry.size)
         if isinstance(content, Document) and (content.format or content.root):
-            return (scan_report(content, chunks),)
+            return (_read_report(content, chunks, entry.size),)
         return scan_text(capped(chunks, MAX_LOG_BYTES, "a log", entry.size), self.options)
 
     def _unpack(self, entry: Entry, content: Content, chunks: Chunks, given: bool) -> Iterator[ScannedFile]:
@@ -133,6 +130,15 @@ class _Reader:
             if self.progress:
                 self.progress(name, len(chunk))
             yield chunk
+
+
+def _read_report(document: Document, chunks: Chunks, size: int | None) -> Scan:
+    # Most inputs are logs, which should not wait for the reports' readers to load.
+    from bot.scan.reports.read import scan_report, size_limit
+
+    if document.format:
+        chunks = capped(chunks, size_limit(document.format), document.format.value, size)
+    return scan_report(document, chunks)
 
 
 def _left_out(count: str) -> str:

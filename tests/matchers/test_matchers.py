@@ -125,9 +125,10 @@ def test_a_trigger_passes_over_lines_without_the_patterns_words():
         (matcher({"regexp": "(?!a)(b)", "message": 1}), "look-around"),
         (matcher({"regexp": r"(a)\1", "message": 1}), "back-reference"),
         (matcher({"regexp": "(.{1,900})", "message": 1}), "too large"),
+        (matcher({"regexp": "[" * 1001, "message": 0}), "longer than 1,000"),
         (matcher(*[ITEM] * 101), "more than 100 patterns"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_broken_file_names_the_cause(text, cause):
     with pytest.raises(UnreadableError, match=cause):

@@ -65,7 +65,7 @@ _DECLARED = re.compile(
 _SARIF_START = re.compile(r'\{\s*"(?:\$schema|version|runs|properties|inlineExternalProperties)"')
 _SARIF_SIGN = re.compile(
     r'"\$schema"\s*:\s*"[^"]*sarif'
-    r'|"runs"\s*:\s*\[\s*\{.*?"(?:driver|ruleId|physicalLocation|artifacts)"'
+    r'|\A(?>.*?"runs"\s*:\s*\[\s*\{).*?"(?:driver|ruleId|physicalLocation|artifacts)"'
     r'|"version"\s*:\s*"2\.1\.0"\s*,\s*"runs"',
     re.DOTALL,
 )
@@ -125,7 +125,7 @@ def _xml(text: str, start: int, encoding: str) -> Document | None:
 
 
 def _json(text: str, start: int, encoding: str) -> Document | None:
-    if _SARIF_START.match(text, start) and _SARIF_SIGN.search(text, start):
+    if _SARIF_START.match(text, start) and _SARIF_SIGN.search(text[start:]):
         return Document(format=Format.SARIF, encoding=encoding, start=start)
     if _JSON_START.match(text, start) and not _JSON_LINES.match(text, start):
         return Document(format=None)
