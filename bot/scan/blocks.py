@@ -16,6 +16,7 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
 _CONTROL = rb"\[[0-9;:?<=>]*+[@-~]"
 _LINK = rb"\][^\a\x1b\n]*+(?:\a|\x1b\\)"
 _ESCAPES = re.compile(rb"\x1b(?:%b|%b|[()][0-9A-B]|[78=>M])?" % (_CONTROL, _LINK))
@@ -37,7 +38,7 @@ def blocks(chunks: Iterable[bytes], size: int = BLOCK_BYTES) -> Iterator[bytes]:
         pieces = _with_breaks_restored(pieces)
     if _is_double_spaced(head):
         pieces = _single_spaced(pieces)
-    return map(_without_colour, _whole_lines(pieces))
+    return map(_plain, _whole_lines(pieces))
 
 
 def decode(line: bytes) -> str:
@@ -153,7 +154,10 @@ def _whole_lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
         yield held + b"\n"
 
 
-def _without_colour(block: bytes) -> bytes:
+def _plain(block: bytes) -> bytes:
+    """Without colour, and without the no-break spaces that copying from a web page leaves."""
+    if _NO_BREAK_SPACE[0] in block:
+        block = block.replace(_NO_BREAK_SPACE, b" ")
     if b"\x1b" in block:
         block = _ESCAPES.sub(b"", block)
     return _SPELT_ESCAPES.sub(b"", block) if _spells_an_escape(block) else block

@@ -99,6 +99,6 @@ PARSERS = (
         triggers=("Successfully set ?up ", "Found in cache @ ", "node: v", "(?:Resolved|Downloading) Java "),
         read=_read_set_up,
     ),
-    Parser(triggers=("::(?:warning|error)(?: [a-z]+=|::| ::)",), read=_read_command, rank=Rank.FALLBACK),
+    Parser(triggers=(r"[ \n]::(?:warning|error)[ :]",), read=_read_command, rank=Rank.FALLBACK),
     Parser(triggers=(r"##\[error\]", r"##\[warning\]"), read=_read_marked, rank=Rank.FALLBACK),
 )

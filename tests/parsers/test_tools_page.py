@@ -1,4 +1,4 @@
-"""The table in docs/tools.md comes from the registry. Renew it with `python -m tests.parsers.test_tools_page`."""
+"""The table in docs/tools.md is the registry's. `python -m tests.parsers.test_tools_page` renews it."""
 
 from pathlib import Path
 

@@ -40,6 +40,7 @@ FORMS = {
     "blank lines around": f"\n\n{LOG}\n\n".encode(),
     "double spaced": LOG.replace("\n", "\n\n").encode(),
     "trailing spaces": LOG.replace("\n", "  \n").encode(),
+    "no-break spaces": LOG.replace(" ", "\N{NO-BREAK SPACE}").encode(),
     "no stamps": LOG.replace(STAMP, "").encode(),
     "colour": coloured(LOG, "\x1b").encode(),
     "colour spelt out": coloured(LOG, "\x1b").replace("\x1b", "^[").encode(),
