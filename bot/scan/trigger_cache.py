@@ -17,7 +17,7 @@ _FILES_KEPT = 8
 def compiled(triggers: Sequence[str], folder: Path | None = None) -> hyperscan.Database:
     """The triggers' database, with their indexes as ids. A cache that cannot be used only costs time."""
     expressions = [trigger.encode() for trigger in triggers]
-    digest = hashlib.sha256(b"\0".join([hyperscan.__version__.encode(), *expressions])).hexdigest()
+    digest = hashlib.sha256(b"\0".join(expressions)).hexdigest()
     path = (folder or platformdirs.user_cache_path("logscan")) / f"{digest[:32]}.hyperscan"
     with suppress(OSError, hyperscan.error):
         return _load(path)
@@ -30,7 +30,7 @@ def compiled(triggers: Sequence[str], folder: Path | None = None) -> hyperscan.D
 
 def _load(path: Path) -> hyperscan.Database:
     with path.open("rb") as file:
-        # Hyperscan checks for damage and for another processor, but trusts whoever wrote the file.
+        # Hyperscan refuses a damaged or foreign database, but trusts whoever wrote the file.
         status = os.fstat(file.fileno())
         if os.name == "posix" and (
             status.st_uid != os.getuid() or status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
