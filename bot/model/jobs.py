@@ -53,6 +53,12 @@ class Job:
     # The same job in the run's earlier attempts, where those were looked at.
     earlier: tuple["Job", ...] = ()
 
+    @property
+    def scans(self) -> list[Scan]:
+        """The log's, and those of the files in its artifacts."""
+        files = (file.scan for artifact in self.artifacts for file in artifact.files)
+        return [scan for scan in (self.scan, *files) if scan]
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Pair:

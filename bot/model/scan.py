@@ -99,6 +99,7 @@ class Checkout:
     # From "Merge <head> into <base>", when a pull request's test merge was checked out.
     merged_head: str | None = None
     merged_into: str | None = None
+    pull: int | None = None  # From the ref that was checked out, "refs/remotes/pull/N/merge".
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

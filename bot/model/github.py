@@ -1,0 +1,125 @@
+"""What GitHub says of a repository. `Repo`, `Run` and `Listing` are stored, so they are a stored format."""
+
+from dataclasses import dataclass
+
+from bot.model.patch import Patch
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Repo:
+    # Stored state is keyed by the two ids, because names change hands.
+    installation: int
+    id: int
+    name: str  # "owner/name"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Pull:
+    number: int
+    is_open: bool
+    merged: bool
+    author: str
+    head: str
+    head_branch: str
+    head_repo_id: int | None  # None once the fork is deleted.
+    # GitHub's `base.sha`: some commit of the base branch, often not the one that CI built on.
+    base_hint: str
+    base_branch: str
+    repo_id: int
+    repo_name: str
+    repo_url: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Run:
+    id: int
+    attempt: int
+    workflow_id: int
+    workflow: str
+    path: str
+    event: str
+    commit: str
+    branch: str | None
+    head_repo_id: int | None
+    head_owner: str | None
+    finished: bool
+    conclusion: str | None
+    created_at: float
+    # Those of this repository only. Empty for a fork's run.
+    pulls: tuple[int, ...] = ()
+    # A later attempt is under way, and this record stands for the one before it.
+    rerunning: bool = False
+
+    @property
+    def progress(self) -> int:
+        """Grows as the run goes on, so that of two records of it the later is known."""
+        return self.attempt * 2 + self.finished
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ListedJob:
+    id: int
+    attempt: int
+    name: str
+    url: str | None
+    conclusion: str | None
+    started_at: float | None
+    completed_at: float | None
+    had_runner: bool
+    asked_for_runner: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ListedArtifact:
+    id: int
+    name: str
+    size: int
+    expired: bool
+    created_at: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Listing:
+    """The jobs of all of a run's attempts, and its artifacts."""
+
+    jobs: tuple[ListedJob, ...]
+    artifacts: tuple[ListedArtifact, ...] | None  # None when GitHub would not list them.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Compared:
+    """One commit against another. As with git's three dots, the patch starts at the merge base."""
+
+    merge_base: str
+    behind_by: int
+    patch: Patch
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Comment:
+    id: int
+    body: str
+    app_id: str | None  # Set only for a comment that an App wrote as itself.
+    bot_login: str | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CheckRun:
+    id: int
+    external_id: str
+    conclusion: str | None
+    title: str
+    summary: str
+    has_annotations: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Delivery:
+    """One try at delivering a webhook. Tries of one event share a `guid`."""
+
+    id: int
+    guid: str
+    event: str
+    action: str | None
+    status: int  # 0 when the server could not be reached.
+    delivered_at: float
