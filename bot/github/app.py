@@ -1,0 +1,68 @@
+"""Calls that the App makes as itself, and the clients of its installations."""
+
+import asyncio
+from contextlib import aclosing
+from functools import partial
+
+from cachetools import LRUCache
+
+from bot.github import payloads
+from bot.github.auth import AppIdentity, InstallationIdentity
+from bot.github.calls import PAGE, Calls
+from bot.github.errors import NotInstalledError, RefusedError, UnavailableError
+from bot.github.repository import Repository
+from bot.github.transport import RETRY_PAUSES, Connection, Throttle, Transport
+from bot.model.github import Delivery, Repo
+from bot.settings import Credentials
+
+
+class App:
+    def __init__(self, connection: Connection, credentials: Credentials) -> None:
+        self.id = credentials.app_id
+        self.calls = Calls(Transport(connection, AppIdentity(credentials)))
+        self._connection = connection
+        self._identities: LRUCache[int, InstallationIdentity] = LRUCache(maxsize=20_000)
+        self._login: str | None = None
+
+    def repository(self, repo: Repo, throttle: Throttle) -> Repository:
+        if (identity := self._identities.get(repo.installation)) is None:
+            identity = InstallationIdentity(partial(self._issue_token, repo.installation))
+            self._identities[repo.installation] = identity
+        return Repository(Transport(self._connection, identity, repo.installation, throttle), repo.name)
+
+    async def login(self) -> str:
+        """The name on the App's comments. Whoever created the App chose it."""
+        if self._login is None:
+            self._login = f"{(await self.calls.get('/app'))['slug']}[bot]"
+        return self._login
+
+    async def deliveries(self, *, after: int, most: int) -> list[Delivery]:
+        """The latest deliveries, back to the end of the page that holds the id `after`."""
+        found: list[Delivery] = []
+        async with aclosing(self.calls.transport.getiter(f"/app/hook/deliveries?per_page={PAGE}")) as items:
+            async for item in items:
+                found.append(payloads.delivery(item))
+                if len(found) % PAGE == 0 and (found[-1].id <= after or len(found) >= most):
+                    break
+        return found
+
+    async def redeliver(self, delivery: Delivery) -> None:
+        await self.calls.post(f"/app/hook/deliveries/{delivery.id}/attempts")
+
+    async def _issue_token(self, installation: int) -> tuple[str, float]:
+        for pause in RETRY_PAUSES:
+            try:
+                return await self._request_token(installation)
+            except UnavailableError:
+                await asyncio.sleep(pause)
+        return await self._request_token(installation)
+
+    async def _request_token(self, installation: int) -> tuple[str, float]:
+        try:
+            data = await self.calls.post(f"/app/installations/{installation}/access_tokens")
+        except RefusedError as error:
+            if error.status in (403, 404):
+                raise NotInstalledError(error.message) from None
+            # Not a refusal of what the caller asked for: the task waits for the key or clock to be mended.
+            raise UnavailableError(f"GitHub refused the App's key ({error}); run `logscan doctor`") from None
+        return data["token"], payloads.seconds(data["expires_at"]) or 0.0

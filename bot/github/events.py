@@ -1,0 +1,119 @@
+"""Webhook payloads to the few facts that we take from them."""
+
+from dataclasses import dataclass
+
+import msgspec
+
+from bot.github import payloads
+from bot.github.payloads import Json
+from bot.model.github import Repo, Run
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RunChanged:
+    repo: Repo
+    run: Run
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PullChanged:
+    repo: Repo
+    pull: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Commented:
+    repo: Repo
+    pull: int
+    comment_id: int
+    user: str
+    body: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RerunPressed:
+    repo: Repo
+    commit: str
+    pull: int | None  # None when all checks are re-run, as that event names only the commit.
+    user: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Removed:
+    installation: int
+    repo_ids: tuple[int, ...] | None  # None when the whole installation is gone.
+
+
+Event = RunChanged | PullChanged | Commented | RerunPressed | Removed
+
+_ACTIONS = {
+    "workflow_run": ("requested", "in_progress", "completed"),
+    "pull_request": ("opened", "reopened", "synchronize", "edited"),
+    "issue_comment": ("created",),
+    "check_run": ("rerequested",),
+    "check_suite": ("rerequested",),
+    "installation": ("deleted",),
+    "installation_repositories": ("removed",),
+}
+EVENT_NAMES = frozenset(_ACTIONS)
+
+
+class MalformedError(Exception):
+    pass
+
+
+def is_wanted(name: str, action: str | None) -> bool:
+    return name in _ACTIONS and (action is None or action in _ACTIONS[name])
+
+
+def read_event(name: str, data: Json) -> Event | None:
+    """None for an event that needs no work."""
+    if name not in _ACTIONS:
+        return None
+    try:
+        event = _read(name, data) if data["action"] in _ACTIONS[name] else None
+        # The round trip checks each field's type, before a wrong one can reach the database.
+        return event and msgspec.json.decode(msgspec.json.encode(event), type=type(event))
+    except KeyError as error:
+        raise MalformedError(f"the {name} event lacks {error}") from None
+    except (TypeError, ValueError, AttributeError, msgspec.ValidationError) as error:
+        raise MalformedError(f"the {name} event has a field of the wrong type: {error}") from None
+
+
+def _read(name: str, data: Json) -> Event | None:
+    installation = data["installation"]["id"]
+    if name == "installation":
+        return Removed(installation=installation, repo_ids=None)
+    if name == "installation_repositories":
+        return Removed(
+            installation=installation, repo_ids=tuple(r["id"] for r in data["repositories_removed"])
+        )
+    repo = Repo(installation=installation, id=data["repository"]["id"], name=data["repository"]["full_name"])
+    if name == "workflow_run":
+        return RunChanged(repo=repo, run=payloads.run(data["workflow_run"], repo.id))
+    if name == "pull_request":
+        matters = data["action"] != "edited" or "base" in (data.get("changes") or {})
+        return PullChanged(repo=repo, pull=data["pull_request"]["number"]) if matters else None
+    if name == "issue_comment":
+        return _commented(repo, data)
+    number = data[name].get("external_id") or ""
+    return RerunPressed(
+        repo=repo,
+        commit=data[name]["head_sha"],
+        pull=int(number) if number.isdecimal() else None,
+        user=data["sender"]["login"],
+    )
+
+
+def _commented(repo: Repo, data: Json) -> Commented | None:
+    comment = data["comment"]
+    user = comment["user"]
+    if "pull_request" not in data["issue"] or not user or user.get("type") == "Bot":
+        return None
+    return Commented(
+        repo=repo,
+        pull=data["issue"]["number"],
+        comment_id=comment["id"],
+        user=user["login"],
+        body=comment["body"] or "",
+    )

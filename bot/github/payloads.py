@@ -1,0 +1,150 @@
+"""GitHub's JSON to our records. Much that looks certain is nullable, or absent on Enterprise Server."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+from bot.compare.patch import parse_hunks
+from bot.model.github import CheckRun, Comment, Delivery, ListedArtifact, ListedJob, Pull, Run
+from bot.model.jobs import Annotation
+from bot.model.patch import FileChange, Hunk, Patch
+
+Json = dict[str, Any]
+
+
+def seconds(stamp: str | None) -> float | None:
+    return datetime.fromisoformat(stamp).timestamp() if stamp else None
+
+
+def pull(data: Json) -> Pull:
+    head, base = data["head"], data["base"]
+    repo = base["repo"]
+    return Pull(
+        number=data["number"],
+        is_open=data["state"] == "open",
+        merged=bool(data.get("merged") or data.get("merged_at")),
+        author=(data.get("user") or {}).get("login", ""),
+        head=head["sha"],
+        head_branch=head["ref"],
+        head_repo_id=(head.get("repo") or {}).get("id"),
+        base_hint=base["sha"],
+        base_branch=base["ref"],
+        repo_id=repo["id"],
+        repo_name=repo["full_name"],
+        repo_url=repo.get("html_url") or f"https://github.com/{repo['full_name']}",
+    )
+
+
+def run(data: Json, repo_id: int) -> Run:
+    head_repo = data.get("head_repository") or {}
+    # The list can hold pull requests that live in forks, whose numbers mean nothing here.
+    pulls = [p for p in data.get("pull_requests") or () if p and p["base"]["repo"]["id"] == repo_id]
+    return Run(
+        id=data["id"],
+        attempt=data.get("run_attempt") or 1,
+        workflow_id=data["workflow_id"],
+        workflow=data.get("name") or data.get("path") or "workflow",
+        path=data.get("path") or "",
+        event=data["event"],
+        commit=data["head_sha"],
+        branch=data.get("head_branch"),
+        head_repo_id=head_repo.get("id"),
+        head_owner=(head_repo.get("owner") or {}).get("login"),
+        finished=data.get("status") == "completed",
+        conclusion=data.get("conclusion"),
+        created_at=seconds(data.get("created_at")) or 0.0,
+        pulls=tuple(p["number"] for p in pulls),
+    )
+
+
+def job(data: Json) -> ListedJob:
+    return ListedJob(
+        id=data["id"],
+        attempt=data.get("run_attempt") or 1,
+        name=data["name"],
+        url=data.get("html_url"),
+        conclusion=data.get("conclusion"),
+        started_at=seconds(data.get("started_at")),
+        completed_at=seconds(data.get("completed_at")),
+        had_runner=bool(data.get("runner_name") or data.get("steps")),
+        asked_for_runner=data.get("labels") != [],
+    )
+
+
+def artifact(data: Json) -> ListedArtifact:
+    return ListedArtifact(
+        id=data["id"],
+        name=data["name"],
+        size=data.get("size_in_bytes") or 0,
+        expired=bool(data.get("expired")),
+        created_at=seconds(data.get("created_at")) or 0.0,
+    )
+
+
+def annotation(data: Json) -> Annotation:
+    # GitHub gives an annotation with no file the path ".github".
+    placed = data.get("path") not in (None, "", ".github")
+    return Annotation(
+        level=data.get("annotation_level") or "notice",
+        message=data.get("message") or "",
+        title=data.get("title") or "",
+        path=data["path"] if placed else None,
+        line=data.get("start_line") or None if placed else None,
+        column=data.get("start_column") if placed else None,
+    )
+
+
+def patch(files: Iterable[Json], limit: int) -> Patch:
+    """Nothing flags a list that was cut, so one that reaches GitHub's limit counts as cut."""
+    changes = tuple(
+        FileChange(
+            old_path=(
+                None if f["status"] in ("added", "copied") else f.get("previous_filename") or f["filename"]
+            ),
+            new_path=None if f["status"] == "removed" else f["filename"],
+            hunks=_hunks(f),
+        )
+        for f in files
+    )
+    return Patch(files=changes, complete=len(changes) < limit)
+
+
+def _hunks(file: Json) -> tuple[Hunk, ...] | None:
+    if text := file.get("patch"):
+        return parse_hunks(text)
+    # A change too large for a patch also counts zero lines, but only a rename can truly have none.
+    return () if file["status"] in ("renamed", "unchanged") and not file.get("changes") else None
+
+
+def comment(data: Json) -> Comment:
+    user, app = data.get("user") or {}, data.get("performed_via_github_app")
+    is_bot = user.get("type") == "Bot"
+    return Comment(
+        id=data["id"],
+        body=data.get("body") or "",
+        app_id=str(app["id"]) if app and is_bot else None,
+        bot_login=user.get("login") if is_bot else None,
+    )
+
+
+def check_run(data: Json) -> CheckRun:
+    output = data.get("output") or {}
+    return CheckRun(
+        id=data["id"],
+        external_id=data.get("external_id") or "",
+        conclusion=data.get("conclusion"),
+        title=output.get("title") or "",
+        summary=output.get("summary") or "",
+        has_annotations=output.get("annotations_count") != 0,
+    )
+
+
+def delivery(data: Json) -> Delivery:
+    return Delivery(
+        id=data["id"],
+        guid=data["guid"],
+        event=data.get("event") or "",
+        action=data.get("action"),
+        status=data.get("status_code") or 0,
+        delivered_at=seconds(data.get("delivered_at")) or 0.0,
+    )

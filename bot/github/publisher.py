@@ -1,0 +1,75 @@
+"""What we write to a repository, and the reads that find what we wrote before."""
+
+from collections.abc import Sequence
+
+from bot.github import payloads
+from bot.github.payloads import Json
+from bot.github.repository import Repository
+from bot.model.check import CheckAnnotation, CheckOutput
+from bot.model.github import CheckRun, Comment
+
+CHECK_NAME = "logscan"
+ANNOTATIONS_PER_REQUEST = 50
+
+
+class Publisher:
+    def __init__(self, repository: Repository) -> None:
+        self._calls = repository.calls
+
+    async def comments(self, number: int) -> list[Comment]:
+        return [payloads.comment(item) for item in await self._calls.items(f"/issues/{number}/comments")]
+
+    async def create_comment(self, number: int, body: str) -> int:
+        return int((await self._calls.post(f"/issues/{number}/comments", {"body": body}))["id"])
+
+    async def edit_comment(self, comment_id: int, body: str) -> None:
+        await self._calls.patch(f"/issues/comments/{comment_id}", {"body": body})
+
+    async def delete_comment(self, comment_id: int) -> None:
+        await self._calls.delete(f"/issues/comments/{comment_id}")
+
+    async def react(self, comment_id: int, content: str) -> None:
+        await self._calls.post(f"/issues/comments/{comment_id}/reactions", {"content": content})
+
+    async def rerun_failed_jobs(self, run_id: int) -> None:
+        await self._calls.post(f"/actions/runs/{run_id}/rerun-failed-jobs")
+
+    async def check_runs(self, commit: str, app_id: str) -> list[CheckRun]:
+        path = f"/commits/{commit}/check-runs"
+        found = await self._calls.items(
+            path, "check_runs", check_name=CHECK_NAME, app_id=app_id, filter="all"
+        )
+        return [payloads.check_run(item) for item in found]
+
+    async def create_check(
+        self, commit: str, number: int, output: CheckOutput, annotations: Sequence[CheckAnnotation]
+    ) -> int:
+        # A fork's check run lists no pull request, so the Re-run button's event needs the number from here.
+        identity = {"name": CHECK_NAME, "head_sha": commit, "external_id": str(number)}
+        return int((await self._calls.post("/check-runs", identity | _check(output, annotations)))["id"])
+
+    async def edit_check(
+        self, check_id: int, output: CheckOutput, annotations: Sequence[CheckAnnotation]
+    ) -> None:
+        """GitHub appends `annotations` to those that the check run has."""
+        await self._calls.patch(f"/check-runs/{check_id}", _check(output, annotations))
+
+
+def _check(output: CheckOutput, annotations: Sequence[CheckAnnotation]) -> Json:
+    state = {"status": "completed", "conclusion": output.conclusion}
+    shown: Json = {"title": output.title, "summary": output.summary}
+    if annotations:
+        shown["annotations"] = [_annotation(annotation) for annotation in annotations]
+    return (state if output.conclusion else {"status": "in_progress"}) | {"output": shown}
+
+
+def _annotation(annotation: CheckAnnotation) -> Json:
+    columns = {"start_column": annotation.column, "end_column": annotation.column}
+    return {
+        "path": annotation.path,
+        "start_line": annotation.line,
+        "end_line": annotation.line,
+        "annotation_level": annotation.level,
+        "title": annotation.title,
+        "message": annotation.message,
+    } | (columns if annotation.column else {})

@@ -1,0 +1,129 @@
+"""What we read from a repository."""
+
+import base64
+from urllib.parse import quote
+
+from bot.github import payloads
+from bot.github.calls import PAGE, Calls
+from bot.github.downloads import Download
+from bot.github.errors import RefusedError, TooLargeError, UnavailableError
+from bot.github.transport import Transport
+from bot.model.github import Compared, ListedArtifact, ListedJob, Pull, Run
+from bot.model.jobs import Annotation
+from bot.model.patch import Patch
+
+# Where GitHub cuts its lists of files.
+_COMPARE_FILES = 300
+_PULL_FILES = 3000
+_SMALL_PAGE = 30
+
+
+class Repository:
+    def __init__(self, transport: Transport, name: str) -> None:
+        self.calls = Calls(transport, f"/repos/{quote(name)}")
+
+    async def pull(self, number: int) -> Pull:
+        return payloads.pull(await self.calls.get(f"/pulls/{number}"))
+
+    async def open_pulls(self, head: str | None = None, *, most: int = 1000) -> list[Pull]:
+        """All open pull requests, the latest changed first, or those from `head`, as "owner:branch"."""
+        query = {"head": head} if head else {"sort": "updated", "direction": "desc"}
+        found = await self.calls.items("/pulls", None, most=most, state="open", **query)
+        return [payloads.pull(item) for item in found]
+
+    async def pulls_that_brought(self, commit: str) -> list[Pull]:
+        return [payloads.pull(item) for item in await self.calls.get(f"/commits/{commit}/pulls")]
+
+    async def pull_patch(self, number: int) -> Patch:
+        return payloads.patch(await self.calls.items(f"/pulls/{number}/files"), _PULL_FILES)
+
+    async def compare(self, base: str, head: str) -> Compared:
+        # The page size bounds the commits, which we do not need. The files all come on the first page.
+        data = await self.calls.get(f"/compare/{quote(base)}...{quote(head)}", per_page=1)
+        return Compared(
+            merge_base=data["merge_base_commit"]["sha"],
+            behind_by=data["behind_by"],
+            patch=payloads.patch(data.get("files") or (), _COMPARE_FILES),
+        )
+
+    async def parents(self, commit: str) -> dict[str, tuple[str, ...]]:
+        """The parents of a commit and of its latest ancestors."""
+        found = await self.calls.get("/commits", sha=commit, per_page=PAGE)
+        return {item["sha"]: tuple(parent["sha"] for parent in item["parents"]) for item in found}
+
+    async def tree(self, commit: str) -> frozenset[str] | None:
+        """Every file's path, or None where GitHub cut the list: a match in part of it proves nothing."""
+        data = await self.calls.get(f"/git/trees/{commit}", recursive=1)
+        if data.get("truncated"):
+            return None
+        return frozenset(entry["path"] for entry in data["tree"] if entry["type"] == "blob")
+
+    async def file(self, path: str) -> bytes | None:
+        """A file on the default branch, or None where there is none."""
+        try:
+            data = await self.calls.get(f"/contents/{quote(path)}")
+        except RefusedError as error:
+            if error.status == 404:
+                return None
+            raise
+        if not isinstance(data, dict) or "content" not in data:
+            return None
+        if data.get("size") and not data["content"]:
+            raise TooLargeError("it is larger than 1 MB")
+        return base64.b64decode(data["content"])
+
+    async def can_write(self, user: str) -> bool:
+        try:
+            data = await self.calls.get(f"/collaborators/{quote(user, safe='')}/permission")
+        except RefusedError:
+            return False
+        return data.get("permission") in ("admin", "maintain", "write")
+
+    async def run(self, run_id: int, repo_id: int) -> Run:
+        return payloads.run(await self.calls.get(f"/actions/runs/{run_id}"), repo_id)
+
+    async def runs_of_commit(self, commit: str, repo_id: int) -> list[Run]:
+        found = await self.calls.items("/actions/runs", "workflow_runs", most=500, head_sha=commit)
+        return [payloads.run(item, repo_id) for item in found]
+
+    async def pushes(self, workflow_id: int, branch: str, repo_id: int, *, most: int) -> list[Run]:
+        """A workflow's latest push runs on a branch."""
+        path = f"/actions/workflows/{workflow_id}/runs"
+        found = await self.calls.items(path, "workflow_runs", most=most, branch=branch, event="push")
+        return [payloads.run(item, repo_id) for item in found]
+
+    async def jobs(self, run: Run) -> list[ListedJob]:
+        """The jobs of every attempt: `latest` has been seen to list only those that ran again."""
+        path = f"/actions/runs/{run.id}/jobs"
+        which = "all" if run.attempt > 1 or run.rerunning else "latest"
+        try:
+            found = await self.calls.items(path, "jobs", filter=which)
+        except UnavailableError:
+            # A large run's full pages can time out on GitHub's side every time.
+            found = await self.calls.items(path, "jobs", filter=which, per_page=_SMALL_PAGE)
+        return [payloads.job(item) for item in found]
+
+    async def artifacts(self, run: Run) -> list[ListedArtifact]:
+        found = await self.calls.items(f"/actions/runs/{run.id}/artifacts", "artifacts")
+        return [payloads.artifact(item) for item in found]
+
+    async def annotations(self, check_id: int) -> tuple[Annotation, ...]:
+        """Those of a check run, or of a job, whose id is also its check run's."""
+        try:
+            found = await self.calls.items(f"/check-runs/{check_id}/annotations", most=500)
+        except RefusedError:
+            return ()
+        return tuple(payloads.annotation(item) for item in found)
+
+    def job_log(self, job: ListedJob) -> Download:
+        return self._download(f"/actions/jobs/{job.id}/logs")
+
+    def run_logs(self, run: Run) -> Download:
+        attempt = f"/attempts/{run.attempt}" if run.attempt > 1 or run.rerunning else ""
+        return self._download(f"/actions/runs/{run.id}{attempt}/logs")
+
+    def artifact(self, artifact: ListedArtifact) -> Download:
+        return self._download(f"/actions/artifacts/{artifact.id}/zip")
+
+    def _download(self, path: str) -> Download:
+        return Download(self.calls.transport, self.calls.prefix + path)
