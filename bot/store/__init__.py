@@ -1,0 +1,1 @@
+"""Tables, migrations and the queue, on SQLite or PostgreSQL."""

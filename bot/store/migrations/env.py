@@ -1,0 +1,7 @@
+"""Alembic's entry point. `Database.open` hands it a connection that holds the migration lock."""
+
+from alembic import context
+
+# SQLite can alter a table only by copying it, which batch mode does.
+context.configure(connection=context.config.attributes["connection"], render_as_batch=True)
+context.run_migrations()

@@ -1,0 +1,49 @@
+"""Deleting what is old or no longer ours, and remembering how far catch-up has read."""
+
+import time
+
+import sqlalchemy as sa
+
+from bot.store import tables
+from bot.store.database import Database
+
+_DELIVERIES = "deliveries"
+# A pull request that wakes after its scans are gone still has what its maintainers accepted.
+_PULL_RETENTIONS = 3
+
+
+async def forget(database: Database, installation: int, repo_id: int | None) -> None:
+    statements = []
+    for table in (*tables.REPO_TABLES, *([tables.installations] if repo_id is None else [])):
+        statement = table.delete().where(table.c.installation == installation)
+        statements.append(statement if repo_id is None else statement.where(table.c.repo == repo_id))
+    await database.execute(*statements)
+
+
+async def prune(database: Database, retention_seconds: float) -> None:
+    cutoff = time.time() - retention_seconds
+    for table in (tables.results, tables.runs, tables.watches, tables.flakes, tables.orders):
+        await database.execute(table.delete().where(table.c.stored_at < cutoff))
+    pulls, accepted = tables.pulls, tables.acceptances
+    has_pull = sa.exists().where(*(pulls.c[key.name] == accepted.c[key.name] for key in pulls.primary_key))
+    await database.execute(
+        pulls.delete().where(pulls.c.stored_at < time.time() - _PULL_RETENTIONS * retention_seconds),
+        accepted.delete().where(~has_pull),
+    )
+    if database.is_sqlite:
+        await database.transact(_release_space)
+
+
+def _release_space(connection: sa.Connection) -> None:
+    # Run as a script because the statement frees one page each time that it is stepped.
+    connection.connection.cursor().executescript("PRAGMA incremental_vacuum(20000)")
+
+
+async def delivery_mark(database: Database) -> int:
+    """The id up to which every delivery is known to be settled."""
+    rows = await database.rows(tables.marks.select().where(tables.marks.c.name == _DELIVERIES))
+    return int(rows[0].value) if rows else 0
+
+
+async def set_delivery_mark(database: Database, delivery_id: int) -> None:
+    await database.execute(database.upsert(tables.marks, {"name": _DELIVERIES, "value": delivery_id}))
