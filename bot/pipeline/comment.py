@@ -1,0 +1,96 @@
+"""Keeping exactly one comment."""
+
+import time
+from contextlib import suppress
+
+import structlog
+
+from bot.github.app import App
+from bot.github.errors import RateLimitedError, RefusedError, UnavailableError
+from bot.github.publisher import Publisher
+from bot.model.github import Comment
+from bot.report.comment import MARKER
+from bot.store.pulls import PullState, PullStore
+
+log = structlog.get_logger()
+# Creating a comment has no idempotency key, and the list can lag behind a write. After a post whose fate
+# is unknown, the comment must stay absent for this long before it is posted again.
+_DOUBT_SECONDS = 12
+
+
+class CommentKeeper:
+    def __init__(
+        self, app: App, publisher: Publisher, store: PullStore, state: PullState, number: int
+    ) -> None:
+        self._app = app
+        self._publisher = publisher
+        self._store = store
+        self._state = state
+        self._number = number
+        self._ours: list[Comment] = []
+
+    async def find(self) -> None:
+        marked = [
+            c for c in await self._publisher.comments(self._number) if c.body.lstrip().startswith(MARKER)
+        ]
+        self._ours = [comment for comment in marked if await self._is_ours(comment)]
+
+    @property
+    def body(self) -> str:
+        return self._ours[0].body if self._ours else ""
+
+    @property
+    def may_exist(self) -> bool:
+        return bool(self._ours or self._state.comment_id or self._state.posted_at)
+
+    async def write(self, body: str, *, may_create: bool) -> bool:
+        """Whether anything was written."""
+        for extra in self._ours[1:]:
+            with suppress(RefusedError):
+                await self._publisher.delete_comment(extra.id)
+        comment_id = self._ours[0].id if self._ours else self._state.comment_id
+        if comment_id is not None:
+            if comment_id != self._state.comment_id:
+                await self._store.note_comment(comment_id)
+            if _same(self.body, body):
+                return False
+            if await self._edit(comment_id, body):
+                return True
+        elif time.time() - (self._state.posted_at or 0) < _DOUBT_SECONDS:
+            raise UnavailableError("the last post may yet appear")
+        if may_create:
+            await self._create(body)
+        return may_create
+
+    async def _is_ours(self, comment: Comment) -> bool:
+        """Anyone can paste the marker, and so can another App."""
+        if comment.app_id is not None:
+            return comment.app_id == self._app.id
+        return comment.bot_login is not None and comment.bot_login == await self._app.login()
+
+    async def _edit(self, comment_id: int, body: str) -> bool:
+        try:
+            await self._publisher.edit_comment(comment_id, body)
+        except RefusedError as error:
+            if error.status != 404:
+                raise
+            log.info("the comment was deleted")
+            await self._store.note_comment(None)
+            return False
+        return True
+
+    async def _create(self, body: str) -> None:
+        await self._store.note_comment(None, posted_at=time.time())
+        try:
+            comment_id = await self._publisher.create_comment(self._number, body)
+        except (RefusedError, RateLimitedError):
+            await self._store.note_comment(None)
+            raise
+        except UnavailableError:
+            await self._store.note_comment(None, posted_at=time.time())
+            raise
+        await self._store.note_comment(comment_id)
+
+
+def _same(stored: str, body: str) -> bool:
+    return stored.replace("\r\n", "\n").strip() == body.strip()

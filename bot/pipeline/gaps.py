@@ -1,0 +1,38 @@
+"""Saying what could not be read. Pure."""
+
+from collections.abc import Iterable, Iterator
+
+from bot.model.jobs import Job
+from bot.model.scan import Outcome
+from bot.model.verdict import Note
+
+_NAMED = 3
+
+
+def gap_notes(jobs: Iterable[Job], side: str) -> list[Note]:
+    """One note for each reason, naming the first few jobs or files that it holds for."""
+    names: dict[str, dict[str, None]] = {}
+    for job in jobs:
+        for name, problem in _gaps(job):
+            names.setdefault(problem, {})[name] = None
+    notes = []
+    for problem, affected in names.items():
+        named = list(affected)[:_NAMED]
+        more = f" and {len(affected) - len(named):,} more" if len(affected) > len(named) else ""
+        text = f"Not read in full on the {side}: {', '.join(['{}'] * len(named))}{more} ({{}})."
+        notes.append(Note(text=text, quoted=(*named, problem)))
+    return notes
+
+
+def _gaps(job: Job) -> Iterator[tuple[str, str]]:
+    # Nobody expects results of a cancelled job.
+    if job.problem and job.outcome is not Outcome.CANCELLED:
+        yield job.name, job.problem
+    if job.scan and job.scan.incomplete:
+        yield job.name, job.scan.incomplete
+    for artifact in job.artifacts:
+        if artifact.problem:
+            yield f"artifact {artifact.name}", artifact.problem
+        for file in artifact.files:
+            if problem := file.problem or (file.scan and file.scan.incomplete):
+                yield f"{artifact.name}/{file.name}" if file.name != artifact.name else file.name, problem

@@ -1,0 +1,92 @@
+"""One look at one pull request: what it works with, and what it met on the way."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass, field
+from enum import IntEnum
+from hashlib import sha256
+from typing import TypeVar
+
+from bot import scan
+from bot.github.errors import RefusedError, UnavailableError
+from bot.github.repository import Repository
+from bot.model.github import Pull
+from bot.model.scan import ScanOptions
+from bot.model.verdict import Note
+from bot.pipeline.memory import Cache, Memory
+from bot.pipeline.scanner import Scanner
+from bot.repo_config import RepoConfig
+
+T = TypeVar("T")
+# GitHub allows an installation 100 requests at once, and several of its pull requests may be in hand.
+_AT_ONCE = 4
+
+
+class Trouble(IntEnum):
+    """Why another look, soon, might see more."""
+
+    NONE = 0
+    LATE = 1  # Something is not there, and may be on its way.
+    FAULT = 2  # GitHub failed to give something.
+
+
+@dataclass(slots=True, kw_only=True)
+class Inquiry:
+    github: Repository
+    pull: Pull
+    memory: Memory
+    scanner: Scanner
+    config: RepoConfig = field(default_factory=RepoConfig)
+    options: ScanOptions = field(default_factory=ScanOptions)
+    # What was stored before this moment is fetched again.
+    fresh_since: float = 0
+    # The caller would rather try again than publish with something missing.
+    patient: bool = False
+    progress: Callable[[str], None] = lambda _: None
+
+    notes: list[Note] = field(default_factory=list)
+    trouble: Trouble = Trouble.NONE
+    awaits_base: bool = False
+
+    @property
+    def cache(self) -> Cache:
+        return Cache(self.memory, self.fresh_since)
+
+    @property
+    def scan_version(self) -> str:
+        """All that a scan depends on, apart from its input."""
+        return f"{scan.VERSION}.{sha256(repr(self.options.matchers).encode()).hexdigest()[:12]}"
+
+    def note(self, text: str, *quoted: str) -> None:
+        if (note := Note(text=text, quoted=quoted)) not in self.notes:
+            self.notes.append(note)
+
+    def met(self, trouble: Trouble) -> None:
+        self.trouble = max(self.trouble, trouble)
+
+    async def optional(self, call: Awaitable[T]) -> T | None:
+        """For what the report can do without. A rate limit still stops the whole task."""
+        try:
+            return await call
+        except RefusedError:
+            return None
+        except UnavailableError:
+            self.met(Trouble.FAULT)
+            return None
+
+
+async def each(work: Callable[[T], Awaitable[None]], items: Iterable[T]) -> None:
+    """Do a few at a time. The first error stops the rest, and is raised as itself."""
+    waiting = iter(items)
+
+    async def drain() -> None:
+        for item in waiting:
+            await work(item)
+
+    tasks = [asyncio.ensure_future(drain()) for _ in range(_AT_ONCE)]
+    try:
+        await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)

@@ -1,0 +1,122 @@
+"""The one task that writes: read a pull request's present state, and publish what that state calls for."""
+
+import asyncio
+from collections.abc import Awaitable, Sequence
+from dataclasses import dataclass, replace
+
+import structlog
+
+from bot.compare.accept import accept
+from bot.github.app import App
+from bot.github.errors import RefusedError
+from bot.github.publisher import Publisher
+from bot.github.repository import Repository
+from bot.model.github import Run
+from bot.model.tasks import Refresh
+from bot.model.verdict import Report
+from bot.pipeline.assess import Assessment, assess, head_runs
+from bot.pipeline.check import write_check
+from bot.pipeline.comment import CommentKeeper
+from bot.pipeline.config import configure
+from bot.pipeline.inquiry import Inquiry, Trouble
+from bot.pipeline.orders import Orders
+from bot.pipeline.runs import settled
+from bot.pipeline.scanner import Scanner
+from bot.repo_config import CommentMode
+from bot.report.check import render_check
+from bot.report.comment import described_head, has_news, render_comment
+from bot.store.database import Database
+from bot.store.history import History
+from bot.store.pulls import PullStore
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Refreshed:
+    wrote_comment: bool = False
+    trouble: Trouble = Trouble.NONE
+    # A run is still going. Its end should wake us, but GitHub does not promise to deliver it.
+    waiting: bool = False
+
+
+async def refresh(
+    task: Refresh, app: App, github: Repository, database: Database, scanner: Scanner, *, patient: bool
+) -> Refreshed:
+    """While `patient`, a report that another try might complete is not published."""
+    pull = await github.pull(task.pull)
+    if pull.repo_id != task.repo.id:
+        log.info("the repository's name now belongs to another")
+        return Refreshed()
+    history, store = History(database, task.repo), PullStore(database, task.repo, pull.number)
+    state = await store.visit(pull.head)
+    orders = Orders(github, pull, store, state)
+    comment = CommentKeeper(app, Publisher(github), store, state, pull.number)
+    await comment.find()
+    await orders.acknowledge()
+    inquiry = Inquiry(
+        github=github,
+        pull=pull,
+        memory=history,
+        scanner=scanner,
+        patient=patient,
+        fresh_since=orders.rerun_asked_at,
+    )
+
+    must_speak = bool(comment.may_exist or orders.waiting or orders.answers)
+    runs = await head_runs(inquiry) if pull.is_open or must_speak else []
+    if not must_speak and not any(map(settled, runs)):
+        await history.watch(pull.number, ())
+        return Refreshed(waiting=bool(runs))
+
+    await configure(inquiry)
+    assessment = await _assess_latest(inquiry, runs, described_head(comment.body))
+    if patient and inquiry.trouble:
+        return Refreshed(trouble=inquiry.trouble)
+    await orders.obey(assessment)
+    verdict = await asyncio.to_thread(accept, assessment.report.verdict, orders.acceptances)
+    report = replace(assessment.report, verdict=verdict, answers=orders.answers)
+
+    body = await asyncio.to_thread(render_comment, report)
+    may_create = bool(report.answers) or (pull.is_open and _wants_comment(report, inquiry.config.comment))
+    wrote = await _unless_refused(comment.write(body, may_create=may_create), "comment")
+    if report.has_results and not report.newer_head:
+        output = await asyncio.to_thread(render_check, report, inquiry.config.fail_on)
+        await _unless_refused(
+            write_check(github, app.id, pull, output, force=bool(inquiry.fresh_since)), "check run"
+        )
+    if not pull.is_open:
+        await history.watch(pull.number, ())
+    waiting = bool(report.pending) or inquiry.awaits_base
+    return Refreshed(wrote_comment=bool(wrote), trouble=inquiry.trouble, waiting=waiting)
+
+
+async def _assess_latest(inquiry: Inquiry, runs: Sequence[Run], described: str | None) -> Assessment:
+    """The head, or until that has results, the commit that the comment describes."""
+    pull, notes = inquiry.pull, list(inquiry.notes)
+    current = await assess(inquiry, runs)
+    if current.report.has_results or described in (None, pull.head):
+        return current
+    earlier = replace(inquiry, pull=replace(pull, head=described), notes=notes)
+    older = (await assess(earlier, await head_runs(earlier))).report
+    inquiry.met(earlier.trouble)
+    if not older.has_results:
+        return current
+    notes = list(dict.fromkeys((*current.report.notes, *older.notes)))
+    report = replace(older, newer_head=pull.head, pending=current.report.pending, notes=tuple(notes))
+    return replace(current, report=report)
+
+
+def _wants_comment(report: Report, mode: CommentMode) -> bool:
+    if not report.has_results or mode is CommentMode.NEVER:
+        return False
+    return mode is CommentMode.ALWAYS or has_news(report)
+
+
+async def _unless_refused(write: Awaitable[bool | None], what: str) -> bool | None:
+    """A locked pull request, an archived repository or a permission not granted: no retry would help."""
+    try:
+        return await write
+    except RefusedError as error:
+        log.warning(f"GitHub refused the {what}", cause=str(error))
+        return None

@@ -1,0 +1,126 @@
+"""Which jobs and artifacts speak for a run, after re-runs. Pure."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from bot.model.github import ListedArtifact, ListedJob, Run
+from bot.model.scan import Outcome
+
+_OUTCOMES = {
+    "success": Outcome.PASSED,
+    "neutral": Outcome.PASSED,
+    "failure": Outcome.FAILED,
+    "startup_failure": Outcome.FAILED,
+    "cancelled": Outcome.CANCELLED,
+    "timed_out": Outcome.TIMED_OUT,
+}
+# Jobs that one cancellation stops end within this many seconds of each other.
+_TOGETHER_SECONDS = 90
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Seat:
+    """One execution of a job."""
+
+    job: ListedJob
+    # Lasts across a partial re-run, which gives the jobs that it carries over new ids.
+    key: str
+    has_twin: bool  # Long names are cut, so two jobs can share one.
+    earlier: tuple["Seat", ...] = ()  # The executions that this one replaced.
+
+    @property
+    def name(self) -> str:
+        return self.job.name
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.job.conclusion is None:
+            return Outcome.UNKNOWN
+        return _OUTCOMES.get(self.job.conclusion, Outcome.SKIPPED)
+
+    @property
+    def ran(self) -> bool:
+        """Whether it may have a log."""
+        if self.outcome is Outcome.CANCELLED:
+            return self.job.had_runner
+        return self.outcome is not Outcome.SKIPPED
+
+    @property
+    def finished(self) -> bool:
+        return self.outcome in (Outcome.PASSED, Outcome.FAILED)
+
+    def covers(self, moment: float) -> bool:
+        return (self.job.started_at or 0) <= moment <= (self.job.completed_at or 0)
+
+
+def seat_jobs(run: Run, jobs: Iterable[ListedJob]) -> list[Seat]:
+    """Each job's latest execution, as of the run's attempt."""
+    attempts: dict[int, list[ListedJob]] = defaultdict(list)
+    for job in sorted(jobs, key=lambda job: job.id):
+        if not _is_mere_check(job) and not (run.rerunning and job.attempt > run.attempt):
+            attempts[job.attempt].append(job)
+    latest: dict[tuple[str, int], Seat] = {}
+    for attempt in sorted(attempts):
+        total, seen = Counter(job.name for job in attempts[attempt]), Counter[str]()
+        for job in attempts[attempt]:
+            slot = (job.name, seen[job.name])
+            seen[job.name] += 1
+            key = f"{run.id}/{job.started_at}/{job.conclusion}/{slot[1]}/{job.name}"
+            earlier: tuple[Seat, ...] = ()
+            if before := latest.get(slot):
+                was_rerun = before.key != key and before.ran
+                earlier = (*before.earlier, replace(before, earlier=())) if was_rerun else before.earlier
+            latest[slot] = Seat(job=job, key=key, has_twin=total[job.name] > 1, earlier=earlier)
+    return list(latest.values())
+
+
+def _is_mere_check(job: ListedJob) -> bool:
+    """A check run that a workflow made, such as a test reporter's. GitHub lists those among the jobs."""
+    is_stopped = job.conclusion in ("cancelled", "skipped")
+    return not job.had_runner and not job.asked_for_runner and not is_stopped
+
+
+def current_artifacts(
+    artifacts: Sequence[ListedArtifact], seats: Sequence[Seat], owners: Mapping[int, str]
+) -> list[ListedArtifact]:
+    """Leave out what a re-run replaced. `owners` has, by artifact id, the key of the seat that claims it."""
+    keys = {seat.key for seat in seats}
+    replaced = [earlier for seat in seats for earlier in seat.earlier]
+
+    def is_replaced(artifact: ListedArtifact) -> bool:
+        if artifact.id in owners:
+            return owners[artifact.id] not in keys
+        made = artifact.created_at
+        return any(seat.covers(made) for seat in replaced) and not any(seat.covers(made) for seat in seats)
+
+    # Ids are not in the order of creation.
+    ordered = sorted((a for a in artifacts if not is_replaced(a)), key=lambda a: (a.created_at, a.id))
+    newest = {artifact.name: artifact for artifact in ordered}
+    newest_of_owner = {(a.name, owners[a.id]): a for a in ordered if a.id in owners}
+    kept = {artifact.id for artifact in (*newest.values(), *newest_of_owner.values())}
+    return sorted((a for a in ordered if a.id in kept), key=lambda artifact: artifact.name)
+
+
+def cancelled_together(seats: Iterable[Seat]) -> list[list[Seat]]:
+    """The cancelled jobs that started, in groups that ended together, each in the order of their ends."""
+    cancelled = [seat for seat in seats if seat.outcome is Outcome.CANCELLED and seat.ran]
+    groups: list[list[Seat]] = []
+    for seat in sorted(cancelled, key=_end):
+        if groups and _end(seat) - _end(groups[-1][-1]) <= _TOGETHER_SECONDS:
+            groups[-1].append(seat)
+        else:
+            groups.append([seat])
+    return groups
+
+
+def likeliest_timeouts(group: Sequence[Seat], few: int) -> list[Seat]:
+    """A job that met its time limit ends first, if it took the rest with it, and has usually run longest."""
+    if len(group) <= few:
+        return list(group)
+    longest = max(group, key=lambda seat: _end(seat) - (seat.job.started_at or 0))
+    return [group[0]] if longest is group[0] else [group[0], longest]
+
+
+def _end(seat: Seat) -> float:
+    return seat.job.completed_at or 0

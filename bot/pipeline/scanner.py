@@ -1,0 +1,133 @@
+"""Scanning off the event loop, in processes that can be killed at a time limit."""
+
+import asyncio
+import os
+import shutil
+import sys
+import tempfile
+import time
+import uuid
+from asyncio.subprocess import PIPE, Process
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+import msgspec
+import structlog
+
+from bot import metrics
+from bot.limits import MAX_DOWNLOAD_SECONDS, MAX_SCAN_SECONDS
+from bot.model.jobs import ScannedFile
+from bot.model.scan import ScanOptions
+from bot.pipeline import scan_process
+from bot.pipeline.scan_process import LENGTH, Request, frame
+
+log = structlog.get_logger()
+# Two at least, so that one large log never holds up every other.
+_PROCESSES = min(max(os.cpu_count() or 2, 2), 4)
+# Bounds the disk that downloads take.
+_SPOOLED_FILES = 24
+
+
+class ScannerDiedError(Exception):
+    """The process ended without an answer, as when it is killed for its memory."""
+
+
+class Scanner:
+    def __init__(self, spool: Path | None = None, seconds: float = MAX_SCAN_SECONDS) -> None:
+        """Downloads wait under `spool`, or else in the system's temporary folder."""
+        if spool:
+            spool.mkdir(exist_ok=True)
+        self._folder = Path(tempfile.mkdtemp(prefix="logscan-", dir=spool))
+        self._seconds = seconds
+        self._room = asyncio.Semaphore(_SPOOLED_FILES)
+        self._turn = asyncio.Semaphore(_PROCESSES)
+        self._idle: list[Process] = []
+
+    async def __aenter__(self) -> "Scanner":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        while self._idle:
+            await _kill(self._idle.pop())
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    @asynccontextmanager
+    async def spool(self) -> AsyncIterator[Path]:
+        """A path to download to. Raw logs are never kept."""
+        async with self._room:
+            self._folder.mkdir(parents=True, exist_ok=True)  # Another worker prunes it when it lies idle.
+            path = self._folder / uuid.uuid4().hex
+            try:
+                yield path
+            finally:
+                path.unlink(missing_ok=True)
+
+    async def scan(
+        self, path: Path, name: str, options: ScanOptions, *, artifact: bool = False
+    ) -> list[ScannedFile]:
+        """The file's scan, or one for each file in it. At the time limit, those done so far are kept."""
+        request = Request(path=str(path), name=name, artifact=artifact, options=options)
+        files: list[ScannedFile] = []
+        async with self._turn:
+            process = await self._take()
+            healthy = False
+            try:
+                await self._ask(process, request, files)
+                healthy = True
+            except TimeoutError:
+                files.append(ScannedFile(name=name, problem=f"it takes over {self._seconds:g} s to scan"))
+            except (asyncio.IncompleteReadError, ConnectionError):
+                log.error("the scanning process died", file=name)
+                raise ScannerDiedError from None
+            finally:
+                if healthy:
+                    self._idle.append(process)
+                else:
+                    await _kill(process)
+        metrics.SCANNED_BYTES.inc(_size(path))
+        return files
+
+    async def _take(self) -> Process:
+        while self._idle:
+            if (process := self._idle.pop()).returncode is None:
+                return process
+        # It reads what strangers wrote, so it is given no secrets. -P keeps the working folder off its path.
+        environment = {k: v for k, v in os.environ.items() if not k.startswith(("LOGSCAN_", "DATABASE_URL"))}
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
+        command = (sys.executable, "-P", "-m", scan_process.__name__)
+        # In its own session, Ctrl-C leaves it to finish while the worker drains.
+        return await asyncio.create_subprocess_exec(
+            *command, stdin=PIPE, stdout=PIPE, env=environment, start_new_session=True
+        )
+
+    async def _ask(self, process: Process, request: Request, files: list[ScannedFile]) -> None:
+        assert process.stdin and process.stdout
+        process.stdin.write(frame(msgspec.json.encode(request)))
+        await process.stdin.drain()
+        while True:
+            async with asyncio.timeout(self._seconds):
+                [size] = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
+                reply = await process.stdout.readexactly(size)
+            if not reply:
+                return
+            files.append(msgspec.json.decode(reply, type=ScannedFile))
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size
+
+
+async def _kill(process: Process) -> None:
+    with suppress(ProcessLookupError):
+        process.kill()
+    await process.communicate()
+
+
+def prune_spool(spool: Path, *, everything: bool = False) -> None:
+    """Delete what killed workers left. Others may share the folder, so by default only what is old."""
+    cutoff = time.time() - 6 * MAX_DOWNLOAD_SECONDS
+    for folder in spool.glob("logscan-*"):
+        with suppress(OSError):
+            if everything or folder.stat().st_mtime < cutoff:
+                shutil.rmtree(folder)
