@@ -108,7 +108,9 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--port", type=_port, help="default: $PORT, else 8080")
     serve.add_argument("--no-worker", action="store_true", help="leave the work to 'logscan worker'")
 
-    command("worker", "run a worker alone, for deployments on PostgreSQL")
+    worker = command("worker", "run a worker alone, for deployments on PostgreSQL")
+    worker.add_argument("--metrics-port", type=_port, metavar="PORT", help="serve this worker's /metrics there")
+
     command("doctor", "check the settings, the App and the database, and say how to mend each fault")
     return parser
 

@@ -1,0 +1,98 @@
+"""An event to stored tasks."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import structlog
+from msgspec.structs import replace
+
+from bot.commands import PREFIX, Verb, parse_commands
+from bot.github.events import Commented, Event, PullChanged, Removed, RerunPressed, RunChanged
+from bot.limits import MAX_COMMANDS_PER_MINUTE
+from bot.model.github import Repo
+from bot.model.tasks import Forget, Order, Refresh, Resolve, Task, Ticket
+from bot.store.database import Database
+from bot.store.history import History
+from bot.store.pulls import PullStore
+from bot.store.queue import Queue
+
+log = structlog.get_logger()
+# So many commands past the limit are refused in words. A refusal costs writes too, so the rest are dropped.
+_FLOOD_REFUSALS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Intake:
+    database: Database
+    queue: Queue
+    delivery: str
+    received_at: float
+
+    async def store(self, event: Event) -> bool:
+        """Whether the event called for any work."""
+        tasks = await self._tasks(event)
+        for task in tasks:
+            await self.queue.put(Ticket(task=task, delivery=self.delivery, received_at=self.received_at))
+        return bool(tasks)
+
+    async def _tasks(self, event: Event) -> list[Task]:
+        match event:
+            case RunChanged(repo=repo, run=run) if run.finished:
+                return [Resolve(repo=repo, run=run)]
+            case RunChanged(repo=repo, run=run):
+                await History(self.database, repo).note_run(run)
+                return []
+            case PullChanged(repo=repo, pull=pull):
+                return [Refresh(repo=repo, pull=pull)]
+            case Commented():
+                return await self._order(event.repo, event.pull, await self._commands(event))
+            case RerunPressed():
+                return await self._rerun(event)
+            case Removed(installation=installation, repo_ids=repo_ids):
+                ids = [None] if repo_ids is None else repo_ids
+                return [Forget(installation=installation, repo_id=repo_id) for repo_id in ids]
+
+    async def _commands(self, event: Commented) -> list[Order]:
+        if PREFIX not in event.body.lower():
+            return []
+        return [
+            Order(
+                key=f"comment/{event.comment_id}/{index}",
+                comment_id=event.comment_id,
+                user=event.user,
+                verb=command.verb,
+                target=command.target,
+                reason=command.reason,
+                problem=command.problem,
+                received_at=self.received_at,
+            )
+            for index, command in enumerate(await asyncio.to_thread(parse_commands, event.body))
+        ]
+
+    async def _rerun(self, event: RerunPressed) -> list[Task]:
+        pulls = (
+            [event.pull] if event.pull else await History(self.database, event.repo).pulls_at(event.commit)
+        )
+        key = f"delivery/{self.delivery}"
+        order = Order(
+            key=key, comment_id=None, user=event.user, verb=Verb.RERUN, received_at=self.received_at
+        )
+        return [task for pull in pulls for task in await self._order(event.repo, pull, [order])]
+
+    async def _order(self, repo: Repo, pull: int, orders: Sequence[Order]) -> list[Task]:
+        """The orders wait in a table of their own, because queued refreshes collapse into one."""
+        if not orders:
+            return []
+        store = PullStore(self.database, repo, pull)
+        room = MAX_COMMANDS_PER_MINUTE - await store.orders_since(self.received_at - 60)
+        kept = [
+            replace(order, flood=i >= room) for i, order in enumerate(orders) if i < room + _FLOOD_REFUSALS
+        ]
+        if not kept:
+            log.warning(
+                "dropped commands past the limit", delivery=self.delivery, repository=repo.name, pr=pull
+            )
+            return []
+        await store.add_orders(kept)
+        return [Refresh(repo=repo, pull=pull)]

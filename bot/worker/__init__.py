@@ -1,0 +1,1 @@
+"""Tasks to the pipeline: retries, pacing, catch-up and pruning."""

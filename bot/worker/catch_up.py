@@ -1,0 +1,57 @@
+"""Asking again for deliveries that failed, which GitHub never retries by itself."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+import structlog
+
+from bot.github.app import App
+from bot.github.errors import RefusedError
+from bot.github.events import is_wanted
+from bot.model.github import Delivery
+from bot.store import upkeep
+from bot.store.database import Database
+
+log = structlog.get_logger()
+_MOST_LISTED = 20_000
+# GitHub allows about 180 writes a minute to one endpoint.
+_MOST_ASKED = 150
+_MOST_TRIES = 10
+# Our own refusals of a body, which would be the same again.
+_FINAL = (400, 413)
+
+
+def unsettled(deliveries: Sequence[Delivery]) -> list[list[Delivery]]:
+    """The tries of each event that we need and never accepted, oldest first."""
+    tries: dict[str, list[Delivery]] = {}
+    for delivery in sorted(deliveries, key=lambda delivery: delivery.id):
+        if is_wanted(delivery.event, delivery.action):
+            tries.setdefault(delivery.guid, []).append(delivery)
+    return [
+        own
+        for own in tries.values()
+        if len(own) < _MOST_TRIES
+        and not any(200 <= each.status < 300 or each.status in _FINAL for each in own)
+    ]
+
+
+def is_due(tries: Sequence[Delivery], now: float) -> bool:
+    """At once after the first failures, then more rarely, for about a day in all."""
+    return len(tries) < 3 or now - tries[-1].delivered_at >= 60 * 3 ** (len(tries) - 3)
+
+
+async def catch_up(app: App, database: Database) -> None:
+    deliveries = await app.deliveries(after=await upkeep.delivery_mark(database), most=_MOST_LISTED)
+    missed = unsettled(deliveries)
+    due = [tries[0] for tries in missed if is_due(tries, time.time())][:_MOST_ASKED]
+    refused = {delivery.id for delivery in due}
+    for delivery in due:
+        with suppress(RefusedError):  # Too old to be sent again.
+            await app.redeliver(delivery)
+            refused.remove(delivery.id)
+    if len(due) > len(refused):
+        log.info("asked for missed deliveries", count=len(due) - len(refused))
+    if deliveries:
+        still_open = (tries[0].id - 1 for tries in missed if tries[0].id not in refused)
+        await upkeep.set_delivery_mark(database, min(still_open, default=max(each.id for each in deliveries)))

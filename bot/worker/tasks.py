@@ -1,0 +1,129 @@
+"""Running one task, and deciding what becomes of it when it fails."""
+
+import asyncio
+import time
+
+import sqlalchemy.exc
+import structlog
+
+from bot import metrics
+from bot.github.app import App
+from bot.github.errors import NotInstalledError, RateLimitedError, RefusedError, UnavailableError
+from bot.github.repository import Repository
+from bot.model.github import Repo
+from bot.model.tasks import Forget, Refresh, Resolve, Ticket
+from bot.pipeline.inquiry import Trouble
+from bot.pipeline.refresh import refresh
+from bot.pipeline.resolve import pulls_to_refresh
+from bot.pipeline.scanner import Scanner, prune_spool
+from bot.settings import Settings
+from bot.store import upkeep
+from bot.store.database import Database
+from bot.store.history import History
+from bot.store.queue import Queue
+from bot.worker import retries
+from bot.worker.catch_up import catch_up
+from bot.worker.retries import Again
+from bot.worker.throttle import Throttle
+
+log = structlog.get_logger()
+_TRIES = {Trouble.NONE: 0, Trouble.LATE: retries.TRIES_IF_LATE, Trouble.FAULT: retries.TRIES_IF_UNAVAILABLE}
+
+
+class Tasks:
+    def __init__(
+        self, settings: Settings, database: Database, queue: Queue, app: App, scanner: Scanner
+    ) -> None:
+        self._settings = settings
+        self._database = database
+        self._queue = queue
+        self._app = app
+        self._scanner = scanner
+        self._catch_up_after = 0.0
+
+    async def run(self, ticket: Ticket) -> None:
+        task = ticket.task
+        name = type(task).__name__.lower()
+        structlog.contextvars.bind_contextvars(task=name, delivery=ticket.delivery)
+        if isinstance(task, Resolve | Refresh):
+            structlog.contextvars.bind_contextvars(
+                repository=task.repo.name, installation=task.repo.installation
+            )
+        result, again = await self._attempt(ticket)
+        metrics.TASKS.labels(name, result).inc()
+        if again:
+            await self._queue.put(again.ticket, again.delay)
+
+    async def _attempt(self, ticket: Ticket) -> tuple[str, Again | None]:
+        try:
+            return "done", await self._perform(ticket)
+        except RateLimitedError as error:
+            log.warning("waiting out a rate limit", seconds=round(error.seconds))
+            return "rate_limited", Again(ticket, error.seconds)
+        except (NotInstalledError, RefusedError) as error:
+            log.warning("GitHub refused; the task is dropped", cause=str(error))
+            return "refused", None
+        except (UnavailableError, sqlalchemy.exc.OperationalError) as error:
+            again = retries.after_failure(ticket, retries.TRIES_IF_UNAVAILABLE)
+            log.warning("the task failed", cause=str(error), retry_in=again and again.delay)
+            return "unavailable", again
+        except Exception:
+            again = retries.after_failure(ticket, retries.TRIES_IF_BROKEN)
+            log.exception("the task crashed", retry_in=again and again.delay)
+            return "crashed", again
+
+    async def _perform(self, ticket: Ticket) -> Again | None:
+        match task := ticket.task:
+            case Resolve():
+                await self._resolve(task, ticket)
+            case Refresh():
+                return await self._refresh(task, ticket)
+            case Forget():
+                await self._queue.drop(task.installation, task.repo_id)
+                await upkeep.forget(self._database, task.installation, task.repo_id)
+                log.info("deleted stored data", installation=task.installation, repository_id=task.repo_id)
+                # A task that was under way may still store something.
+                return retries.second_look(ticket) if task.repo_id is None and ticket.looks < 3 else None
+            case _:
+                await self._keep_up()
+        return None
+
+    async def _resolve(self, task: Resolve, ticket: Ticket) -> None:
+        github = await self._github(task.repo)
+        numbers = await pulls_to_refresh(github, History(self._database, task.repo), task.run)
+        for number in sorted(numbers):
+            work = Refresh(repo=task.repo, pull=number)
+            await self._queue.put(Ticket(task=work, delivery=ticket.delivery, received_at=ticket.received_at))
+        log.info("resolved", run=task.run.id, pulls=sorted(numbers))
+
+    async def _refresh(self, task: Refresh, ticket: Ticket) -> Again | None:
+        structlog.contextvars.bind_contextvars(pr=task.pull)
+        github, patient = await self._github(task.repo), ticket.failures < retries.PATIENT_TRIES
+        done = await refresh(task, self._app, github, self._database, self._scanner, patient=patient)
+        if done.wrote_comment and ticket.received_at:
+            metrics.EVENT_TO_COMMENT.observe(time.time() - ticket.received_at)
+        again = retries.after_failure(ticket, _TRIES[done.trouble])
+        again = again or (retries.second_look(ticket) if done.waiting else None)
+        log.info("refreshed", wrote_comment=done.wrote_comment, again_in=again and again.delay)
+        return again
+
+    async def _keep_up(self) -> None:
+        if time.time() >= self._catch_up_after:
+            try:
+                await catch_up(self._app, self._database)
+            except RateLimitedError as error:
+                self._catch_up_after = time.time() + error.seconds
+            except RefusedError as error:
+                log.warning("could not list deliveries; run `logscan doctor`", cause=str(error))
+            finally:
+                await self._prune()
+
+    async def _prune(self) -> None:
+        await self._queue.prune()
+        await upkeep.prune(self._database, self._settings.retention_days * 86400)
+        await asyncio.to_thread(prune_spool, self._settings.spool_dir)
+
+    async def _github(self, repo: Repo) -> Repository:
+        throttle = Throttle(self._database, repo.installation, self._settings.write_interval)
+        await throttle.admit()
+        return self._app.repository(repo, throttle)
