@@ -1,0 +1,44 @@
+# Each target sets up what it needs in .venv, at the versions in constraints.txt.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: demo run test lint bench pins
+
+demo: .venv/.app
+	@$(BIN)/logscan demo
+
+run: .venv/.app
+	@exec $(BIN)/logscan serve
+
+test: .venv/.dev
+	$(BIN)/pytest --quiet --numprocesses 3
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict bot
+
+bench: .venv/.dev
+	$(BIN)/python -m tests.bench.scan
+	$(BIN)/python -m tests.bench.compare
+	$(BIN)/python -m tests.bench.load
+
+# Moves every pin to the newest version that pyproject.toml allows.
+pins:
+	rm -rf .venv
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "logscan needs Python 3.11 or later: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.app: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable '.[dev]'
+	@touch $@ .venv/.app
