@@ -117,6 +117,14 @@ class Changes:
         block = None if number is None else self._files[path].blocks[number]
         return block is not None and block.other_start == block.other_stop
 
+    def is_stranded(self, path: str, line: int) -> bool:
+        """Whether the patch keeps this line between two changes, as a diff does with any line that recurs."""
+        file = self._files.get(path)
+        if file is None:
+            return False
+        after = bisect_right(file.starts, line)
+        return 0 < after < len(file.blocks) and file.blocks[after - 1].stop == line == file.starts[after] - 1
+
     def follow(self, path: str, line: int) -> tuple[int, int]:
         """The nearest line in the other commit, and how deep in a changed block this one lies, or 0."""
         file = self._files.get(path)

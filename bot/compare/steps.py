@@ -78,7 +78,7 @@ class Scope:
 
     def leaves_out(self, own_path: str, other_path: str) -> bool:
         """Whether only the first script's arguments name the file, or a folder that holds it."""
-        return _covers(self._lost, own_path) and not _covers(self._other, other_path)
+        return bool(self._lost) and _covers(self._lost, own_path) and not _covers(self._other, other_path)
 
 
 def _covers(words: set[str], path: str) -> bool:

@@ -1,7 +1,9 @@
 """The verdict on every diagnostic and every failed job."""
 
+import gc
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from enum import Enum, auto
 from types import MappingProxyType
 from typing import NamedTuple
@@ -38,6 +40,19 @@ class _Ruling(NamedTuple):
     on_changed_line: bool = False
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large comparison keeps a million objects to its end. Tracing them nearly doubles its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def compare(
     comparisons: Sequence[Comparison],
     *,

@@ -8,7 +8,7 @@ from bot.model.scan import Diagnostic
 # Many jobs print the same messages, and each is asked for several times.
 _CACHED = 1 << 14
 
-_QUOTES = str.maketrans(dict.fromkeys('‘’“”`"', "'"))
+_QUOTES = '‘’“”`"'
 _VOLATILE = re.compile(
     r"\b0x[0-9a-fA-F]{5,}\b|(?<=\+)0x[0-9a-fA-F]+"  # Addresses, and offsets into a section.
     r"|\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b"
@@ -18,7 +18,12 @@ _VOLATILE = re.compile(
     r"|(?:(?<![\w.])(?:/private)?(?:/var)?/tmp|/var/folders|[\\/](?:_temp|Temp))[\\/][^\s':,)]+"
     r"|(?:(?<=localhost:)|(?<=127\.0\.0\.1:)|(?<=\bpid[ =]))\d+"
 )
-_MAY_BE_VOLATILE = re.compile(r"\d|[tT]e?mp|folders")
+# Far cheaper than the patterns that they spare most messages.
+_MAY_BE_VOLATILE = re.compile(
+    r"[0-9](?:[-:x]| ?[nµum]?s)|[0-9a-f]{8}"
+    r"|[/\\](?:tmp|_temp|Temp|folders)|[: =][0-9]{2}"
+)
+_MAY_COUNT = re.compile(r"\b[0-9]")
 _LINE_REFERENCE = re.compile(r"(?P<lead>\blines? |\.[A-Za-z]{1,5}[:(])\d+(?:[:,-]\d+)*")
 _QUOTED = re.compile(r"(?<!\w)'[^']*'")
 # A number that is quoted, or says which argument, names a thing. Any other counts something.
@@ -26,6 +31,7 @@ _COUNT = re.compile(
     r"(?P<name>(?<!\w)'[^']*'|\b(?i:arg|argument|parameter|operand|index|item|entry) #?\d+)"
     r"|(?<![\w.])\d+(?:\.\d+)*(?!\w)"
 )
+_DIGITS = re.compile(r"\d+")
 _PROMOTION = re.compile(r"^-werror(?:=|,-w)|^clang-diagnostic-")
 
 
@@ -38,17 +44,19 @@ def squeeze(source: str) -> str:
 def wording(message: str) -> str:
     """A message without its style of quotes, addresses, times and temporary paths."""
     text = " ".join(message.split()).rstrip(".")
-    text = text.replace("`", "'").replace('"', "'") if text.isascii() else text.translate(_QUOTES)
+    for quote in _QUOTES:
+        text = text.replace(quote, "'")
     return _VOLATILE.sub("…", text) if _MAY_BE_VOLATILE.search(text) else text
 
 
 def without_lines(words: str) -> str:
     """A wording without the line numbers that it mentions."""
-    return _LINE_REFERENCE.sub(r"\g<lead>…", words)
+    return _LINE_REFERENCE.sub(r"\g<lead>…", words) if _MAY_COUNT.search(words) else words
 
 
-@lru_cache(_CACHED)
 def without_counts(words: str) -> str:
+    if not _MAY_COUNT.search(words):
+        return words
     return _COUNT.sub(lambda found: found["name"] or "…", without_lines(words))
 
 
@@ -77,9 +85,10 @@ def same_fault(one: Diagnostic, other: Diagnostic) -> bool:
     # A report often gives the whole text where a log gives its first sentence, or puts the code before it.
     if short == long or (" " in short and short in long and (codes[0] == codes[1] or not all(codes))):
         return True
-    if template(words) == template(other_words):
+    form, other_form = template(words), template(other_words)
+    if _DIGITS.sub("", form) == _DIGITS.sub("", other_form):
         same_column = one.column == other.column or None in (one.column, other.column)
-        return same_column and share_a_name(words, other_words) is True
+        return form == other_form and same_column and share_a_name(words, other_words) is True
     return (
         all(codes)
         and _last_part(codes[0]) == _last_part(codes[1])

@@ -131,6 +131,8 @@ class Reach:
         return self._cached(question) or self._cut_short(question)
 
     def _hidden(self, question: Question) -> str | None:
+        if not self._abandoned and not self._broken:
+            return None
         diagnostic = question.diagnostic
         is_fatal, breaks_build = tools.is_fatal(diagnostic), tools.breaks_build(diagnostic)
         if question.edit >= Edit.NEARBY and (is_fatal or breaks_build):

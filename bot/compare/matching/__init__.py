@@ -30,12 +30,10 @@ def match(
         for entry, (path, line) in head
     ]
 
-    def pool(wanted: Callable[[Item], object]) -> Pool:
-        return Pool(filter(wanted, olds), filter(wanted, news))
-
-    _match_tests(pool(lambda item: item.entry.diagnostic.test), forward, backward)
-    match_code(pool(lambda item: item.own_line and not item.entry.diagnostic.test))
-    _match_unplaced(pool(lambda item: not item.entry.diagnostic.test))
+    pool = Pool(olds, news)
+    _match_tests(pool.where(_test), forward, backward)
+    match_code(pool.where(lambda item: item.own_line and not _test(item)))
+    _match_unplaced(pool.where(lambda item: not _test(item)))
     return {item.entry: item.partner.entry for item in olds if item.partner}
 
 
@@ -49,14 +47,13 @@ def _old_item(entry: Entry, forward: Changes, is_uncharted: Callable[[str], bool
 
 
 def _match_unplaced(pool: Pool) -> None:
+    unplaced = pool.where(lambda item: not item.own_line)
     for loosen in (str, without_lines, without_counts):
-        pool.pair(partial(_with_context, loosen))
+        unplaced.pair(partial(_with_context, loosen))
     pool.pair(_as_notice)
 
 
 def _with_context(loosen: Callable[[str], str], item: Item) -> list[Hashable]:
-    if item.own_line:
-        return []
     context = loosen(wording(item.entry.diagnostic.context or ""))
     return [(item.path, loosen(words), context) for words in item.entry.wordings]
 
@@ -91,7 +88,7 @@ def _match_tests(pool: Pool, forward: Changes, backward: Changes) -> None:
             *([(item.path, item.line, failure)] if item.line else []),
         ]
 
-    Pool(pool.olds, pool.news).pair(when_redefined)
+    pool.pair(when_redefined)
 
 
 def _match_respelt_tests(pool: Pool, forward: Changes) -> None:

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from bot.compare.changes import Changes
 from bot.compare.entries import MOST_ON_A_LINE, distance
-from bot.compare.matching.pool import Item, Keys, Pool
+from bot.compare.matching.pool import Item, Pool
 from bot.compare.paths import basename
 from bot.compare.tools import compiles
 from bot.compare.wording import same_fault, share_a_name, squeeze, without_counts, wording
@@ -17,22 +17,35 @@ from bot.model.scan import Diagnostic
 # A line without one, such as a lone brace, is the same text everywhere.
 _WORD = re.compile(r"\w")
 # The lines around a diagnostic's own that moved code is sought with, which tell it from a look-alike.
-_NEIGHBOURHOODS = ((-2, -1, 1, 2), (-1, 1), (-1,), (1,))
+_BOTH_SIDES = ((-2, -1, 1, 2), (-1, 1))
+_ONE_SIDE = ((-1,), (1,))
 
 
 def match_code(pool: Pool) -> None:
     old_paths, new_paths = {old.path for old in pool.olds}, {new.path for new in pool.news}
+    # A diff may take a look-alike for a line that moved, so the same neighbours are surer than its word.
+    displaced = pool.where(_may_have_moved)
+    for neighbours in _BOTH_SIDES:
+        displaced.pair(partial(_among_neighbours, neighbours))
     pool.pair(_at_mapped_place)
     pool.pair(_on_mapped_line)
     pool.pair(lambda item: () if item.uncharted else _line_alone(item), _by_fault)
-    for neighbours in _NEIGHBOURHOODS:
-        pool.pair(partial(_among_neighbours, neighbours))
-    pool.pair(_with_source_in_file)
-    pool.pair(partial(_in_region, Changes.block))
-    moved = pool.pair(_with_moved_source)
-    pool.pair(partial(_in_region, Changes.hunk))
+    echoed = pool.sharing(_loosely)
+    for neighbours in (*_BOTH_SIDES, *_ONE_SIDE):
+        echoed.pair(partial(_among_neighbours, neighbours))
+    echoed.pair(_with_source_in_file)
+    echoed.pair(partial(_in_region, Changes.block))
+    moved = echoed.pair(_with_moved_source)
+    echoed.pair(partial(_in_region, Changes.hunk))
     _match_uncharted(pool)
     _match_likely_renames(pool, moved, gone=old_paths - new_paths, come=new_paths - old_paths)
+
+
+def _may_have_moved(item: Item) -> bool:
+    changes, path, line = item.changes, item.own_path, item.own_line
+    return changes.text(path, line) is not None and (
+        changes.touches(path, line) or changes.is_stranded(path, line)
+    )
 
 
 def _loosely(item: Item) -> list[str]:
@@ -120,37 +133,30 @@ def _in_region(region_of: Callable[[Changes, str, int], int | None], item: Item)
 
 def _match_uncharted(pool: Pool) -> None:
     """In a file with no patch, any line may have gone anywhere."""
-
-    def uncharted(keys: Keys) -> Keys:
-        return lambda item: keys(item) if item.uncharted else ()
+    uncharted = pool.where(lambda item: item.uncharted)
 
     def in_column(item: Item) -> list[Hashable]:
         return [(item.path, item.entry.diagnostic.column, words) for words in item.entry.wordings]
 
-    pool.pair(uncharted(in_column))
-    pool.pair(uncharted(lambda item: [(item.path, words) for words in item.entry.wordings]))
-    pool.pair(uncharted(lambda item: [(item.path, words) for words in _loosely(item)]))
-    pool.pair(_source_alone, _by_fault)
-    pool.pair(uncharted(_line_alone), _by_fault)
-
-
-def _source_alone(item: Item) -> list[Hashable]:
-    may_have_moved = item.uncharted or item.changes.lists(item.own_path)
-    return [(item.path, source) for source in _sources(item) if may_have_moved]
+    uncharted.pair(in_column)
+    uncharted.pair(lambda item: [(item.path, words) for words in item.entry.wordings])
+    uncharted.pair(lambda item: [(item.path, words) for words in _loosely(item)])
+    changed = pool.where(lambda item: item.uncharted or item.changes.lists(item.own_path))
+    changed.pair(lambda item: [(item.path, source) for source in _sources(item)], _by_fault)
+    uncharted.pair(_line_alone, _by_fault)
 
 
 def _match_likely_renames(pool: Pool, moved: list[tuple[Item, Item]], gone: set[str], come: set[str]) -> None:
     """With no patch, a file that fell silent is the one that took up its complaints."""
 
     def telltales(item: Item) -> list[Hashable]:
-        if not item.uncharted or (item.path not in gone and item.path not in come):
-            return []
         marks = basename(item.path), (item.own_line, item.entry.diagnostic.column)
         return [(words, mark) for words in item.entry.wordings for mark in marks]
 
-    pairs = [*moved, *pool.pair(telltales)]
+    one_sided = pool.where(lambda item: item.uncharted and (item.path in gone or item.path in come))
+    pairs = [*moved, *one_sided.pair(telltales)]
     renames = {old.path: new.path for old, new in pairs if old.path in gone and new.path in come}
     if renames:
-        for old in pool.olds:
-            old.path = renames.get(old.path, old.path) if old.uncharted else old.path
+        for old in one_sided.olds:
+            old.path = renames.get(old.path, old.path)
         _match_uncharted(pool)

@@ -65,6 +65,15 @@ class Pool:
     def __init__(self, olds: Iterable[Item], news: Iterable[Item]) -> None:
         self.olds, self.news = _single(olds), _single(news)
 
+    def where(self, wanted: Callable[[Item], object]) -> "Pool":
+        return Pool(filter(wanted, self.olds), filter(wanted, self.news))
+
+    def sharing(self, keys: Keys) -> "Pool":
+        """The items with a key that the other side has too."""
+        olds, news = ({key for item in side for key in keys(item)} for side in (self.olds, self.news))
+        shared = olds & news
+        return self.where(lambda item: shared and not shared.isdisjoint(keys(item)))
+
     def pair(self, keys: Keys, pairing: Pairing = in_order) -> list[tuple[Item, Item]]:
         """Pair items that share a key, and take them out."""
         old_groups = _grouped(self.olds, keys) if self.news else {}
