@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,6 +19,10 @@ _CREDENTIALS = (
     "LOGSCAN_PRIVATE_KEY_PATH",
     "LOGSCAN_WEBHOOK_SECRET",
 )
+_PEM = re.compile(
+    r"(?P<begin>-----BEGIN [A-Z ]*PRIVATE KEY-----)(?P<body>[^-]*)(?P<end>-----END [A-Z ]+-----)"
+)
+_LONGEST_KEY_FILE = 64 * 1024
 
 
 class SettingsError(Exception):
@@ -34,7 +39,9 @@ class Credentials:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Settings:
     credentials: Credentials | None  # None until the App is created.
+    credentials_file: Path | None  # Where they were read from, unless that is the environment.
     api_url: str
+    is_api_url_set: bool  # If not, set-up may ask for an Enterprise Server.
     public_url: str | None
     data_dir: Path
     database_url: str | None = field(repr=False)  # None for SQLite in `data_dir`.
@@ -50,15 +57,19 @@ class Settings:
 
 def load_settings(environ: Mapping[str, str]) -> Settings:
     given = {name: value.strip() for name, value in environ.items() if value.strip()}
-    data_dir = Path(given.get("LOGSCAN_DATA_DIR") or platformdirs.user_data_dir("logscan")).expanduser()
+    data_dir = _path(
+        given.get("LOGSCAN_DATA_DIR") or platformdirs.user_data_dir("logscan"), "LOGSCAN_DATA_DIR"
+    )
     # Credentials come whole from one place, so that one App's id never meets another's key.
-    has_credentials = any(name in given for name in _CREDENTIALS)
-    values = given if has_credentials else _saved(data_dir) | given
+    saved = {} if any(name in given for name in _CREDENTIALS) else _saved(data_dir / CREDENTIALS_FILE)
+    values = saved | given
     return Settings(
         credentials=_credentials(values),
+        credentials_file=data_dir / CREDENTIALS_FILE if saved else None,
         api_url=api_url(values),
+        is_api_url_set="LOGSCAN_GITHUB_API_URL" in values,
         public_url=_url(values, "LOGSCAN_PUBLIC_URL"),
-        data_dir=data_dir.absolute(),
+        data_dir=data_dir,
         database_url=_database_url(values),
         port=_port(values),
         write_interval=_number(values, "LOGSCAN_WRITE_INTERVAL", default=1, least=0),
@@ -71,29 +82,67 @@ def api_url(values: Mapping[str, str]) -> str:
     return _url(values, "LOGSCAN_GITHUB_API_URL") or GITHUB_API_URL
 
 
+def web_url(api: str) -> str:
+    """The site that goes with an API address."""
+    parts = urlsplit(api)
+    host = parts.netloc.lower()
+    if host == "api.github.com" or (host.startswith("api.") and host.endswith(".ghe.com")):
+        return f"{parts.scheme}://{host.removeprefix('api.')}"
+    return api.removesuffix("/api/v3")
+
+
+def address_fault(text: str) -> str | None:
+    """Why a path cannot be added to `text` to make a web address. It never repeats the text."""
+    try:
+        parts = urlsplit(text)
+        is_web = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        is_web = False
+    if not is_web:
+        return "must start with https:// or http://, then a host and perhaps a port"
+    if " " in text or not text.isprintable():
+        return "must hold no spaces"
+    if "@" in parts.netloc:
+        return "must hold no user name or password"
+    if "?" in text or "#" in text:
+        return "must hold no ? or #"
+    return None
+
+
 def save_credentials(data_dir: Path, variables: Mapping[str, str]) -> Path:
     """Keep the variables in a file that only its owner can read, whole or not at all."""
     path = data_dir / CREDENTIALS_FILE
     draft = path.with_suffix(".draft")
     draft.unlink(missing_ok=True)
-    with os.fdopen(
-        os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="utf-8"
-    ) as file:
-        json.dump(dict(variables), file, indent=2)
-        file.flush()
-        os.fsync(file.fileno())
-    return draft.replace(path)
+    descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    try:
+        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+            json.dump(dict(variables), file, indent=2)
+            file.flush()
+            os.fsync(file.fileno())
+        return draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
-def _saved(data_dir: Path) -> dict[str, str]:
-    path = data_dir / CREDENTIALS_FILE
+def _saved(path: Path) -> dict[str, str]:
     try:
         saved = json.loads(path.read_bytes())
-        return {name: str(value) for name, value in saved.items() if value}
+        if not isinstance(saved, dict):
+            raise ValueError("it is not a JSON object")
     except (FileNotFoundError, NotADirectoryError):
         return {}
-    except (OSError, ValueError, AttributeError) as error:
-        raise SettingsError(f"LOGSCAN_DATA_DIR holds {path}, which cannot be read: {error}") from None
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise SettingsError(f"LOGSCAN_DATA_DIR holds {path}, which cannot be read: {cause}") from None
+    return {name: str(value) for name, value in saved.items() if value}
+
+
+def _path(text: str, name: str) -> Path:
+    try:
+        return Path(text).expanduser().absolute()
+    except RuntimeError:
+        raise SettingsError(f"{name} starts with ~, but that home folder is not known") from None
 
 
 def _credentials(values: Mapping[str, str]) -> Credentials | None:
@@ -105,9 +154,10 @@ def _credentials(values: Mapping[str, str]) -> Credentials | None:
         raise SettingsError(f"LOGSCAN_APP_ID is not set, though {present[0]} is")
     if not (app_id.isascii() and app_id.isdigit()):
         raise SettingsError("LOGSCAN_APP_ID must be the number shown as App ID on the App's settings page")
-    return Credentials(
-        app_id=app_id, private_key=_private_key(values), webhook_secret=values.get("LOGSCAN_WEBHOOK_SECRET")
-    )
+    secret = values.get("LOGSCAN_WEBHOOK_SECRET")
+    if secret and not secret.isprintable():
+        raise SettingsError("LOGSCAN_WEBHOOK_SECRET must be one line of UTF-8 text")
+    return Credentials(app_id=app_id, private_key=_private_key(values), webhook_secret=secret)
 
 
 def _private_key(values: Mapping[str, str]) -> str:
@@ -118,18 +168,26 @@ def _private_key(values: Mapping[str, str]) -> str:
 
     name, text = _key_text(values)
     try:
-        text = text.strip("\ufeff\"' \r\n")
-        if "-----BEGIN" not in text:
-            text = base64.b64decode(text).decode()
-        pem = text.replace("\\r", "").replace("\\n", "\n").replace("\r", "").strip() + "\n"
+        pem = _tidy_pem(text if "-----BEGIN" in text else base64.b64decode(text).decode())
         key = load_pem_private_key(pem.encode(), password=None)
     except (ValueError, TypeError, UnsupportedAlgorithm):
         key = None
     if not isinstance(key, RSAPrivateKey):
+        hint = "; a file's name belongs in LOGSCAN_PRIVATE_KEY_PATH" if text.endswith(".pem") else ""
         raise SettingsError(
-            f"{name} does not give an RSA private key: PEM, plain, with \\n escapes or in base64"
+            f"{name} does not give an RSA private key without a passphrase: "
+            f"PEM, plain, with \\n escapes or in base64{hint}"
         )
     return pem
+
+
+def _tidy_pem(text: str) -> str:
+    """Hosts' forms and .env files add quotes, and turn line breaks into escapes or spaces."""
+    found = _PEM.search(text)
+    if found is None:
+        raise ValueError("no PEM block")
+    lines = re.sub(r"\\+[rn]", " ", found["body"]).split()
+    return "\n".join([found["begin"], *lines, found["end"], ""])
 
 
 def _key_text(values: Mapping[str, str]) -> tuple[str, str]:
@@ -139,7 +197,8 @@ def _key_text(values: Mapping[str, str]) -> tuple[str, str]:
     if path is None:
         raise SettingsError("LOGSCAN_PRIVATE_KEY (or LOGSCAN_PRIVATE_KEY_PATH) is not set")
     try:
-        return "LOGSCAN_PRIVATE_KEY_PATH", Path(path).expanduser().read_text("utf-8", errors="replace")
+        with _path(path, "LOGSCAN_PRIVATE_KEY_PATH").open(encoding="utf-8", errors="replace") as file:
+            return "LOGSCAN_PRIVATE_KEY_PATH", file.read(_LONGEST_KEY_FILE)
     except OSError as error:
         # The value is not repeated: people paste the key itself here.
         raise SettingsError(f"LOGSCAN_PRIVATE_KEY_PATH cannot be read: {error.strerror}") from None
@@ -149,13 +208,8 @@ def _url(values: Mapping[str, str], name: str) -> str | None:
     text = values.get(name, "").strip()
     if not text:
         return None
-    try:
-        parts = urlsplit(text)
-        valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        valid = False
-    if not valid:
-        raise SettingsError(f"{name} must be an address that starts with https:// or http://")
+    if fault := address_fault(text):
+        raise SettingsError(f"{name} {fault}")
     return text.rstrip("/")
 
 
@@ -163,8 +217,8 @@ def _database_url(values: Mapping[str, str]) -> str | None:
     url = values.get("DATABASE_URL")
     if url is None:
         return None
-    scheme, _, rest = url.partition("://")
-    if scheme not in ("postgres", "postgresql", "postgresql+psycopg"):
+    scheme, separator, rest = url.partition("://")
+    if not separator or scheme not in ("postgres", "postgresql", "postgresql+psycopg"):
         raise SettingsError("DATABASE_URL must start with postgres:// or postgresql://; unset it for SQLite")
     return f"postgresql+psycopg://{rest}"
 

@@ -12,10 +12,13 @@ from bot.settings import Credentials, Settings, SettingsError
 from bot.store.database import open_database
 from bot.store.queue import Queue
 from bot.web.app import make_app
+from bot.web.setup.flow import Setup
 from bot.web.state import State
 from bot.worker.lifecycle import running_worker
 
 log = structlog.get_logger()
+# Listening on any of these, the server answers to the name localhost.
+_LOCALHOST = ("", "0.0.0.0", "::", "127.0.0.1", "::1")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -42,7 +45,7 @@ async def running_server(
         # Left after the routes have closed, so that no webhook meets a stopped queue.
         background = await stack.enter_async_context(AsyncExitStack())
 
-        async def begin(credentials: Credentials) -> None:
+        async def begin(settings: Settings, credentials: Credentials) -> None:
             state.webhook_secret = credentials.webhook_secret
             if with_worker:
                 await background.enter_async_context(
@@ -53,8 +56,9 @@ async def running_server(
                 background.push_async_callback(state.queue.stop, 0)
             state.queue_started.set()
 
+        setup = None if settings.credentials else Setup(settings, begin)
         # No access log: a request's address can hold the set-up link's secret.
-        runner = web.AppRunner(make_app(state), access_log=None, shutdown_timeout=5)
+        runner = web.AppRunner(make_app(state, setup), access_log=None, shutdown_timeout=5)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         try:
@@ -66,6 +70,19 @@ async def running_server(
         port = runner.addresses[0][1]
         # Only now, because the deliveries that catch-up asks for come to this port.
         if settings.credentials:
-            await begin(settings.credentials)
+            await begin(settings, settings.credentials)
         log.info("listening", host=host, port=port)
+        if setup:
+            print(_invitation(setup, settings.public_url, host, port), flush=True)
         yield port
+
+
+def _invitation(setup: Setup, public_url: str | None, host: str, port: int) -> str:
+    name = "localhost" if host in _LOCALHOST else f"[{host}]" if ":" in host else host
+    links = f"    {setup.link(f'http://{name}:{port}')}"
+    if public_url:
+        links = f"    {setup.link(public_url)}\n\nor, on this machine:\n\n{links}"
+    return (
+        f"\nlogscan has no GitHub App yet. To create one, open:\n\n{links}\n\n"
+        "Keep the link to yourself. It works until the App is created, or this server stops.\n"
+    )

@@ -72,6 +72,13 @@ def get_hook(call: Call) -> web.Response:
     return reply({"url": app.webhook_url or "", "content_type": "json", "insecure_ssl": "0", **secret})
 
 
+@routes.on("PATCH", "/app/hook/config", APP)
+def change_hook(call: Call) -> web.Response:
+    app = call.world.app
+    app.webhook_secret = call.body.get("secret", app.webhook_secret)
+    return get_hook(call)
+
+
 @routes.on("GET", "/app/hook/deliveries", APP)
 def list_deliveries(call: Call) -> web.Response:
     request, size = call.request, page_size(call.request)
