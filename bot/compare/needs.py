@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from bot.compare.failures import examine
 from bot.compare.failures.origins import passing_step
-from bot.compare.outcomes import all_scans
 from bot.compare.paths import is_installed
 from bot.model.jobs import Comparison, Job, Pair
 from bot.model.scan import Kind, Outcome
@@ -44,7 +43,7 @@ def needs_tree(comparisons: Sequence[Comparison]) -> bool:
     for comparison in comparisons:
         known = {path for file in comparison.patch.files for path in (file.old_path, file.new_path)}
         jobs = (job for pair in comparison.pairs for job in (pair.head, pair.base) if job)
-        printed = {each.path for job in jobs for scan in all_scans(job) for each in scan.diagnostics}
+        printed = {each.path for job in jobs for scan in job.scans for each in scan.diagnostics}
         if any(path and not is_installed(path) for path in printed - known):
             return True
     return False

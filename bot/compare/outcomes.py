@@ -1,4 +1,4 @@
-"""How a job ended, and the scans that it holds."""
+"""Small questions about a job."""
 
 from collections.abc import Iterator
 
@@ -15,10 +15,6 @@ def outcome_of(job: Job) -> Outcome:
 
 def artifact_scans(job: Job) -> Iterator[Scan]:
     return (file.scan for artifact in job.artifacts for file in artifact.files if file.scan)
-
-
-def all_scans(job: Job) -> list[Scan]:
-    return [*([job.scan] if job.scan else []), *artifact_scans(job)]
 
 
 def reference(job: Job) -> JobRef:

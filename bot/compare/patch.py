@@ -117,11 +117,18 @@ def _read_hunk(header: re.Match[str], lines: deque[str]) -> Hunk:
 def _git_name(names: str) -> str:
     """The path in "a/x b/x", whatever the prefixes. A rename's paths come from later lines."""
     for old, new in _splits(names):
-        if old == new:
-            return new
-        if "/" in new and old.partition("/")[2] == new.partition("/")[2]:
-            return new.partition("/")[2]
+        if name := _shared_tail(old, new):
+            return name
     return names
+
+
+def _shared_tail(old: str, new: str) -> str:
+    shared: list[str] = []
+    for old_part, new_part in zip(reversed(old.split("/")), reversed(new.split("/")), strict=False):
+        if old_part != new_part:
+            break
+        shared.insert(0, new_part)
+    return "/".join(shared)
 
 
 def _splits(names: str) -> Iterator[tuple[str, str]]:
@@ -138,13 +145,8 @@ def _plain_names(old_header: str, new_header: str) -> tuple[str | None, str | No
         return _PREFIX.sub("", old), None
     if old == "/dev/null":
         return None, _PREFIX.sub("", new)
-    shared: list[str] = []
-    for old_part, new_part in zip(reversed(old.split("/")), reversed(new.split("/")), strict=False):
-        if old_part != new_part:
-            break
-        shared.insert(0, new_part)
     # Names with nothing in common are a file and its backup, not a rename.
-    name = "/".join(shared) or _PREFIX.sub("", new)
+    name = _shared_tail(old, new) or _PREFIX.sub("", new)
     return None if _EPOCH.search(old_header) else name, None if _EPOCH.search(new_header) else name
 
 

@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 
 from bot.compare.pairing import pair_names
-from bot.compare.tools import cause_of
+from bot.compare.tools import rivals_of
 from bot.model.scan import Scan, Step
 from bot.parsers import TOOLS
 
@@ -63,7 +63,7 @@ def was_replaced(tool: str, own: Step, other: Step) -> bool:
         return False
     if called_at(own, tool) is not None and script_of(other):
         return True
-    return tool in TOOLS and any(cause_of(newcomer) is cause_of(tool) for newcomer in other.tools - own.tools)
+    return not rivals_of(tool).isdisjoint(other.tools - own.tools)
 
 
 class Scope:

@@ -27,6 +27,15 @@ _WHOLE_PROGRAM = frozenset({"tsc", "mypy"})
 _TOTAL_FOR_EACH_PROGRAM = frozenset(
     {"cargo-test", "junit", "googletest", "catch2", "doctest-cpp", "boost-test", "scalatest", "munit"}
 )
+# A project that takes up one of these has usually dropped another.
+_RIVALS = (
+    {"gcc", "clang", "msvc"},
+    {"ruff", "flake8", "pylint"},
+    {"mypy", "pyright", "ty"},
+    {"eslint", "biome", "oxlint"},
+    {"jest", "vitest", "mocha", "node-test"},
+)
+_UNLOADED = re.compile(r"^[^\s:]+\.(?:py|rb|[cm]?[jt]sx?)$|\b_FailedTest\b")
 # Cargo names a package once, but builds these after its library, and not if that fails.
 _LATER_TARGET = re.compile(r"(?:^|/)(?:(?:tests|examples|benches|src/bin)/.*|src/main)\.rs$")
 
@@ -39,6 +48,10 @@ def cause_of(tool: str) -> Cause:
 def compiles(tool: str) -> bool:
     """Whether it works file by file or unit by unit, and may stop or be spared some."""
     return (cause_of(tool) is Cause.BUILD and tool not in _THOROUGH) or tool in _IN_A_COMPILER
+
+
+def rivals_of(tool: str) -> set[str]:
+    return next((rivals - {tool} for rivals in _RIVALS if tool in rivals), set())
 
 
 def totals_once(tool: str) -> bool:
@@ -60,6 +73,11 @@ def fatal_scope(tool: str, path: str | None) -> tuple[str, str | None]:
 def breaks_build(diagnostic: Diagnostic) -> bool:
     is_error = diagnostic.severity is Severity.ERROR and diagnostic.kind is Kind.CODE
     return is_error and compiles(diagnostic.tool) and not _PROMOTED.match(rule(diagnostic.code))
+
+
+def is_unloaded_file(test: Diagnostic) -> bool:
+    """Runners report a file that they cannot load as one failed test, and run none of those in it."""
+    return _UNLOADED.search(test.test or "") is not None
 
 
 def unit_of(diagnostic: Diagnostic) -> str | None:

@@ -132,8 +132,18 @@ EITHER_SIDE = {
         logged(run("flake8 pkg\nmypy pkg", F401_B, EXIT)),
         "had finished",
     ),
+    "another kind of checker in one script": (
+        logged(run("make lint", F401_A)),
+        logged(run("make lint", TYPE_B)),
+        None,
+    ),
     "tests that passed": (TESTS, pytest_run(), None),
     "tests of which another failed": (TESTS, pytest_run(*OTHER_FAILS), None),
+    "a test file that did not load": (
+        TESTS,
+        pytest_run(SUMMARY, "ERROR tests/test_a.py - ImportError", OTHER_FAILS[1]),
+        "stopped",
+    ),
     "a skipped test": (TESTS, pytest_run("tests/test_a.py::test_one SKIPPED (slow) [ 50%]"), "skipped"),
     "tests that stopped": (
         TESTS,

@@ -87,6 +87,7 @@ def test_reads_each_form_that_git_prints(repository, command):
         "\ufeff" + SIMPLE,
         "My change\n\n" + SIMPLE + "\n\n",
         SIMPLE.rstrip(),
+        SIMPLE.replace(" a/", " a/before/").replace(" b/", " b/after/"),
         f"--- a/src/a.c\n+++ b/src/a.c\n{HUNK}",
         f"diff -ru old/src/a.c new/src/a.c\n--- old/src/a.c\t2026-01-01\n+++ new/src/a.c\t2026-01-02\n{HUNK}",
         f"--- src/a.c.orig\t2026-01-01 10:00\n+++ src/a.c\t2026-01-02 10:00\n{HUNK}",

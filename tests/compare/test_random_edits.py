@@ -1,6 +1,7 @@
 """Random edits to a random project, compared through git's own diff and the real scanner."""
 
 import random
+import re
 import subprocess
 from itertools import count
 
@@ -105,7 +106,7 @@ class Project:
 def git_diff(folder):
     command = ["git", "diff", "--no-index", "--no-prefix", "--no-color", "-M", "a", "b"]
     text = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False).stdout
-    return parse_diff(text.replace("rename from a/", "rename from ").replace("rename to b/", "rename to "))
+    return parse_diff(re.sub(" [ab]/src/", " src/", text))
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -8,10 +8,11 @@ from bot.compare.changes import Changes
 from bot.compare.evidence.counterparts import Counterparts, Missing
 from bot.compare.evidence.reach import Edit, Question, Reach
 from bot.compare.notices import headline, unplaced_headlines
-from bot.compare.outcomes import all_scans, outcome_of
+from bot.compare.outcomes import outcome_of
 from bot.compare.sightings import Sighting, Source
 from bot.compare.steps import Scope
 from bot.compare.testruns import Edits, Roll
+from bot.compare.tools import is_unloaded_file
 from bot.model.jobs import Pair
 from bot.model.scan import Diagnostic, Kind, Outcome
 
@@ -32,7 +33,7 @@ class Evidence:
         self._renames = testnames.module_renames(theirs.renames)
         self._rolls: dict[int, Roll] = {}
         self._scope = cache(lambda asker, reach: Scope(asker.step, reach.step))
-        self._ran = cache(lambda source: bool((job := self._find.job(source.pair)) and all_scans(job)))
+        self._ran = cache(lambda source: bool((job := self._find.job(source.pair)) and job.scans))
         self._notices = cache(lambda source: unplaced_headlines(self._find.job(source.pair)))
 
     def doubt(self, sighting: Sighting) -> str | None:
@@ -88,7 +89,7 @@ class Evidence:
     def _roll(self, source: Source) -> Roll:
         job = self._find.job(source.pair)
         if id(job) not in self._rolls:
-            self._rolls[id(job)] = Roll(all_scans(job) if job else (), self._renames)
+            self._rolls[id(job)] = Roll(job.scans if job else (), self._renames)
         return self._rolls[id(job)]
 
     def _clears_test(self, test: str, source: Source) -> bool:
@@ -130,8 +131,7 @@ class Evidence:
             return "tests stopped before that one"
         if diagnostic.unit in step.reused:
             return "run took that test's result from a cache"
-        # A file that cannot be loaded is reported as a test, and is never listed as one that passed.
-        unlisted = reach.names_passes(diagnostic.tool) and test != diagnostic.path
+        unlisted = reach.names_passes(diagnostic.tool) and not is_unloaded_file(diagnostic)
         # On the base, a test that a whole run did not include is one that did not exist.
         if self._is_head and (unlisted or self._scope(asker, reach).is_narrower):
             return "run did not include that test"

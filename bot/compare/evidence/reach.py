@@ -13,7 +13,7 @@ from bot.compare.paths import basename
 from bot.compare.steps import called_at, script_of
 from bot.compare.wording import rule
 from bot.model.jobs import Job
-from bot.model.scan import EVERYTHING, Diagnostic, Kind, Outcome, Scan
+from bot.model.scan import EVERYTHING, Cause, Diagnostic, Kind, Outcome, Scan
 
 _LEADING_DOTS = re.compile(r"^(?:\.{0,2}/)+")
 _INCREMENTAL = re.compile(
@@ -69,7 +69,9 @@ class Reach:
         self._diagnostics = diagnostics
         self._built, self._reused = _Names(self.step.built), _Names(self.step.reused)
         self._heard = {diagnostic.tool for diagnostic in diagnostics}
-        self._failed_tests = {each.path for each in diagnostics if each.kind is Kind.TEST}
+        tests = [each for each in diagnostics if each.kind is Kind.TEST]
+        self._unloaded = any(map(tools.is_unloaded_file, tests))
+        self._failed_tests = {each.path for each in tests if not tools.is_unloaded_file(each)}
         self._completed = cache(self._has_completed)
         self._lags_behind = cache(lambda asker: self.step.built < asker.step.built)
 
@@ -193,8 +195,9 @@ class Reach:
         if self.outcome is not Outcome.FAILED:
             return None
         if tools.compiles(tool):
+            only_linted = tools.cause_of(tool) is Cause.LINT and tool in self._heard and not self.step.stopped
             # Tests run once the build is done.
-            done = not self._broken and (self._failed_tests or self._completed(tool))
+            done = not self._broken and (only_linted or self._failed_tests or self._completed(tool))
             return None if done else "build stopped before that file"
         # A linter fails when it has findings, and so does the `make` that ran it.
         # But so does a compiler, and a format that many tools share does not say which this is.
@@ -216,10 +219,15 @@ class Reach:
 
     def ran_all_tests(self, test: Diagnostic) -> bool:
         """Whether the run got through all the tests that go with this one."""
-        if self.outcome is Outcome.PASSED or self.closed(test.tool):
+        if self._unloaded:
+            return bool(test.path) and test.path in self._failed_tests and test.tool in self.step.finished
+        if self.outcome is Outcome.PASSED:
             return True
         if not self.step.stopped:
             return bool(self._failed_tests) or self._completed(test.tool)
+        # `make` stops because the tests that it ran have failed.
+        if "make" in self.step.tools and self.closed(test.tool):
+            return True
         same_program = (test.path and test.path in self._failed_tests) or test.unit in self._built
         return test.tool in self.step.finished and same_program
 

@@ -17,7 +17,7 @@ from bot.model.scan import Diagnostic
 # A line without one, such as a lone brace, is the same text everywhere.
 _WORD = re.compile(r"\w")
 # The lines around a diagnostic's own that moved code is sought with, which tell it from a look-alike.
-_BOTH_SIDES = ((-2, -1, 1, 2), (-1, 1))
+_BOTH_SIDES: tuple[tuple[int, ...], ...] = ((-2, -1, 1, 2), (-1, 1))
 _ONE_SIDE = ((-1,), (1,))
 
 
