@@ -86,7 +86,8 @@ def resolve_by_spelling(printed: Collection[str], changed: Collection[str] = ())
     if not rooted and not climbing:
         return {}
     plain = {path for path in printed if not is_absolute(path) and path not in climbing}.union(changed)
-    known = PathIndex([*plain, *climbing.values()])
+    # A bare file name is too little to go by.
+    known = PathIndex(path for path in (*plain, *climbing.values()) if "/" in path)
     roots = {path.removesuffix(tail) for path in rooted if (tail := known.longest_tail(path))}
     # Of two roots, one inside the other, the inner one is a subfolder that a tool ran in.
     outermost_first = sorted(roots, key=len)

@@ -145,6 +145,10 @@ def test_two_spellings_of_a_file_are_one_without_a_tree():
     assert places(findings(spellings)) == [("b.h", 3), ("lib/a.cpp", 3)]
 
 
+def test_a_bare_name_is_not_taken_for_a_file_under_another_root():
+    assert len(findings(job(warning(path="/vendor/zlib/util.c"), warning(path="util.c")))) == 2
+
+
 def test_an_annotation_gives_a_notice_its_place_back():
     (finding,) = judge(job(), job(notice(SAID), annotations=(ANNOTATION,))).new
     assert (finding.diagnostic.kind, finding.ambient, places([finding])) == (

@@ -182,6 +182,16 @@ def test_bare_output_is_complete_unless_it_shows_otherwise(head, expected):
     assert counts(judge(base, head))[expected] == 1
 
 
+def test_a_log_without_its_end_counts_if_the_tool_closed_or_it_is_an_excerpt_of_a_green_job():
+    closed = logged(run("mypy pkg", "Success: no issues found in 2 source files"), ends=False)
+    assert counts(judge(TYPES, closed)) == {"fixed": 1}
+    excerpt = Job(
+        name="build", scan=logs.scan("".join(f"{logs.STAMP}{line}\n" for line in run("make", CC_A)))
+    )
+    assert counts(judge(BUILD, excerpt)) == {"unverified": 1}
+    assert counts(judge(BUILD, replace(excerpt, outcome=Outcome.PASSED))) == {"fixed": 1}
+
+
 def test_a_flag_that_is_dropped_fixes_nothing_and_one_that_is_added_brings_new_warnings():
     strict, lax = logged(run("make STRICT=yes", UNUSED)), logged(run("make"))
     assert counts(judge(strict, lax)) == {"unverified": 1}
