@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from bot.compare.paths import PathIndex, is_absolute
+from bot.compare.paths import PathIndex, is_foreign
 from bot.compare.wording import squeeze
 from bot.model.patch import Hunk, Patch
 
@@ -93,7 +93,7 @@ class Changes:
     def _lacks_hunks(self, path: str) -> bool:
         if file := self._files.get(path):
             return not file.has_hunks
-        if not self._complete or is_absolute(path):
+        if not self._complete or is_foreign(path):
             return True
         if self._tree is not None:
             return path not in self._tree  # Generated, or printed from a folder that we do not know.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from bot.compare import testnames
-from bot.compare.paths import is_absolute
+from bot.compare.paths import is_foreign
 from bot.compare.sightings import Sighting, Source
 from bot.compare.wording import rule, same_fault, wording
 from bot.model.scan import Diagnostic, Kind, Severity
@@ -31,7 +31,7 @@ class Entry:
     @property
     def ambient(self) -> bool:
         diagnostic = self.diagnostic
-        outside = diagnostic.severity is Severity.WARNING and is_absolute(diagnostic.path or "")
+        outside = diagnostic.severity is Severity.WARNING and is_foreign(diagnostic.path or "")
         return diagnostic.kind is Kind.CI or (diagnostic.kind is Kind.CODE and outside)
 
     def absorb(self, other: "Entry") -> None:

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from bot.model.patch import Patch
+from bot.scan.paths import is_absolute
 
-_ABSOLUTE = re.compile(r"/|[A-Za-z]:/|~/|<|\w+://")
 _CLIMB = re.compile(r"^(?:\.\.?/)+")
 # Other people's files, whose names often end as one of the repository's does.
 _INSTALLED = re.compile(
@@ -17,12 +17,13 @@ _INSTALLED = re.compile(
 )
 
 
-def is_absolute(path: str) -> bool:
-    return _ABSOLUTE.match(path) is not None
+def is_foreign(path: str) -> bool:
+    """Whether a path starts outside the repository, or names no file, as "<string>" does."""
+    return is_absolute(path) or path.startswith(("~/", "<")) or "://" in path
 
 
 def is_installed(path: str) -> bool:
-    return is_absolute(path) and _INSTALLED.search(path) is not None
+    return is_foreign(path) and _INSTALLED.search(path) is not None
 
 
 def basename(path: str) -> str:
@@ -54,7 +55,7 @@ class PathIndex:
         """The files that a path may mean, if it was printed from a subfolder or under another root."""
         if printed in self.paths:
             return (printed,)
-        if is_absolute(printed):
+        if is_foreign(printed):
             inner = None if is_installed(printed) else self.longest_tail(printed)
             return (inner,) if inner else ()
         return self._by_tail.get(_CLIMB.sub("", printed), ())
@@ -81,11 +82,11 @@ def resolve_in_tree(printed: Iterable[str], tree: PathIndex, other: PathIndex) -
 
 def resolve_by_spelling(printed: Collection[str], changed: Collection[str] = ()) -> dict[str, str]:
     """With no tree: unify the spellings of one file, such as "/x/lib/a.cpp" and "../lib/a.cpp"."""
-    rooted = [path for path in printed if is_absolute(path) and not is_installed(path)]
+    rooted = [path for path in printed if is_foreign(path) and not is_installed(path)]
     climbing = {path: _CLIMB.sub("", path) for path in printed if path.startswith("../")}
     if not rooted and not climbing:
         return {}
-    plain = {path for path in printed if not is_absolute(path) and path not in climbing}.union(changed)
+    plain = {path for path in printed if not is_foreign(path) and path not in climbing}.union(changed)
     # A bare file name is too little to go by.
     known = PathIndex(path for path in (*plain, *climbing.values()) if "/" in path)
     roots = {path.removesuffix(tail) for path in rooted if (tail := known.longest_tail(path))}
