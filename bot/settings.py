@@ -220,6 +220,8 @@ def _database_url(values: Mapping[str, str]) -> str | None:
     scheme, separator, rest = url.partition("://")
     if not separator or scheme not in ("postgres", "postgresql", "postgresql+psycopg"):
         raise SettingsError("DATABASE_URL must start with postgres:// or postgresql://; unset it for SQLite")
+    # A bare @ in the password would put the rest of it in the host's name, and so in error messages.
+    rest = rest.replace("@", "%40", max(rest.partition("/")[0].count("@") - 1, 0))
     return f"postgresql+psycopg://{rest}"
 
 

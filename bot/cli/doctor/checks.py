@@ -1,0 +1,77 @@
+"""What one check found, and how a list of them reads in a terminal."""
+
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+from bot.cli.errors import printable
+from bot.github.errors import GitHubError, RefusedError
+from bot.logs import redact
+
+
+class Status(Enum):
+    OK = "ok"
+    REMARK = "note"
+    UNKNOWN = "unknown"
+    FAULT = "FAULT"
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    status: Status
+    subject: str
+    finding: str
+    remedy: str | None = None
+
+
+_COLOURS = {Status.OK: "32", Status.REMARK: "36", Status.UNKNOWN: "33", Status.FAULT: "1;31"}
+_STATUS_WIDTH = 9
+_SUBJECT_WIDTH = 15
+_NARROWEST_TEXT = 36
+
+
+def unanswered(subject: str, error: GitHubError) -> Check:
+    # Not every GitHub has every endpoint, and asking again will not change that.
+    if isinstance(error, RefusedError) and error.status == 404:
+        return Check(Status.REMARK, subject, f"Could not check: GitHub answered {error}.")
+    return Check(Status.UNKNOWN, subject, f"Could not check: {error}.", "Run this again in a minute.")
+
+
+def is_well(checks: Sequence[Check]) -> bool:
+    return all(check.status in (Status.OK, Status.REMARK) for check in checks)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def render(checks: Sequence[Check], *, width: int, colour: bool) -> str:
+    return "\n".join([*(_entry(check, width, colour) for check in checks), "", _verdict(checks)])
+
+
+def _entry(check: Check, width: int, colour: bool) -> str:
+    margin = _STATUS_WIDTH + _SUBJECT_WIDTH
+    room = max(width - margin, _NARROWEST_TEXT)
+    lines = _wrap(check.finding, room)
+    if check.remedy:
+        first, *rest = _wrap(check.remedy, room - 2)
+        lines += [f"→ {first}", *(f"  {line}" for line in rest)]
+    label = check.status.value.ljust(_STATUS_WIDTH)
+    if colour:
+        label = f"\x1b[{_COLOURS[check.status]}m{label}\x1b[0m"
+    return label + check.subject.ljust(_SUBJECT_WIDTH) + ("\n" + " " * margin).join(lines)
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    # Addresses stay whole, so that they can be clicked.
+    return textwrap.wrap(printable(redact(text)), width, break_long_words=False, break_on_hyphens=False)
+
+
+def _verdict(checks: Sequence[Check]) -> str:
+    statuses = [check.status for check in checks]
+    if faults := statuses.count(Status.FAULT):
+        return f"{count(faults, 'fault')} to mend."
+    if unknown := statuses.count(Status.UNKNOWN):
+        return f"No fault found, but {count(unknown, 'check')} could not be made."
+    return "All is well."
