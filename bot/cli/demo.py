@@ -37,13 +37,8 @@ def run(args: argparse.Namespace) -> int:
     warn(f"the App's comment, after {requests} requests to a loopback GitHub")
     width = min(shutil.get_terminal_size((100, 24)).columns, _WIDEST)
     # The hidden lines are shown too, since scripts read the verdict from them.
-    print(
-        *body.split("\n")[:2],
-        "",
-        comment_for_terminal(body, colour=wants_colour(), width=width),
-        sep="\n",
-        end="",
-    )
+    print(*body.split("\n")[:2], sep="\n", end="\n\n")
+    print(comment_for_terminal(body, colour=wants_colour(), width=width), end="")
     return 0
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import math
 import os
 import re
 import subprocess
@@ -17,8 +18,9 @@ from bot.github.errors import RateLimitedError, RefusedError, UnavailableError
 from bot.github.repository import Repository
 from bot.github.transport import Connection, Transport
 from bot.model.verdict import Report
-from bot.pipeline.assess import assess, head_runs
+from bot.pipeline.assess import assess
 from bot.pipeline.config import configure
+from bot.pipeline.head import head_runs
 from bot.pipeline.inquiry import Inquiry
 from bot.pipeline.memory import BriefMemory
 from bot.pipeline.scanner import Scanner
@@ -62,9 +64,8 @@ def run(args: argparse.Namespace) -> int:
     except RefusedError as error:
         raise UsageError(_advice(error, name)) from None
     except RateLimitedError as error:
-        raise UsageError(
-            f"the token's rate limit is used up; try again in {error.seconds / 60:.0f} min"
-        ) from None
+        minutes = math.ceil(error.seconds / 60)
+        raise UsageError(f"the token's rate limit is used up; try again in {minutes} min") from None
     except UnavailableError as error:
         raise UsageError(f"GitHub could not be read: {error}") from None
     print_report(report, args.format)
@@ -81,9 +82,8 @@ async def _report(api: str, token: str, target: Target, progress: Callable[[str]
 
 
 def _token(api: str) -> str:
-    token = (
-        os.environ.get("GITHUB_TOKEN", "").strip() or os.environ.get("GH_TOKEN", "").strip() or _gh_token(api)
-    )
+    given = (os.environ.get(name, "").strip() for name in ("GITHUB_TOKEN", "GH_TOKEN"))
+    token = next(filter(None, given), None) or _gh_token(api)
     if not token:
         raise UsageError("logs need a token: set GITHUB_TOKEN (or GH_TOKEN), or run `gh auth login`")
     return token

@@ -30,7 +30,6 @@ def pull(data: Json) -> Pull:
         base_hint=base["sha"],
         base_branch=base["ref"],
         repo_id=repo["id"],
-        repo_name=repo["full_name"],
         repo_url=repo.get("html_url") or f"https://github.com/{repo['full_name']}",
     )
 
@@ -96,17 +95,17 @@ def annotation(data: Json) -> Annotation:
 
 def patch(files: Iterable[Json], limit: int) -> Patch:
     """Nothing flags a list that was cut, so one that reaches GitHub's limit counts as cut."""
-    changes = tuple(
-        FileChange(
-            old_path=(
-                None if f["status"] in ("added", "copied") else f.get("previous_filename") or f["filename"]
-            ),
-            new_path=None if f["status"] == "removed" else f["filename"],
-            hunks=_hunks(f),
-        )
-        for f in files
-    )
+    changes = tuple(map(_change, files))
     return Patch(files=changes, complete=len(changes) < limit)
+
+
+def _change(file: Json) -> FileChange:
+    path, status = file["filename"], file["status"]
+    return FileChange(
+        old_path=None if status in ("added", "copied") else file.get("previous_filename") or path,
+        new_path=None if status == "removed" else path,
+        hunks=_hunks(file),
+    )
 
 
 def _hunks(file: Json) -> tuple[Hunk, ...] | None:

@@ -26,7 +26,6 @@ class Pull:
     base_hint: str
     base_branch: str
     repo_id: int
-    repo_name: str
     repo_url: str
 
 

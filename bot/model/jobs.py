@@ -46,6 +46,7 @@ class Job:
     scan: Scan | None = None
     problem: str | None = None  # Why there is no scan, such as "its log has expired".
     artifacts: tuple[Artifact, ...] = ()
+    artifacts_unlisted: bool = False  # GitHub would not list its run's, so it may have any.
     annotations: tuple[Annotation, ...] = ()
     had_runner: bool = True
     # True for the holder of an unclaimed artifact: it has no log, and never counts as a failed job.

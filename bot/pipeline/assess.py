@@ -1,24 +1,27 @@
 """A pull request's head to its report."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from bot.compare.needs import needs_base_tail, needs_tree
 from bot.compare.verdict import compare
 from bot.model.github import Run
-from bot.model.jobs import Comparison, Pair
-from bot.model.scan import Checkout, Outcome
-from bot.model.verdict import Baseline, Finding, Report, Verdict
+from bot.model.jobs import Comparison
+from bot.model.scan import Outcome
+from bot.model.verdict import Baseline, Finding, Note, Report, Verdict
 from bot.pipeline.baseline import Match, match_jobs
-from bot.pipeline.builds import Build, Builds, claims
+from bot.pipeline.builds import by_claim, verify
+from bot.pipeline.comparisons import gather
 from bot.pipeline.fetch_logs import fetch_logs
-from bot.pipeline.gaps import gap_notes
-from bot.pipeline.head import concerns, read_head
+from bot.pipeline.gaps import base_gaps, head_gaps
+from bot.pipeline.head import Workflow, read_head
 from bot.pipeline.inquiry import Inquiry
-from bot.pipeline.lineage import BaseRuns, Kinship
-from bot.pipeline.runs import Result, runs_of_commit
+from bot.pipeline.lineage import BaseRuns
+from bot.pipeline.patches import Patches
+from bot.pipeline.runs import Result
 from bot.repo_config import Ignore
+from bot.report.phrases import count
 
 # Base logs that are fetched again, to see what a failing step printed that its passing run did not.
 _MOST_TAILS = 10
@@ -31,105 +34,41 @@ class Assessment:
     failed_runs: tuple[Run, ...]
 
 
-async def head_runs(inquiry: Inquiry) -> list[Run]:
-    return [run for run in await runs_of_commit(inquiry, inquiry.pull.head) if concerns(run, inquiry.pull)]
-
-
 async def assess(inquiry: Inquiry, runs: Sequence[Run]) -> Assessment:
-    head = await read_head(inquiry, runs)
-    base_runs = BaseRuns(inquiry)
-    builds = Builds(inquiry, base_runs)
+    """`runs` are the head's."""
+    workflows = await read_head(inquiry, runs)
     inquiry.progress("Finding the baseline")
-    matched: list[tuple[Build, Match]] = []
-    for results in head.workflows:
-        matched += await _match_workflow(inquiry, base_runs, builds, results)
-    matched = await _with_base_tails(inquiry, matched)
+    base_runs = BaseRuns(inquiry, {run.workflow_id for run in runs})
+    matches = [match for each in workflows for match in await _match(inquiry, base_runs, each.results)]
+    for index in [at for at, match in enumerate(matches) if needs_base_tail(match.pair)][:_MOST_TAILS]:
+        matches[index] = await _with_base_tail(inquiry, matches[index])
     inquiry.progress("Comparing")
-    verdict = await _judge(inquiry, await _comparisons(base_runs, builds, matched))
-
-    matches = [match for _, match in matched]
-    head_gaps = gap_notes((match.head.job for match in matches if match.head), "head")
-    base_gaps = gap_notes((match.base.job for match in matches if match.base), "base")
-    report = Report(
-        repo_url=inquiry.pull.repo_url,
-        head=inquiry.pull.head,
-        verdict=verdict,
-        baseline=_nearest_baseline(matches, inquiry.pull.base_branch),
-        has_results=bool(head.workflows) or head.broken,
-        complete=not (head_gaps or head.broken or head.blocked),
-        pending=head.pending,
-        notes=(*inquiry.notes, *head_gaps, *base_gaps),
+    verdict = await _judge(inquiry, await gather(base_runs, Patches(inquiry), matches))
+    results = (result for workflow in workflows for result in workflow.results)
+    failed = {result.run.id: result.run for result in results if result.job.outcome in _RETRIABLE}
+    return Assessment(
+        report=_report(inquiry, workflows, matches, verdict), failed_runs=tuple(failed.values())
     )
-    failed = {r.run.id: r.run for results in head.workflows for r in results if r.job.outcome in _RETRIABLE}
-    return Assessment(report=report, failed_runs=tuple(failed.values()))
 
 
-async def _match_workflow(
-    inquiry: Inquiry, base_runs: BaseRuns, builds: Builds, results: Sequence[Result]
-) -> list[tuple[Build, Match]]:
-    groups: dict[Checkout, list[Result]] = {}
-    for result, claim in zip(results, claims(results, inquiry.pull.head), strict=True):
-        groups.setdefault(claim, []).append(result)
-    matched: list[tuple[Build, Match]] = []
-    for claim, group in groups.items():
-        build = await builds.verify(claim)
-        matched += [(build, match) for match in await match_jobs(inquiry, base_runs, build.on, group)]
+async def _match(inquiry: Inquiry, base_runs: BaseRuns, results: Sequence[Result]) -> list[Match]:
+    """One workflow's jobs, which need not all have built the same commit."""
+    matches: list[Match] = []
+    for claim, group in by_claim(results, inquiry.pull.head).items():
+        matches += await match_jobs(inquiry, base_runs, await verify(inquiry, base_runs, claim), group)
     # To each group, the base's side of another group's job looks like a job that the head has lost.
-    taken = {match.base.job.name for _, match in matched if match.head and match.base}
-    return [
-        (b, match) for b, match in matched if match.head or (match.base and match.base.job.name not in taken)
-    ]
+    paired = {match.base.job.name for match in matches if match.head and match.base}
+    return [match for match in matches if match.head or (match.base and match.base.job.name not in paired)]
 
 
-async def _with_base_tails(inquiry: Inquiry, matched: list[tuple[Build, Match]]) -> list[tuple[Build, Match]]:
-    wanted = [index for index, (_, match) in enumerate(matched) if needs_base_tail(_pair(match))]
-    matched = list(matched)
-    for index in wanted[:_MOST_TAILS]:
-        build, match = matched[index]
-        if (base := match.base) and base.seat:
-            log = (await fetch_logs(inquiry, base.run, [base.seat], keep_tails=True)).get(base.seat.key)
-            if log and log.scan:
-                matched[index] = (
-                    build,
-                    replace(match, base=replace(base, job=replace(base.job, scan=log.scan))),
-                )
-    return matched
-
-
-async def _comparisons(
-    base_runs: BaseRuns, builds: Builds, matched: Sequence[tuple[Build, Match]]
-) -> list[Comparison]:
-    groups: dict[tuple[Build, str | None, bool], list[Pair]] = {}
-    for build, match in matched:
-        baseline = match.source.commit if match.source else build.on
-        groups.setdefault((build, baseline, await _built_its_commit(base_runs, match)), []).append(
-            _pair(match)
-        )
-    comparisons = []
-    for (build, baseline, faithful), pairs in groups.items():
-        if not any(_has_diagnostics(pair) for pair in pairs):
-            comparisons.append(Comparison(pairs=tuple(pairs)))
-            continue
-        patch = await builds.patch_from(baseline, build)
-        exact = faithful and build.certain and baseline == build.on
-        comparisons.append(
-            Comparison(
-                pairs=tuple(pairs),
-                patch=patch if faithful else replace(patch, complete=False),
-                own=None if exact else await builds.own_changes(build),
-                from_head=await builds.from_head(build),
-            )
-        )
-    return comparisons
-
-
-async def _built_its_commit(base_runs: BaseRuns, match: Match) -> bool:
-    """Another pull request's run built the commit's code only if the branch stood still until the merge."""
-    if match.source is None or match.source.kinship is not Kinship.PULL_REQUEST:
-        return True
-    checkout = match.base.job.scan.checkout if match.base and match.base.job.scan else Checkout()
-    line = await base_runs.line(match.source.commit)
-    return checkout.commit == match.source.commit or checkout.merged_into in line[1:2]
+async def _with_base_tail(inquiry: Inquiry, match: Match) -> Match:
+    base = match.base
+    if base is None or base.seat is None:
+        return match
+    log = (await fetch_logs(inquiry, base.run, [base.seat], keep_tails=True)).get(base.seat.key)
+    if log is None or log.scan is None:
+        return match
+    return replace(match, base=replace(base, job=replace(base.job, scan=log.scan)))
 
 
 async def _judge(inquiry: Inquiry, comparisons: Sequence[Comparison]) -> Verdict:
@@ -146,31 +85,54 @@ def _without(ignore: Ignore, verdict: Verdict) -> Verdict:
     def shown(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
         return tuple(finding for finding in findings if not ignore.hides(finding.diagnostic))
 
+    new = shown(verdict.new)
     return replace(
         verdict,
-        new=shown(verdict.new),
+        new=new,
         fixed=shown(verdict.fixed),
         unchanged=shown(verdict.unchanged),
         unverified=shown(verdict.unverified),
         uncompared=shown(verdict.uncompared),
+        version_changes=() if all(each.on_changed_line for each in new) else verdict.version_changes,
     )
 
 
-def _pair(match: Match) -> Pair:
-    return Pair(
-        head=match.head.job if match.head else None,
-        base=match.base.job if match.base else None,
-        why_alone=match.why_alone,
+def _report(
+    inquiry: Inquiry, workflows: Sequence[Workflow], matches: Sequence[Match], verdict: Verdict
+) -> Report:
+    pull, pairs = inquiry.pull, [match.pair for match in matches]
+    lacking = [note for each in workflows for note in (each.fault, each.blocked) if note] + head_gaps(pairs)
+    baselines = _baselines(matches, pull.base_branch)
+    return Report(
+        repo_url=pull.repo_url,
+        head=pull.head,
+        verdict=verdict,
+        baseline=min(baselines.values(), key=lambda baseline: baseline.distance, default=None),
+        has_results=any(workflow.results or workflow.fault for workflow in workflows),
+        complete=not lacking,
+        pending=tuple(workflow.name for workflow in workflows if workflow.pending),
+        notes=(*inquiry.notes, *lacking, *_older_baselines(baselines), *base_gaps(pairs)),
     )
 
 
-def _has_diagnostics(pair: Pair) -> bool:
-    return any(scan.diagnostics for job in (pair.head, pair.base) if job for scan in job.scans)
+def _baselines(matches: Sequence[Match], branch: str) -> dict[str, Baseline]:
+    """By workflow, the nearest that had results."""
+    used = [
+        (match.source, (match.head or match.base).job.workflow)
+        for match in matches
+        if match.source and match.base and match.base.job.scans
+    ]
+    nearest: dict[str, Baseline] = {}
+    for source, workflow in sorted(used, key=lambda each: each[0].distance):
+        nearest.setdefault(workflow, Baseline(commit=source.commit, branch=branch, distance=source.distance))
+    return nearest
 
 
-def _nearest_baseline(matches: Sequence[Match], branch: str) -> Baseline | None:
-    used = [match.source for match in matches if match.source and match.base and match.base.job.scans]
-    if not used:
-        return None
-    nearest = min(used, key=lambda source: source.distance)
-    return Baseline(commit=nearest.commit, branch=branch, distance=nearest.distance)
+def _older_baselines(baselines: dict[str, Baseline]) -> Iterator[Note]:
+    """The report itself names only the nearest."""
+    nearest = min((baseline.distance for baseline in baselines.values()), default=0)
+    for workflow, baseline in baselines.items():
+        if baseline.distance > nearest:
+            behind = count(baseline.distance, "commit")
+            text = f"For {{}}, the baseline is {behind} behind the one that this was built on."
+            yield Note(text=text, quoted=(workflow,))

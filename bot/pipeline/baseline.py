@@ -1,148 +1,149 @@
 """Each head job's baseline: the same job, finished, on the commit built on or else its nearest ancestor."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
 
 from bot.compare.pairing import pair_names
+from bot.model.jobs import Pair
 from bot.model.scan import Kind, Outcome
+from bot.pipeline.builds import Build
 from bot.pipeline.inquiry import Inquiry
 from bot.pipeline.lineage import BaseRuns, Candidate, Kinship
+from bot.pipeline.roster import Seat
 from bot.pipeline.runs import Result, Roster, list_run, read_run, settled
-
-_MOST_RUNS = 12
-_NO_RUN = "the base has no run of this workflow"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Match:
-    head: Result | None
-    base: Result | None
-    source: Candidate | None  # Where the base was looked for.
+    build: Build
+    head: Result | None = None
+    base: Result | None = None
+    source: Candidate | None = None  # Where the base was found, or looked for.
     why_alone: str | None = None
+
+    @property
+    def pair(self) -> Pair:
+        head, base = (side.job if side else None for side in (self.head, self.base))
+        return Pair(head=head, base=base, why_alone=self.why_alone)
 
 
 async def match_jobs(
-    inquiry: Inquiry, base_runs: BaseRuns, on: str | None, head: Sequence[Result]
+    inquiry: Inquiry, base_runs: BaseRuns, build: Build, head: Sequence[Result]
 ) -> list[Match]:
-    """`head` is one workflow's jobs that were built on the commit `on`."""
-    search = _Search(inquiry, head)
-    if on is None:
-        search.why_alone = "GitHub would not say which commit this was built on"
-        return search.matches()
-    async with aclosing(base_runs.candidates(head[0].run.workflow_id, on)) as candidates:
+    """`head` is the jobs of one workflow that made the same `build`."""
+    if build.on is None:
+        why = "GitHub would not say which commit this was built on"
+        return [Match(build=build, head=result, why_alone=why) for result in head]
+    search = _Search(inquiry, build, head)
+    async with aclosing(base_runs.candidates(head[0].run.workflow_id, build.on)) as candidates:
         async for candidate in candidates:
             await search.consider(candidate)
             if search.is_done:
                 break
-    return search.matches()
+    return [*search.jobs(), *search.lost_jobs(), *search.artifacts()]
 
 
 class _Search:
-    def __init__(self, inquiry: Inquiry, head: Sequence[Result]) -> None:
+    """The nearest run that did its work is read whole. Others are read only for the jobs that it lacks."""
+
+    def __init__(self, inquiry: Inquiry, build: Build, head: Sequence[Result]) -> None:
         self._inquiry = inquiry
+        self._build = build
         self._jobs = [result for result in head if result.seat]
         self._holders = [result for result in head if not result.seat]
-        self._found: dict[
-            int, Match
-        ] = {}  # By index in `_jobs`. An unfinished base stands until a better comes.
-        self._rest: list[Match] = []  # Artifacts that no job claims, and jobs that only the base has.
-        self._main: Candidate | None = None  # The nearest run that finished a job, which is read whole.
-        self._considered = 0
-        self.why_alone = _NO_RUN
+        self._found: dict[int, Match] = {}  # By index in `_jobs`.
+        self._finished: set[int] = set()  # The rest of `_found` stand only until a finished job is found.
+        self._whole: Candidate | None = None
+        self._unpaired: list[Result] = []  # Of the run that was read whole.
+        self._obstacle: str | None = None
 
     @property
     def is_done(self) -> bool:
-        # Going further back is worth it only for a job that has something to compare.
-        settled_all = self._main is not None and not any(_has_news(self._jobs[i]) for i in self._open())
-        return settled_all or self._considered >= _MOST_RUNS
+        """Going further back is worth it only for a job that has something to compare."""
+        wanting = [job for index, job in enumerate(self._jobs) if index not in self._finished]
+        if self._whole is None:
+            return not wanting and not self._holders
+        return not any(map(_has_news, wanting))
 
     async def consider(self, candidate: Candidate) -> None:
-        self._considered += 1
         run = settled(candidate.run)
         if run is None:
-            if candidate.kinship is not Kinship.OTHER_WORKFLOW and self._main is None:
-                self._inquiry.awaits_base = True
-                self._inquiry.note("The base's run of {} has not finished yet.", candidate.run.workflow)
-                self.why_alone = "the base's run has not finished"
-            return
-        roster = await list_run(self._inquiry, run, trust_cache=True)
-        if roster is not None:
+            self._wait_for(candidate)
+        elif roster := await list_run(self._inquiry, run, trust_cache=True):
             await self._take_from(candidate, roster)
-        elif self.why_alone == _NO_RUN:
-            self.why_alone = "GitHub would not list the base's jobs"
+        else:
+            self._obstacle = self._obstacle or "GitHub would not list the base's jobs"
 
-    def matches(self) -> list[Match]:
-        why = "the base's run has no such job" if self._main else self.why_alone
-        jobs = [
-            self._found.get(index) or Match(head=job, base=None, source=self._main, why_alone=why)
-            for index, job in enumerate(self._jobs)
-        ]
-        holders = (
-            []
-            if self._main
-            else [Match(head=h, base=None, source=None, why_alone=why) for h in self._holders]
-        )
-        return jobs + holders + self._rest
+    def jobs(self) -> Iterator[Match]:
+        for index, job in enumerate(self._jobs):
+            yield self._found.get(index) or self._match(job, None, "job")
 
-    def _open(self) -> set[int]:
-        return {
-            i for i in range(len(self._jobs)) if i not in self._found or not _is_finished(self._found[i].base)
-        }
+    def lost_jobs(self) -> Iterator[Match]:
+        return (self._match(None, base, "job") for base in self._unpaired if base.seat)
+
+    def artifacts(self) -> Iterator[Match]:
+        """Those that no job claims."""
+        head, base = self._holders, [result for result in self._unpaired if not result.seat]
+        for mine, theirs in pair_names([each.job.name for each in head], [each.job.name for each in base]):
+            yield self._match(
+                None if mine is None else head[mine], None if theirs is None else base[theirs], "artifact"
+            )
+
+    def _match(self, head: Result | None, base: Result | None, noun: str) -> Match:
+        why = None
+        if head is None:
+            why = f"the head's run has no such {noun}"
+        elif base is None and (self._whole or self._found):
+            why = f"the base's run has no such {noun}"
+        elif base is None:
+            why = self._obstacle or "the base has no run of this workflow"
+        return Match(build=self._build, head=head, base=base, source=self._whole, why_alone=why)
+
+    def _wait_for(self, candidate: Candidate) -> None:
+        if self._whole is None and candidate.kinship is not Kinship.OTHER_WORKFLOW:
+            self._inquiry.awaits_base = True
+            self._inquiry.note("The base's run of {} has not finished yet.", candidate.run.workflow)
+            self._obstacle = "the base's run has not finished"
 
     async def _take_from(self, candidate: Candidate, roster: Roster) -> None:
-        seats, still_open = roster.seats, self._open()
-        pairs = pair_names([result.job.name for result in self._jobs], [seat.name for seat in seats])
         is_kin = candidate.kinship is not Kinship.OTHER_WORKFLOW
-        taken = {
+        partners = self._partners(roster.seats, by_likeness=is_kin)
+        better = {index: seat for index, seat in partners.items() if self._improves(index, seat)}
+        if is_kin and self._whole is None and self._did_its_work(roster):
+            results = await read_run(self._inquiry, roster, is_head=False)
+            paired = {seat.key for seat in partners.values()}
+            self._whole = candidate
+            self._unpaired = [each for each in results if not (each.seat and each.seat.key in paired)]
+        else:
+            results = await read_run(self._inquiry, roster, list(better.values()), is_head=False)
+        read = {result.seat.key: result for result in results if result.seat}
+        for index, seat in better.items():
+            head = self._jobs[index]
+            self._found[index] = Match(build=self._build, head=head, base=read[seat.key], source=candidate)
+            if seat.finished:
+                self._finished.add(index)
+
+    def _partners(self, seats: Sequence[Seat], *, by_likeness: bool) -> dict[int, Seat]:
+        names = [result.job.name for result in self._jobs]
+        return {
             mine: seats[theirs]
-            for mine, theirs in pairs
-            if mine is not None and theirs is not None and mine in still_open
-            if (is_kin or seats[theirs].name == self._jobs[mine].job.name)
-            and (seats[theirs].finished or mine not in self._found)
+            for mine, theirs in pair_names(names, [seat.name for seat in seats])
+            if mine is not None and theirs is not None and (by_likeness or seats[theirs].name == names[mine])
         }
-        is_main = self._main is None and any(seat.finished for seat in (seats if is_kin else taken.values()))
-        if not (taken or is_main):
-            return
-        only = None if is_main and is_kin else list(taken.values())
-        results = await read_run(self._inquiry, roster, only, is_head=False)
-        by_key = {result.seat.key: result for result in results if result.seat}
-        for mine, seat in taken.items():
-            self._found[mine] = Match(head=self._jobs[mine], base=by_key[seat.key], source=candidate)
-        if is_main:
-            self._main = candidate
-            gone = [
-                by_key[seats[theirs].key]
-                for mine, theirs in pairs
-                if is_kin and mine is None and theirs is not None
-            ]
-            why = "the head's run has no such job"
-            self._rest = [Match(head=None, base=base, source=candidate, why_alone=why) for base in gone]
-            self._rest += _pair_holders(self._holders, [r for r in results if not r.seat], candidate)
 
+    def _improves(self, index: int, seat: Seat) -> bool:
+        return index not in self._found or (seat.finished and index not in self._finished)
 
-def _pair_holders(head: Sequence[Result], base: Sequence[Result], source: Candidate) -> list[Match]:
-    return [
-        Match(
-            head=None if mine is None else head[mine],
-            base=None if theirs is None else base[theirs],
-            source=source,
-            why_alone=(
-                "the head's run has no such artifact"
-                if mine is None
-                else "the base's run has no such artifact"
-                if theirs is None
-                else None
-            ),
-        )
-        for mine, theirs in pair_names([r.job.name for r in head], [r.job.name for r in base])
-    ]
-
-
-def _is_finished(base: Result | None) -> bool:
-    return bool(base and base.seat and base.seat.finished)
+    def _did_its_work(self, roster: Roster) -> bool:
+        """An artifact that no job claims may be one that a cancelled job never got to upload."""
+        if self._holders and any(seat.outcome is Outcome.CANCELLED for seat in roster.seats):
+            return False
+        return any(seat.finished for seat in roster.seats)
 
 
 def _has_news(head: Result) -> bool:
     found = (diagnostic for scan in head.job.scans for diagnostic in scan.diagnostics)
-    return head.job.outcome is Outcome.FAILED or any(diagnostic.kind is not Kind.CI for diagnostic in found)
+    if head.job.outcome is Outcome.FAILED or any(diagnostic.kind is not Kind.CI for diagnostic in found):
+        return True
+    return any(annotation.path for annotation in head.job.annotations)

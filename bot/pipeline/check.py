@@ -4,52 +4,71 @@ from collections import Counter
 from collections.abc import Sequence
 
 from bot.github.publisher import ANNOTATIONS_PER_REQUEST, Publisher
-from bot.github.repository import Repository
 from bot.model.check import CheckAnnotation, CheckOutput
-from bot.model.github import Pull
+from bot.model.github import CheckRun
 from bot.model.jobs import Annotation
+from bot.pipeline.inquiry import Inquiry
+
+_Written = tuple[CheckAnnotation, ...]
 
 
 def still_to_add(
-    present: Sequence[Annotation], wanted: Sequence[CheckAnnotation]
+    present: Sequence[Annotation | CheckAnnotation], wanted: Sequence[CheckAnnotation]
 ) -> list[CheckAnnotation] | None:
     """None where one is present that should not be: only a new check run can be rid of it."""
-    left = Counter((each.path, each.line, each.level, each.message.strip()) for each in present)
+    left = Counter(map(_identity, present))
     missing = []
     for each in wanted:
-        key = (each.path, each.line, each.level, each.message.strip())
-        if left[key]:
-            left[key] -= 1
+        if left[_identity(each)]:
+            left[_identity(each)] -= 1
         else:
             missing.append(each)
     return None if left.total() else missing
 
 
-async def write_check(
-    github: Repository, app_id: str, pull: Pull, output: CheckOutput, *, force: bool
-) -> None:
-    """`force` writes even what is unchanged: the Re-run button awaits an update."""
-    publisher = Publisher(github)
+async def write_check(inquiry: Inquiry, app_id: str, output: CheckOutput) -> None:
+    publisher, pull = Publisher(inquiry.github), inquiry.pull
     # Two pull requests on one commit can have different verdicts.
-    ours = [
-        run for run in await publisher.check_runs(pull.head, app_id) if run.external_id == str(pull.number)
-    ]
+    ours = [r for r in await publisher.check_runs(pull.head, app_id) if r.external_id == str(pull.number)]
     existing = max(ours, key=lambda run: run.id, default=None)
-    missing = None
-    # A completed check run cannot be set going again.
-    if existing and (output.conclusion or not existing.conclusion):
-        present = await github.annotations(existing.id) if existing.has_annotations else ()
-        missing = still_to_add(present, output.annotations)
-
+    missing = await _missing_from(inquiry, existing, output) if existing else None
     if existing is None or missing is None:
         first, *batches = _batches(output.annotations)
         check_id = await publisher.create_check(pull.head, pull.number, output, first)
+    # After a rerun even the same verdict is written, because the Re-run button awaits an update.
+    elif missing or inquiry.fresh_since or not _shows(existing, output):
+        check_id, batches = existing.id, _batches(missing)
     else:
-        shown = (existing.conclusion, existing.title, existing.summary.strip())
-        is_current = not missing and shown == (output.conclusion, output.title, output.summary.strip())
-        check_id, batches = existing.id, [] if is_current and not force else _batches(missing)
+        return
     for batch in batches:
         await publisher.edit_check(check_id, output, batch)
+    await inquiry.cache.keep({_key(check_id): output.annotations})
+
+
+async def _missing_from(
+    inquiry: Inquiry, check: CheckRun, output: CheckOutput
+) -> list[CheckAnnotation] | None:
+    """None where only a new check run will do. A completed one cannot be set going again."""
+    if check.conclusion and not output.conclusion:
+        return None
+    if not check.has_annotations:
+        return list(output.annotations)
+    # A refusal to list annotations looks like having none, so what was last written stands in.
+    written = (await inquiry.cache.recall([_key(check.id)], _Written)).all.get(_key(check.id), ())
+    return still_to_add(await inquiry.github.annotations(check.id) or written, output.annotations)
+
+
+def _key(check_id: int) -> str:
+    return f"check/{check_id}"
+
+
+def _identity(annotation: Annotation | CheckAnnotation) -> tuple[object, ...]:
+    return annotation.path, annotation.line, annotation.level, annotation.message.strip()
+
+
+def _shows(check: CheckRun, output: CheckOutput) -> bool:
+    shown = (check.conclusion, check.title, check.summary.strip())
+    return shown == (output.conclusion, output.title, output.summary.strip())
 
 
 def _batches(annotations: Sequence[CheckAnnotation]) -> list[Sequence[CheckAnnotation]]:

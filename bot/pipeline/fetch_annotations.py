@@ -56,4 +56,4 @@ async def _fetch(inquiry: Inquiry, seats: Sequence[Seat]) -> Annotations:
 
     await each(fetch, [seat for seat in seats if prefix + seat.key not in known.fresh])
     await inquiry.cache.keep(read)
-    return {key.removeprefix(prefix): value for key, value in (known.stale | known.fresh | read).items()}
+    return {key.removeprefix(prefix): value for key, value in (known.all | read).items()}

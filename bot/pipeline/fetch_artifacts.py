@@ -41,7 +41,7 @@ async def fetch_artifacts(inquiry: Inquiry, listed: Sequence[ListedArtifact]) ->
         await each(fetch, [a for a in listed if keys[a.id] not in known.fresh and a.id not in problems])
     finally:
         await inquiry.cache.keep(read)
-    found = known.stale | known.fresh | read
+    found = known.all | read
     return {a.id: found.get(keys[a.id]) or Artifact(name=a.name, problem=problems[a.id]) for a in listed}
 
 

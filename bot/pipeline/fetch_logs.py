@@ -46,7 +46,7 @@ class _LogFetch:
         self._options = replace(inquiry.options, keep_tails=keep_tails)
         self._prefix = f"{'tails' if keep_tails else 'log'}/{inquiry.scan_version}/"
         self._read: dict[str, ScannedFile] = {}
-        self._problems: dict[str, str] = {}
+        self._problems: dict[str, str | None] = {}
         self._unread = 0
 
     async def fetch(self, seats: Sequence[Seat], archive: bool) -> dict[str, ScannedFile]:
@@ -64,7 +64,7 @@ class _LogFetch:
         finally:
             # Also after a rate limit, so that the next try goes on from here.
             await self._inquiry.cache.keep({self._prefix + key: file for key, file in self._read.items()})
-        kept = {key.removeprefix(self._prefix): file for key, file in (known.stale | known.fresh).items()}
+        kept = {key.removeprefix(self._prefix): file for key, file in known.all.items()}
         unread = {key: ScannedFile(name="log", problem=text) for key, text in self._problems.items()}
         return unread | kept | self._read
 
@@ -97,16 +97,18 @@ class _LogFetch:
                 files = await inquiry.scanner.scan(path, "job.log", self._options)
         except DOWNLOAD_ERRORS as error:
             self._unread += 1
-            self._problems[seat.key] = f"its log {explain(error, inquiry)}"
-            if (
-                isinstance(error, RefusedError)
-                and error.status == 404
-                and seat.job.had_runner
-                and seat.finished
-            ):
-                inquiry.met(Trouble.LATE)
+            self._problems[seat.key] = self._why_unread(seat, error)
             return
         file = files[0] if files else ScannedFile(name="log", problem="it is empty")
-        self._read[seat.key] = (
-            file if file.scan else replace(file, problem=f"its log was not read: {file.problem}")
-        )
+        if file.scan is None:
+            file = replace(file, problem=f"its log was not read: {file.problem}")
+        self._read[seat.key] = file
+
+    def _why_unread(self, seat: Seat, error: Exception) -> str | None:
+        """None for a job that no runner took, which has no log to miss."""
+        if isinstance(error, RefusedError) and error.status == 404:
+            if not seat.job.had_runner:
+                return None
+            if seat.finished:
+                self._inquiry.met(Trouble.LATE)
+        return f"its log {explain(error, self._inquiry)}"

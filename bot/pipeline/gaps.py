@@ -1,15 +1,34 @@
 """Saying what could not be read. Pure."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from bot.model.jobs import Job
+from bot.model.jobs import Job, Pair
 from bot.model.scan import Outcome
 from bot.model.verdict import Note
 
 _NAMED = 3
 
 
-def gap_notes(jobs: Iterable[Job], side: str) -> list[Note]:
+def head_gaps(pairs: Sequence[Pair]) -> list[Note]:
+    return _notes((pair.head for pair in pairs if pair.head), "head")
+
+
+def base_gaps(pairs: Sequence[Pair]) -> list[Note]:
+    """Packages and binaries are often kept for a day, so a lost artifact counts only beside a report."""
+    jobs = [
+        pair.base if _has_reports(pair.head) else replace(pair.base, artifacts=())
+        for pair in pairs
+        if pair.base
+    ]
+    return _notes(jobs, "base")
+
+
+def _has_reports(job: Job | None) -> bool:
+    return job is not None and any(artifact.files for artifact in job.artifacts)
+
+
+def _notes(jobs: Iterable[Job], side: str) -> list[Note]:
     """One note for each reason, naming the first few jobs or files that it holds for."""
     names: dict[str, dict[str, None]] = {}
     for job in jobs:
@@ -30,6 +49,8 @@ def _gaps(job: Job) -> Iterator[tuple[str, str]]:
         yield job.name, job.problem
     if job.scan and job.scan.incomplete:
         yield job.name, job.scan.incomplete
+    if job.artifacts_unlisted:
+        yield job.workflow, "GitHub would not list its artifacts"
     for artifact in job.artifacts:
         if artifact.problem:
             yield f"artifact {artifact.name}", artifact.problem

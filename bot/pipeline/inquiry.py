@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from hashlib import sha256
 from typing import TypeVar
@@ -10,7 +10,7 @@ from typing import TypeVar
 from bot import scan
 from bot.github.errors import RefusedError, UnavailableError
 from bot.github.repository import Repository
-from bot.model.github import Pull
+from bot.model.github import Compared, Pull
 from bot.model.scan import ScanOptions
 from bot.model.verdict import Note
 from bot.pipeline.memory import Cache, Memory
@@ -47,6 +47,7 @@ class Inquiry:
     notes: list[Note] = field(default_factory=list)
     trouble: Trouble = Trouble.NONE
     awaits_base: bool = False
+    _compared: dict[tuple[str, str], Compared | None] = field(default_factory=dict)
 
     @property
     def cache(self) -> Cache:
@@ -73,6 +74,15 @@ class Inquiry:
         except UnavailableError:
             self.met(Trouble.FAULT)
             return None
+
+    async def compare(self, base: str, head: str) -> Compared | None:
+        """Asked of GitHub once. None where it will not say."""
+        if (base, head) not in self._compared:
+            compared = self._compared[base, head] = await self.optional(self.github.compare(base, head))
+            if compared:
+                # The patch starts at the merge base, so it answers that question too.
+                self._compared.setdefault((compared.merge_base, head), replace(compared, behind_by=0))
+        return self._compared[base, head]
 
 
 async def each(work: Callable[[T], Awaitable[None]], items: Iterable[T]) -> None:

@@ -1,6 +1,6 @@
 """The base branch's commits and runs, from which a baseline is chosen."""
 
-from collections.abc import AsyncGenerator, Iterable, Mapping
+from collections.abc import AsyncGenerator, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -14,6 +14,8 @@ BASE_EVENTS = ("push", "merge_group", "schedule", "workflow_dispatch")
 # Looking in other workflows and in merged pull requests costs requests for each commit.
 _FALLBACK_COMMITS = 3
 _LISTED_PUSHES = 300
+# Runs that are tried for one workflow's baseline, of its own and of other workflows.
+_MOST_RUNS = 12
 
 
 class Kinship(Enum):
@@ -41,11 +43,12 @@ def first_parents(commit: str, parents: Mapping[str, tuple[str, ...]]) -> list[s
 class BaseRuns:
     """Asks GitHub each question once, and only when it is needed."""
 
-    def __init__(self, inquiry: Inquiry) -> None:
+    def __init__(self, inquiry: Inquiry, head_workflows: Collection[int]) -> None:
         self._inquiry = inquiry
+        self._head_workflows = head_workflows
         self._runs: dict[str, list[Run]] = {}
         self._lines: dict[str, list[str]] = {}
-        self.watched: set[str] = set()
+        self._watched: set[str] = set()
 
     async def at(self, commit: str) -> list[Run]:
         await self._watch([commit])
@@ -60,18 +63,24 @@ class BaseRuns:
     async def candidates(self, workflow_id: int, commit: str) -> AsyncGenerator[Candidate, None]:
         """Runs that could be the baseline for a build on `commit`, the best first."""
         here = [run for run in await self.at(commit) if run.workflow_id == workflow_id]
-        for run in here:
+        for run in here[:_MOST_RUNS]:
             yield Candidate(run=run, commit=commit, distance=0)
         line = await self.line(commit)
         behind = await self._on_ancestors(workflow_id, line[1:])
-        for run in behind:
+        for run in behind[:_MOST_RUNS]:
             yield Candidate(run=run, commit=run.commit, distance=line.index(run.commit))
-        for distance, each in enumerate(line[: 1 if here or behind else _FALLBACK_COMMITS]):
-            for run in await self.at(each):
-                if run.workflow_id != workflow_id:
-                    yield Candidate(run=run, commit=each, distance=distance, kinship=Kinship.OTHER_WORKFLOW)
+        runs_on_base = bool(here or behind)
+        # A workflow that runs on the base branch may still keep some jobs for pull requests.
+        for distance, each in enumerate(line[: 1 if runs_on_base else _FALLBACK_COMMITS]):
+            for run in [] if runs_on_base else await self._of_other_workflows(each):
+                yield Candidate(run=run, commit=each, distance=distance, kinship=Kinship.OTHER_WORKFLOW)
             for run in await self._of_pull_that_made(each, workflow_id):
                 yield Candidate(run=run, commit=each, distance=distance, kinship=Kinship.PULL_REQUEST)
+
+    async def _of_other_workflows(self, commit: str) -> list[Run]:
+        """A workflow that the head runs too has its own counterpart there, whatever its jobs are named."""
+        runs = [run for run in await self.at(commit) if run.workflow_id not in self._head_workflows]
+        return runs[:_MOST_RUNS]
 
     async def _on_ancestors(self, workflow_id: int, ancestors: list[str]) -> list[Run]:
         if not ancestors:
@@ -121,6 +130,6 @@ class BaseRuns:
 
     async def _watch(self, commits: Iterable[str]) -> None:
         """Done before runs are looked for, so that one that ends in between is either seen or wakes us."""
-        if not self.watched.issuperset(commits):
-            self.watched.update(commits)
-            await self._inquiry.memory.watch(self._inquiry.pull.number, self.watched)
+        if not self._watched.issuperset(commits):
+            self._watched.update(commits)
+            await self._inquiry.memory.watch(self._inquiry.pull.number, self._watched)

@@ -17,6 +17,8 @@ class Memory(Protocol):
 
     async def save(self, values: Mapping[str, bytes]) -> None: ...
 
+    async def note_run(self, run: Run) -> None: ...
+
     async def runs(self, commits: Collection[str]) -> list[Run]: ...
 
     async def watch(self, pull: int, commits: Collection[str]) -> None: ...
@@ -39,6 +41,9 @@ class BriefMemory:
     async def save(self, values: Mapping[str, bytes]) -> None:
         self._values.update(values)
 
+    async def note_run(self, run: Run) -> None:
+        """GitHub's lists are read once, so there is nothing to hold against them."""
+
     async def runs(self, commits: Collection[str]) -> list[Run]:
         return []
 
@@ -57,6 +62,10 @@ class Recalled(NamedTuple, Generic[T]):
     # From before a `/logscan rerun`. Each still serves if it cannot be fetched again.
     stale: dict[str, T]
 
+    @property
+    def all(self) -> dict[str, T]:
+        return self.stale | self.fresh
+
 
 class Cache:
     """Records in a `Memory`."""
@@ -68,9 +77,8 @@ class Cache:
     async def recall(self, keys: Collection[str], kind: type[T]) -> Recalled[T]:
         found: Recalled[T] = Recalled({}, {})
         for key, (data, stored_at) in (await self._memory.load(keys)).items():
-            (found.fresh if stored_at >= self._fresh_since else found.stale)[key] = msgspec.json.decode(
-                data, type=kind
-            )
+            records = found.fresh if stored_at >= self._fresh_since else found.stale
+            records[key] = msgspec.json.decode(data, type=kind)
         return found
 
     async def keep(self, records: Mapping[str, object]) -> None:

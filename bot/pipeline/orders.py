@@ -1,24 +1,25 @@
 """Carrying out slash commands."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 
 from msgspec.structs import replace
 
 from bot.commands import Command, Role, Verb, needs_role, refusal
-from bot.compare.accept import accept, lookup
 from bot.github.errors import RefusedError, UnavailableError
 from bot.github.publisher import Publisher
 from bot.github.repository import Repository
 from bot.limits import MAX_COMMANDS_PER_MINUTE
 from bot.model.github import Pull, Run
 from bot.model.tasks import Order
-from bot.model.verdict import Acceptance, Answer, Note, Verdict
+from bot.model.verdict import Answer, Note
 from bot.pipeline.assess import Assessment
+from bot.pipeline.replies import Reply, ignore, refuse, together, unignore
 from bot.store.pulls import PullState, PullStore
 
 # The comment keeps the answers to this many of the latest comments, until the next push.
 _COMMENTS_ANSWERED = 3
+_REACTION_TRIES = 2
+_FLOOD = Note(text=f"A pull request takes {MAX_COMMANDS_PER_MINUTE} commands a minute. Try again shortly.")
 
 
 class Orders:
@@ -28,14 +29,19 @@ class Orders:
         self._pull = pull
         self._store = store
         self._orders = {order.key: order for order in state.orders}
+        self._waiting = [order.key for order in state.orders if order.answer is None]
         self._refusals: dict[str, Note] = {}
+        self._writers: dict[str, bool] = {}
         self.acceptances = list(state.acceptances)
-        self.waiting = [order.key for order in state.orders if order.answer is None]
+
+    @property
+    def need_a_comment(self) -> bool:
+        return bool(self._waiting or self.answers)
 
     @property
     def rerun_asked_at(self) -> float:
         """When the latest rerun that is yet to be carried out was asked for, or 0."""
-        allowed = (self._orders[key] for key in self.waiting if key not in self._refusals)
+        allowed = (self._orders[key] for key in self._waiting if key not in self._refusals)
         return max((order.received_at for order in allowed if order.verb == Verb.RERUN), default=0)
 
     @property
@@ -46,124 +52,83 @@ class Orders:
         return tuple(
             order.answer
             for order in shown
-            if order.answer and (order.comment_id in latest or order.key in self.waiting)
+            if order.answer and (order.comment_id in latest or order.key in self._waiting)
         )
 
     async def acknowledge(self) -> None:
         """Decide who may do what, and say so at once with a reaction."""
-        writers: dict[str, bool] = {}
-        for order in (self._orders[key] for key in self.waiting):
-            if note := await self._refusal(order, writers):
+        unseen: dict[int, list[Order]] = {}
+        for order in (self._orders[key] for key in self._waiting):
+            if note := await self._refusal(order) or order.problem:
                 self._refusals[order.key] = note
-        unseen = [self._orders[key] for key in self.waiting if not self._orders[key].reacted]
-        for comment_id in filter(None, dict.fromkeys(order.comment_id for order in unseen)):
-            own = [order for order in unseen if order.comment_id == comment_id]
-            refused = any(order.key in self._refusals or order.problem for order in own)
-            for _ in range(2):
-                # Reacting twice is harmless, and failing to react never stops a command.
-                with suppress(RefusedError, UnavailableError):
-                    await self._publisher.react(comment_id, "confused" if refused else "+1")
-                    break
-            for order in own:
-                await self._update(replace(order, reacted=True))
+            if order.comment_id and not order.reacted:
+                unseen.setdefault(order.comment_id, []).append(order)
+        for comment_id, orders in unseen.items():
+            refused = any(order.key in self._refusals for order in orders)
+            await self._react(comment_id, "confused" if refused else "+1")
+            for order in orders:
+                self._orders[order.key] = replace(order, reacted=True)
+                await self._store.update_order(self._orders[order.key])
 
     async def obey(self, assessment: Assessment) -> None:
-        for key in self.waiting:
-            order = self._orders[key]
-            if note := self._refusals.get(key) or order.problem:
-                await self._answer(order, note, refused=True)
-            elif order.verb == Verb.RETRY:
-                await self._retry(order, assessment.failed_runs)
-            elif order.verb == Verb.IGNORE:
-                await self._ignore(order, assessment.report.verdict)
-            elif order.verb == Verb.UNIGNORE:
-                await self._unignore(order, assessment.report.verdict)
-            elif order.verb == Verb.RERUN:
-                await self._answer(order, Note(text="Downloaded, scanned and compared both sides again."))
-            else:
-                await self._answer(order, None)
+        for key in self._waiting:
+            await self._answer(self._orders[key], await self._carry_out(self._orders[key], assessment))
 
-    async def _refusal(self, order: Order, writers: dict[str, bool]) -> Note | None:
+    async def _refusal(self, order: Order) -> Note | None:
         if order.flood:
-            return Note(
-                text=f"A pull request takes {MAX_COMMANDS_PER_MINUTE} commands a minute. Try again shortly."
-            )
+            return _FLOOD
         if order.comment_id is None:
             return None  # GitHub shows the Re-run button only to people with write access.
         command = Command(verb=Verb(order.verb))
         is_author = order.user.lower() == self._pull.author.lower()
-        if needs_role(command, is_author) and order.user not in writers:
-            writers[order.user] = await self._github.can_write(order.user)
-        role = Role.WRITER if writers.get(order.user) else Role.AUTHOR if is_author else Role.STRANGER
-        return refusal(command, role)
+        if needs_role(command, is_author) and await self._can_write(order.user):
+            return refusal(command, Role.WRITER)
+        return refusal(command, Role.AUTHOR if is_author else Role.STRANGER)
 
-    async def _retry(self, order: Order, runs: Sequence[Run]) -> None:
-        if not runs:
-            return await self._answer(
-                order, Note(text="No job has failed, so there is nothing to retry."), refused=True
-            )
-        sentences, quoted, asked = [], [], False
-        for run in runs:
-            try:
-                await self._publisher.rerun_failed_jobs(run.id)
-                sentences.append("Asked GitHub to re-run the failed jobs of {}.")
-                quoted.append(run.workflow)
-                asked = True
-            except RefusedError as error:
-                if "not accessible" in error.message:
-                    note = Note(text="The App lacks the permission {} here.", quoted=("actions: write",))
-                    return await self._answer(order, note, refused=True)
-                sentences.append("GitHub would not re-run {}: {}.")
-                quoted += [run.workflow, error.message]
-        return await self._answer(
-            order, Note(text=" ".join(sentences), quoted=tuple(quoted)), refused=not asked
+    async def _can_write(self, user: str) -> bool:
+        if user not in self._writers:
+            self._writers[user] = await self._github.can_write(user)
+        return self._writers[user]
+
+    async def _react(self, comment_id: int, content: str) -> None:
+        """Reacting twice is harmless, and failing to react never stops a command."""
+        for _ in range(_REACTION_TRIES):
+            with suppress(RefusedError, UnavailableError):
+                return await self._publisher.react(comment_id, content)
+        return None
+
+    async def _carry_out(self, order: Order, assessment: Assessment) -> Reply:
+        if note := self._refusals.get(order.key):
+            return Reply(note=note, refused=True)
+        match order.verb:
+            case Verb.RERUN:
+                return Reply(note=Note(text="Downloaded, scanned and compared both sides again."))
+            case Verb.RETRY if assessment.failed_runs:
+                return together([await self._retry(run) for run in assessment.failed_runs])
+            case Verb.RETRY if assessment.report.pending:
+                return refuse("GitHub cannot re-run a workflow that is still running.")
+            case Verb.RETRY:
+                return refuse("No job has failed, so there is nothing to retry.")
+            case Verb.IGNORE:
+                return ignore(order, assessment.report.verdict, self.acceptances)
+            case Verb.UNIGNORE:
+                return unignore(order, assessment.report.verdict, self.acceptances)
+        return Reply()
+
+    async def _retry(self, run: Run) -> Reply:
+        try:
+            await self._publisher.rerun_failed_jobs(run.id)
+        except RefusedError as error:
+            if "not accessible" in error.message:
+                return refuse("The App lacks the permission {} here.", "actions: write")
+            return refuse("GitHub would not re-run {}: {}.", run.workflow, error.message)
+        return Reply(note=Note(text="Asked GitHub to re-run the failed jobs of {}.", quoted=(run.workflow,)))
+
+    async def _answer(self, order: Order, reply: Reply) -> None:
+        answer = Answer(
+            user=order.user, verb=order.verb, target=order.target, refused=reply.refused, note=reply.note
         )
-
-    async def _ignore(self, order: Order, verdict: Verdict) -> None:
-        if not lookup(verdict, order.target):
-            note = Note(text="No diagnostic here has the id or code {}.", quoted=(order.target,))
-            return await self._answer(order, note, refused=True)
-        acceptance = Acceptance(target=order.target, user=order.user, reason=order.reason)
-        self.acceptances = [a for a in self.acceptances if a.target.lower() != order.target.lower()] + [
-            acceptance
-        ]
-        note = Note(text="Accepted {} for this pull request.", quoted=(order.target,))
-        return await self._answer(order, note, accepted=acceptance)
-
-    async def _unignore(self, order: Order, verdict: Verdict) -> None:
-        target = order.target.lower()
-        covering = {found.acceptance for found in lookup(accept(verdict, self.acceptances), order.target)}
-        # An id can have grown since it was accepted. A whole rule is taken back only by its code.
-        withdrawn = [
-            each
-            for each in self.acceptances
-            if each.target.lower() == target or (each in covering and target.startswith(each.target.lower()))
-        ]
-        if withdrawn:
-            self.acceptances = [each for each in self.acceptances if each not in withdrawn]
-            note = Note(text="{} is no longer accepted.", quoted=(order.target,))
-        elif rule := next(filter(None, covering), None):
-            note = Note(
-                text="{} is accepted as {}. Unignore that instead.", quoted=(order.target, rule.target)
-            )
-        else:
-            note = Note(text="{} was not accepted.", quoted=(order.target,))
-        await self._answer(order, note, refused=not withdrawn, withdrawn=withdrawn)
-
-    async def _answer(
-        self,
-        order: Order,
-        note: Note | None,
-        *,
-        refused: bool = False,
-        accepted: Acceptance | None = None,
-        withdrawn: Sequence[Acceptance] = (),
-    ) -> None:
-        answer = Answer(user=order.user, verb=order.verb, target=order.target, refused=refused, note=note)
-        await self._update(replace(order, answer=answer, answered_on=self._pull.head), accepted, withdrawn)
-
-    async def _update(
-        self, order: Order, accepted: Acceptance | None = None, withdrawn: Sequence[Acceptance] = ()
-    ) -> None:
-        await self._store.update_order(order, accept=accepted, withdraw=withdrawn)
-        self._orders[order.key] = order
+        order = self._orders[order.key] = replace(order, answer=answer, answered_on=self._pull.head)
+        await self._store.update_order(order, accept=reply.accepted, withdraw=reply.withdrawn)
+        kept = [each for each in self.acceptances if each not in reply.withdrawn]
+        self.acceptances = [*kept, reply.accepted] if reply.accepted else kept

@@ -1,7 +1,8 @@
 """The one task that writes: read a pull request's present state, and publish what that state calls for."""
 
 import asyncio
-from collections.abc import Awaitable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import structlog
@@ -14,10 +15,11 @@ from bot.github.repository import Repository
 from bot.model.github import Run
 from bot.model.tasks import Refresh
 from bot.model.verdict import Report
-from bot.pipeline.assess import Assessment, assess, head_runs
+from bot.pipeline.assess import Assessment, assess
 from bot.pipeline.check import write_check
 from bot.pipeline.comment import CommentKeeper
 from bot.pipeline.config import configure
+from bot.pipeline.head import head_runs
 from bot.pipeline.inquiry import Inquiry, Trouble
 from bot.pipeline.orders import Orders
 from bot.pipeline.runs import settled
@@ -50,45 +52,35 @@ async def refresh(
         return Refreshed()
     history, store = History(database, task.repo), PullStore(database, task.repo, pull.number)
     state = await store.visit(pull.head)
+    inquiry = Inquiry(github=github, pull=pull, memory=history, scanner=scanner, patient=patient)
     orders = Orders(github, pull, store, state)
     comment = CommentKeeper(app, Publisher(github), store, state, pull.number)
-    await comment.find()
-    await orders.acknowledge()
-    inquiry = Inquiry(
-        github=github,
-        pull=pull,
-        memory=history,
-        scanner=scanner,
-        patient=patient,
-        fresh_since=orders.rerun_asked_at,
-    )
-
-    must_speak = bool(comment.may_exist or orders.waiting or orders.answers)
-    runs = await head_runs(inquiry) if pull.is_open or must_speak else []
-    if not must_speak and not any(map(settled, runs)):
+    done = await _update(inquiry, orders, comment, app.id)
+    if not pull.is_open:
         await history.watch(pull.number, ())
+    return done
+
+
+async def _update(inquiry: Inquiry, orders: Orders, comment: CommentKeeper, app_id: str) -> Refreshed:
+    await orders.acknowledge()
+    inquiry.fresh_since = orders.rerun_asked_at
+    must_speak = comment.may_exist or orders.need_a_comment
+    runs = await head_runs(inquiry) if inquiry.pull.is_open or must_speak else []
+    if not must_speak and not any(map(settled, runs)):
         return Refreshed(waiting=bool(runs))
 
+    await comment.find()
     await configure(inquiry)
     assessment = await _assess_latest(inquiry, runs, described_head(comment.body))
-    if patient and inquiry.trouble:
+    if inquiry.patient and inquiry.trouble:
         return Refreshed(trouble=inquiry.trouble)
     await orders.obey(assessment)
     verdict = await asyncio.to_thread(accept, assessment.report.verdict, orders.acceptances)
     report = replace(assessment.report, verdict=verdict, answers=orders.answers)
-
-    body = await asyncio.to_thread(render_comment, report)
-    may_create = bool(report.answers) or (pull.is_open and _wants_comment(report, inquiry.config.comment))
-    wrote = await _unless_refused(comment.write(body, may_create=may_create), "comment")
-    if report.has_results and not report.newer_head:
-        output = await asyncio.to_thread(render_check, report, inquiry.config.fail_on)
-        await _unless_refused(
-            write_check(github, app.id, pull, output, force=bool(inquiry.fresh_since)), "check run"
-        )
-    if not pull.is_open:
-        await history.watch(pull.number, ())
-    waiting = bool(report.pending) or inquiry.awaits_base
-    return Refreshed(wrote_comment=bool(wrote), trouble=inquiry.trouble, waiting=waiting)
+    wrote = await _publish_comment(inquiry, comment, report)
+    await _publish_check(inquiry, app_id, report)
+    waiting = bool(report.pending) or inquiry.awaits_base or comment.may_be_doubled
+    return Refreshed(wrote_comment=wrote, trouble=inquiry.trouble, waiting=waiting)
 
 
 async def _assess_latest(inquiry: Inquiry, runs: Sequence[Run], described: str | None) -> Assessment:
@@ -107,16 +99,31 @@ async def _assess_latest(inquiry: Inquiry, runs: Sequence[Run], described: str |
     return replace(current, report=report)
 
 
+async def _publish_comment(inquiry: Inquiry, comment: CommentKeeper, report: Report) -> bool:
+    body = await asyncio.to_thread(render_comment, report)
+    is_wanted = inquiry.pull.is_open and _wants_comment(report, inquiry.config.comment)
+    with _unless_refused("comment"):
+        return await comment.write(body, may_create=is_wanted or bool(report.answers))
+    return False
+
+
+async def _publish_check(inquiry: Inquiry, app_id: str, report: Report) -> None:
+    if report.has_results and not report.newer_head:
+        output = await asyncio.to_thread(render_check, report, inquiry.config.fail_on)
+        with _unless_refused("check run"):
+            await write_check(inquiry, app_id, output)
+
+
 def _wants_comment(report: Report, mode: CommentMode) -> bool:
     if not report.has_results or mode is CommentMode.NEVER:
         return False
     return mode is CommentMode.ALWAYS or has_news(report)
 
 
-async def _unless_refused(write: Awaitable[bool | None], what: str) -> bool | None:
+@contextmanager
+def _unless_refused(what: str) -> Iterator[None]:
     """A locked pull request, an archived repository or a permission not granted: no retry would help."""
     try:
-        return await write
+        yield
     except RefusedError as error:
         log.warning(f"GitHub refused the {what}", cause=str(error))
-        return None

@@ -3,7 +3,7 @@
 import re
 
 from bot.github.repository import Repository
-from bot.model.github import Run
+from bot.model.github import Pull, Run
 from bot.pipeline.head import HEAD_EVENTS, PULL_EVENTS
 from bot.pipeline.lineage import BASE_EVENTS
 from bot.store.history import History
@@ -23,15 +23,17 @@ async def pulls_to_refresh(github: Repository, history: History, run: Run) -> se
 
 async def _search(github: Repository, run: Run) -> list[int]:
     """GitHub names no pull request for a fork's run, neither on the run nor on its commit."""
-    if run.event not in PULL_EVENTS:
-        if mirror := _MIRROR.fullmatch(run.branch or ""):
-            return [int(mirror["number"])]
+    if run.event in PULL_EVENTS:
+        pulls = await _from_its_branch(github, run)
+    elif mirror := _MIRROR.fullmatch(run.branch or ""):
+        return [int(mirror["number"])]
+    else:
         # Most such runs are of the base branch and head nothing, so one page of the latest must do.
         pulls = await github.open_pulls(most=100)
-    else:
-        pulls = (
-            await github.open_pulls(f"{run.head_owner}:{run.branch}") if run.head_owner and run.branch else []
-        )
-        if not pulls and run.event == "pull_request":
-            pulls = await github.open_pulls()
     return [pull.number for pull in pulls if pull.head == run.commit]
+
+
+async def _from_its_branch(github: Repository, run: Run) -> list[Pull]:
+    """A fork that was deleted or renamed is found only among all the open pull requests."""
+    pulls = await github.open_pulls(f"{run.head_owner}:{run.branch}") if run.head_owner and run.branch else []
+    return pulls if pulls or run.event != "pull_request" else await github.open_pulls()

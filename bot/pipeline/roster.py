@@ -81,21 +81,29 @@ def _is_mere_check(job: ListedJob) -> bool:
     return not job.had_runner and not job.asked_for_runner and not is_stopped
 
 
-def current_artifacts(
-    artifacts: Sequence[ListedArtifact], seats: Sequence[Seat], owners: Mapping[int, str]
-) -> list[ListedArtifact]:
-    """Leave out what a re-run replaced. `owners` has, by artifact id, the key of the seat that claims it."""
-    keys = {seat.key for seat in seats}
-    replaced = [earlier for seat in seats for earlier in seat.earlier]
+def owners_of(uploads: Mapping[str, frozenset[int]]) -> dict[int, str]:
+    return {artifact_id: key for key, ids in uploads.items() for artifact_id in ids}
 
-    def is_replaced(artifact: ListedArtifact) -> bool:
+
+def current_artifacts(
+    artifacts: Sequence[ListedArtifact], seats: Sequence[Seat], uploads: Mapping[str, frozenset[int]]
+) -> list[ListedArtifact]:
+    """Those of `seats`, without what a re-run replaced. `uploads` has the ids in each seat's log."""
+    owners, current = owners_of(uploads), {seat.key for seat in seats}
+    # Where logs name their uploads, a job whose log does not name an artifact did not make it.
+    executions = [each for seat in seats for each in (seat, *seat.earlier)]
+    suspects = [seat for seat in executions if not (owners and seat.key in uploads)]
+
+    def is_current(artifact: ListedArtifact) -> bool:
         if artifact.id in owners:
-            return owners[artifact.id] not in keys
-        made = artifact.created_at
-        return any(seat.covers(made) for seat in replaced) and not any(seat.covers(made) for seat in seats)
+            return owners[artifact.id] in current
+        # Uploading is among the last things that a job does.
+        at_work = [seat for seat in suspects if seat.covers(artifact.created_at)]
+        likeliest = min(at_work, key=lambda seat: (_end(seat), seat.key not in current), default=None)
+        return likeliest is None or likeliest.key in current
 
     # Ids are not in the order of creation.
-    ordered = sorted((a for a in artifacts if not is_replaced(a)), key=lambda a: (a.created_at, a.id))
+    ordered = sorted(filter(is_current, artifacts), key=lambda a: (a.created_at, a.id))
     newest = {artifact.name: artifact for artifact in ordered}
     newest_of_owner = {(a.name, owners[a.id]): a for a in ordered if a.id in owners}
     kept = {artifact.id for artifact in (*newest.values(), *newest_of_owner.values())}

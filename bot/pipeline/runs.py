@@ -1,6 +1,6 @@
 """Finding a commit's runs, and reading one run's jobs and artifacts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bot.compare.failures import signatures
@@ -12,7 +12,7 @@ from bot.pipeline.fetch_annotations import fetch_annotations
 from bot.pipeline.fetch_artifacts import fetch_artifacts
 from bot.pipeline.fetch_logs import fetch_logs
 from bot.pipeline.inquiry import Inquiry
-from bot.pipeline.roster import Seat, current_artifacts, seat_jobs
+from bot.pipeline.roster import Seat, current_artifacts, owners_of, seat_jobs
 
 # Failed executions that a re-run replaced are read one by one, as evidence of flakiness.
 _MOST_EARLIER_LOGS = 10
@@ -22,7 +22,8 @@ _MOST_EARLIER_LOGS = 10
 class Roster:
     run: Run
     seats: tuple[Seat, ...]
-    artifacts: tuple[ListedArtifact, ...] | None
+    ignored: tuple[Seat, ...]  # The jobs that the repository's settings leave out.
+    artifacts: tuple[ListedArtifact, ...] | None  # None when GitHub would not list them.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -66,48 +67,67 @@ async def list_run(inquiry: Inquiry, run: Run, *, trust_cache: bool) -> Roster |
     key = f"listing/{run.id}/{run.attempt}"
     known = await inquiry.cache.recall([key], Listing)
     listing = known.fresh.get(key) if trust_cache else None
-    if listing is None and (jobs := await inquiry.optional(inquiry.github.jobs(run))) is not None:
-        artifacts = await inquiry.optional(inquiry.github.artifacts(run)) if jobs else []
-        listing = Listing(jobs=tuple(jobs), artifacts=None if artifacts is None else tuple(artifacts))
-        is_final = artifacts is not None and all(job.conclusion for job in jobs)
-        if is_final and listing != known.fresh.get(key):
-            await inquiry.cache.keep({key: listing})
-    listing = listing or (known.stale | known.fresh).get(key)
+    listing = listing or await _fetch_listing(inquiry, run) or known.all.get(key)
     if listing is None:
         return None
-    seats = [seat for seat in seat_jobs(run, listing.jobs) if not inquiry.config.ignore.hides_job(seat.name)]
-    return Roster(run=run, seats=tuple(seats), artifacts=listing.artifacts)
+    is_final = listing.artifacts is not None and all(job.conclusion for job in listing.jobs)
+    if is_final and listing != known.fresh.get(key):
+        await inquiry.cache.keep({key: listing})
+        if not run.rerunning:
+            # No webhook told of a run from before the App, and its scans must outlive GitHub's lists.
+            await inquiry.memory.note_run(run)
+    seats, hides = seat_jobs(run, listing.jobs), inquiry.config.ignore.hides_job
+    return Roster(
+        run=run,
+        seats=tuple(seat for seat in seats if not hides(seat.name)),
+        ignored=tuple(seat for seat in seats if hides(seat.name)),
+        artifacts=listing.artifacts,
+    )
+
+
+async def _fetch_listing(inquiry: Inquiry, run: Run) -> Listing | None:
+    jobs = await inquiry.optional(inquiry.github.jobs(run))
+    if jobs is None:
+        return None
+    artifacts = await inquiry.optional(inquiry.github.artifacts(run)) if jobs else []
+    return Listing(jobs=tuple(jobs), artifacts=None if artifacts is None else tuple(artifacts))
 
 
 async def read_run(
     inquiry: Inquiry, roster: Roster, only: Sequence[Seat] | None = None, *, is_head: bool
 ) -> list[Result]:
     """All of a run, or only some jobs and the artifacts that they claim."""
-    run, seats = roster.run, roster.seats if only is None else only
-    failed_before = [
-        earlier for seat in seats for earlier in seat.earlier if earlier.outcome is Outcome.FAILED
-    ]
-    logs = await fetch_logs(inquiry, run, seats)
-    logs |= await fetch_logs(inquiry, run, failed_before[:_MOST_EARLIER_LOGS], archive=False)
+    run, is_whole = roster.run, only is None
+    seats = roster.seats if only is None else only
+    # Only an ignored job's log can tell which artifacts to ignore with it.
+    logs = await _read_logs(
+        inquiry, run, [*seats, *(roster.ignored if is_whole and roster.artifacts else ())]
+    )
     jobs = {seat.key: _job(run, seat, logs) for seat in seats}
     annotations = await fetch_annotations(inquiry, seats, jobs, for_causes=is_head)
-    artifacts = await _read_artifacts(inquiry, roster, logs, unclaimed_too=only is None)
+    artifacts = await _read_artifacts(inquiry, roster, logs, unclaimed_too=is_whole)
+    await inquiry.memory.note_flakes(_flakes(jobs.values()))
 
     results = []
     for seat in seats:
-        own = tuple(artifacts.get(seat.key, ()))
-        job = replace(jobs[seat.key], annotations=annotations.get(seat.key, ()), artifacts=own)
+        job = replace(
+            jobs[seat.key],
+            annotations=annotations.get(seat.key, ()),
+            artifacts=tuple(artifacts.get(seat.key, ())),
+            artifacts_unlisted=roster.artifacts is None,
+        )
         results.append(Result(run=run, seat=seat, job=job))
-    for artifact in artifacts.get(None, ()):
-        if artifact.files or artifact.problem:
-            name = f"artifact {artifact.name}"
-            holder = Job(name=name, workflow=run.workflow, artifacts=(artifact,), artifact_only=True)
-            results.append(Result(run=run, seat=None, job=holder))
-    await inquiry.memory.note_flakes(_flakes(jobs.values()))
-    return results
+    unclaimed = [artifact for artifact in artifacts.get(None, ()) if artifact.files or artifact.problem]
+    return results + [_holder(run, artifact) for artifact in unclaimed]
 
 
-def _job(run: Run, seat: Seat, logs: dict[str, ScannedFile]) -> Job:
+async def _read_logs(inquiry: Inquiry, run: Run, seats: Sequence[Seat]) -> dict[str, ScannedFile]:
+    replaced = [earlier for seat in seats for earlier in seat.earlier if earlier.outcome is Outcome.FAILED]
+    logs = await fetch_logs(inquiry, run, seats)
+    return logs | await fetch_logs(inquiry, run, replaced[:_MOST_EARLIER_LOGS], archive=False)
+
+
+def _job(run: Run, seat: Seat, logs: Mapping[str, ScannedFile]) -> Job:
     log = logs.get(seat.key)
     return Job(
         name=seat.name,
@@ -121,16 +141,21 @@ def _job(run: Run, seat: Seat, logs: dict[str, ScannedFile]) -> Job:
     )
 
 
+def _holder(run: Run, artifact: Artifact) -> Result:
+    name = f"artifact {artifact.name}"
+    job = Job(name=name, workflow=run.workflow, artifacts=(artifact,), artifact_only=True)
+    return Result(run=run, seat=None, job=job)
+
+
 async def _read_artifacts(
-    inquiry: Inquiry, roster: Roster, logs: dict[str, ScannedFile], *, unclaimed_too: bool
+    inquiry: Inquiry, roster: Roster, logs: Mapping[str, ScannedFile], *, unclaimed_too: bool
 ) -> dict[str | None, list[Artifact]]:
     """By the key of the seat that claims them, or None."""
-    if roster.artifacts is None:
-        return {None: [Artifact(name="*", problem="GitHub would not list the run's artifacts")]}
-    owners = {each: key for key, log in logs.items() if log.scan for each in log.scan.artifact_ids}
+    uploads = {key: log.scan.artifact_ids for key, log in logs.items() if log.scan}
+    owners = owners_of(uploads)
     listed = [
         artifact
-        for artifact in current_artifacts(roster.artifacts, roster.seats, owners)
+        for artifact in current_artifacts(roster.artifacts or (), roster.seats, uploads)
         if (unclaimed_too or artifact.id in owners)
         and not inquiry.config.ignore.hides_artifact(artifact.name)
     ]

@@ -71,9 +71,8 @@ class Intake:
         ]
 
     async def _rerun(self, event: RerunPressed) -> list[Task]:
-        pulls = (
-            [event.pull] if event.pull else await History(self.database, event.repo).pulls_at(event.commit)
-        )
+        history = History(self.database, event.repo)
+        pulls = [event.pull] if event.pull else await history.pulls_at(event.commit)
         key = f"delivery/{self.delivery}"
         order = Order(
             key=key, comment_id=None, user=event.user, verb=Verb.RERUN, received_at=self.received_at
