@@ -124,6 +124,11 @@ def _head(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
         journal.checkout = replace(journal.checkout, merged_head=match["head"], merged_into=match["base"])
 
 
+def _pull(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+    if _is_own_checkout(journal):
+        journal.checkout = replace(journal.checkout, pull=int(match["number"]))
+
+
 def _commit(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
     if _is_own_checkout(journal) and (commit := _COMMIT.fullmatch(next(cursor.ahead(), ""))):
         journal.checkout = replace(journal.checkout, commit=commit["sha"])
@@ -148,6 +153,11 @@ LANDMARKS = (
         "HEAD is now at ",
         regex(rf"HEAD is now at [0-9a-f]+ (?:Merge (?P<head>{_SHA}) into (?P<base>{_SHA})$)?"),
         _head,
+    ),
+    Landmark(
+        " refs/remotes/pull/",
+        regex(r"\[command\].* checkout .* refs/remotes/pull/(?P<number>\d{1,10})/merge$"),
+        _pull,
     ),
     Landmark(" log -1 --format=", regex(r"\[command\].* log -1 --format=['\"]{0,2}%H"), _commit),
     Landmark(

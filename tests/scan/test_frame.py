@@ -86,6 +86,11 @@ def test_the_checkout_is_the_jobs_own_repository_at_its_last_head():
     assert scan(job(foreign, own, imitation)).checkout == expected
 
 
+def test_the_checked_out_ref_names_the_pull_request():
+    command = "[command]/usr/bin/git checkout --progress --force refs/remotes/pull/{}/merge"
+    assert scan(job(checkout(command.format(12)), run("./build", command.format(7)))).checkout.pull == 12
+
+
 def test_a_merge_left_by_an_earlier_job_is_forgotten():
     step = checkout(merge_lines(OTHER, HEAD, BASE)[0], "HEAD is now at ccccccc Mend the build")
     assert scan(job(step)).checkout.merged_into is None
