@@ -41,20 +41,20 @@ class Spec:
 
 COMMANDS: Mapping[Verb, Spec] = {
     Verb.RERUN: Spec(
-        role=Role.AUTHOR, effect="Download, scan and compare both sides again. Does not restart CI."
+        role=Role.AUTHOR, effect="Fetch the logs and artifacts afresh and judge again. No job is run."
     ),
-    Verb.RETRY: Spec(role=Role.WRITER, effect="Ask GitHub to re-run the failed jobs."),
+    Verb.RETRY: Spec(role=Role.WRITER, effect="Have GitHub run the jobs that failed once more."),
     Verb.IGNORE: Spec(
         role=Role.WRITER,
         target="ID-or-CODE",
         takes_reason=True,
-        effect="Accept a diagnostic, or a whole rule, for this pull request.",
+        effect="Stop counting one diagnostic, or all with a code, as new in this pull request.",
     ),
     Verb.UNIGNORE: Spec(role=Role.WRITER, target="ID-or-CODE", effect="Take an acceptance back."),
     Verb.EXPLAIN: Spec(
         role=Role.AUTHOR,
         target="ID",
-        effect="Show a diagnostic's full text, its jobs, and why it counts as it does.",
+        effect="Quote all that the tool printed, with the jobs and the reason for the verdict.",
     ),
     Verb.HELP: Spec(role=Role.STRANGER, effect="List the commands."),
 }

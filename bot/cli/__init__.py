@@ -23,7 +23,7 @@ examples:
   logscan diff base-logs/ head-logs/ --patch changes.diff --fail-on warning
   logscan pr OWNER/REPO#123
 
-exit status: 0 done, 1 --fail-on was met, 2 bad usage or nothing readable"""
+exits 1 when --fail-on is met, and 2 for wrong arguments or when no input can be read"""
 
 
 class _Parser(argparse.ArgumentParser):

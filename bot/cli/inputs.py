@@ -69,11 +69,15 @@ def read_inputs(arguments: Sequence[str], options: ScanOptions) -> list[Input]:
 
 
 def warn_of_problems(inputs: Sequence[Input]) -> None:
+    warnings = []
     for found in inputs:
         if found.job.problem:
-            warn(_problem(found))
+            warnings.append(_problem(found))
         elif found.job.scan and found.job.scan.incomplete:
-            warn(f"{found.origin} was read only in part: {found.job.scan.incomplete}")
+            warnings.append(f"{found.origin} was read only in part: {found.job.scan.incomplete}")
+    # One file can hold hundreds of jobs.
+    for warning in dict.fromkeys(warnings):
+        warn(warning)
 
 
 def _problem(found: Input) -> str:

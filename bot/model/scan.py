@@ -43,14 +43,14 @@ class Outcome(StrEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Diagnostic:
-    """One thing a tool complained about. Where it was seen is not part of it, so repeats are equal."""
+    """A warning, an error or a failed test. Two printings of it compare equal, whichever step they are in."""
 
     tool: str
     kind: Kind = Kind.CODE
     severity: Severity
     code: str | None = None
     message: str
-    # Relative to the repository where that can be known, with "/". Absolute for a file outside it.
+    # From the repository's root as far as the log shows it, and absolute for a file outside. Always with "/".
     path: str | None = None
     line: int | None = None
     column: int | None = None

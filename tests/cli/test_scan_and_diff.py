@@ -228,3 +228,10 @@ def test_only_long_work_shows_a_bar(on_terminal, monkeypatch):
     assert on_terminal("stderr") == b""
     monkeypatch.setattr(progress, "_PATIENCE_SECONDS", 0)
     assert b"eslint.log" in on_terminal("stderr")
+
+
+def test_a_file_of_many_jobs_that_is_read_in_part_is_named_once(logscan):
+    jobs = "".join(f"leg {number}\nThe run was canceled by @maintainer.\n" for number in range(3))
+    page = f"Triggered via push\nStatus Cancelled\nTotal duration 2m\n\nAnnotations\n\n3 errors\n{jobs}"
+    status, _, err = logscan("scan page.txt", {"page.txt": page})
+    assert (status, err.count("page.txt was read only in part")) == (0, 1)
