@@ -53,6 +53,8 @@ MAX_SCAN_SECONDS = 180
 MAX_DOWNLOAD_BYTES = 1536 * MB
 MAX_DOWNLOAD_SECONDS = 600
 MAX_STALL_SECONDS = 15
+# Downloads that one worker holds on disk at once. An installation gets a quarter of them.
+MAX_SPOOLED_FILES = 32
 
 
 def in_words(size: int) -> str:

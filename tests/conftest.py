@@ -3,6 +3,7 @@ import itertools
 import pytest
 
 from bot.demo import LoopbackGitHub
+from tests.support.postgres import new_database
 from tests.support.server import Server
 
 _owners = itertools.count(1)
@@ -36,3 +37,15 @@ def owner():
 @pytest.fixture
 def repo(server, owner):
     return server.github.repository(f"{owner}/demo")
+
+
+@pytest.fixture
+def postgres_url():
+    with new_database() as url:
+        yield url
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_settings(request):
+    """The variables that choose each kind of database."""
+    return {} if request.param == "sqlite" else {"DATABASE_URL": request.getfixturevalue("postgres_url")}

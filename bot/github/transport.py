@@ -4,7 +4,7 @@ import asyncio
 import json
 import time
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from typing import Any, NamedTuple, Protocol
 from urllib.request import getproxies, proxy_bypass
 
@@ -44,7 +44,8 @@ class _Reply(NamedTuple):
 class Throttle(Protocol):
     """Keeps one installation within GitHub's limits. Each method may raise `RateLimitedError`."""
 
-    async def before(self, method: str) -> None: ...
+    def turn(self, method: str) -> AbstractAsyncContextManager[None]:
+        """Entered when a request may go, and left when it is answered."""
 
     async def limited(self, seconds: float) -> None: ...
 
@@ -166,18 +167,17 @@ class Transport(GitHubAPI):
         body: bytes,
         limit: aiohttp.ClientTimeout,
     ) -> aiohttp.ClientResponse:
-        if self._throttle:
-            await self._throttle.before(method)
         sent = _HEADERS | dict(headers) | ({"authorization": authorization} if authorization else {})
-        response = await self.connection.session.request(
-            method,
-            target,
-            headers=sent,
-            data=body or None,
-            allow_redirects=False,
-            timeout=limit,
-            proxy=self.connection.proxy_for(target),
-        )
+        async with self._throttle.turn(method) if self._throttle else nullcontext():
+            response = await self.connection.session.request(
+                method,
+                target,
+                headers=sent,
+                data=body or None,
+                allow_redirects=False,
+                timeout=limit,
+                proxy=self.connection.proxy_for(target),
+            )
         metrics.API_REQUESTS.labels(method, str(response.status)).inc()
         if self._installation:
             note_remaining(self._installation, response.headers)

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from dataclasses import replace
 
 import structlog
 
@@ -14,8 +15,17 @@ from bot.store.pulls import PullState, PullStore
 
 log = structlog.get_logger()
 # Creating a comment has no idempotency key, and the list can lag behind a write. After a post whose fate
-# is unknown, the comment must stay absent for this long before it is posted again.
-_DOUBT_SECONDS = 12
+# is unknown, the comment must stay absent for as long as GitHub may work on a request.
+_DOUBT_SECONDS = 10
+_LOOK_SECONDS = 3
+
+
+class InDoubtError(Exception):
+    """A comment that was posted may yet appear. Look again after `seconds`."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__(seconds)
+        self.seconds = seconds
 
 
 class CommentKeeper:
@@ -28,8 +38,12 @@ class CommentKeeper:
         self._state = state
         self._number = number
         self._ours: list[Comment] = []
+        self._listed_at = 0.0
+        # A comment was posted in place of one that was given up for lost. A later look deletes any extra.
+        self.may_be_doubled = False
 
     async def find(self) -> None:
+        self._listed_at = time.time()
         marked = [
             c for c in await self._publisher.comments(self._number) if c.body.lstrip().startswith(MARKER)
         ]
@@ -51,13 +65,13 @@ class CommentKeeper:
         comment_id = self._ours[0].id if self._ours else self._state.comment_id
         if comment_id is not None:
             if comment_id != self._state.comment_id:
-                await self._store.note_comment(comment_id)
+                await self._note(comment_id)
             if _same(self.body, body):
                 return False
             if await self._edit(comment_id, body):
                 return True
-        elif time.time() - (self._state.posted_at or 0) < _DOUBT_SECONDS:
-            raise UnavailableError("the last post may yet appear")
+        elif (doubt := (self._state.posted_at or 0) + _DOUBT_SECONDS - self._listed_at) > 0:
+            raise InDoubtError(min(doubt, _LOOK_SECONDS))
         if may_create:
             await self._create(body)
         return may_create
@@ -75,21 +89,29 @@ class CommentKeeper:
             if error.status != 404:
                 raise
             log.info("the comment was deleted")
-            await self._store.note_comment(None)
+            self.may_be_doubled = True
+            await self._note(None)
             return False
         return True
 
     async def _create(self, body: str) -> None:
-        await self._store.note_comment(None, posted_at=time.time())
+        # A worker that was wrongly taken for dead runs beside its successor, and only one of them may post.
+        if not await self._store.claim_post(self._state):
+            raise InDoubtError(_LOOK_SECONDS)
+        self.may_be_doubled |= self._state.posted_at is not None
         try:
             comment_id = await self._publisher.create_comment(self._number, body)
         except (RefusedError, RateLimitedError):
-            await self._store.note_comment(None)
+            await self._note(None)
             raise
         except UnavailableError:
-            await self._store.note_comment(None, posted_at=time.time())
+            await self._note(None, posted_at=time.time())
             raise
-        await self._store.note_comment(comment_id)
+        await self._note(comment_id)
+
+    async def _note(self, comment_id: int | None, *, posted_at: float | None = None) -> None:
+        await self._store.note_comment(comment_id, posted_at=posted_at)
+        self._state = replace(self._state, comment_id=comment_id, posted_at=posted_at)
 
 
 def _same(stored: str, body: str) -> bool:

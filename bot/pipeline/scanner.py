@@ -1,6 +1,7 @@
 """Scanning off the event loop, in processes that can be killed at a time limit."""
 
 import asyncio
+import copy
 import os
 import shutil
 import sys
@@ -11,22 +12,37 @@ from asyncio.subprocess import PIPE, Process
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import msgspec
 import structlog
 
 from bot import metrics
-from bot.limits import MAX_DOWNLOAD_SECONDS, MAX_SCAN_SECONDS
+from bot.limits import MAX_DOWNLOAD_SECONDS, MAX_SCAN_SECONDS, MAX_SPOOLED_FILES
 from bot.model.jobs import ScannedFile
 from bot.model.scan import ScanOptions
 from bot.pipeline import scan_process
 from bot.pipeline.scan_process import LENGTH, Request, frame
 
 log = structlog.get_logger()
-# Two at least, so that one large log never holds up every other.
-_PROCESSES = min(max(os.cpu_count() or 2, 2), 4)
-# Bounds the disk that downloads take.
-_SPOOLED_FILES = 24
+# One more than the cores, and than an installation may take, so that its large logs never hold up another's.
+_PROCESSES = min(max(os.cpu_count() or 2, 2), 4) + 1
+_SECRETS = ("LOGSCAN_", "DATABASE_URL", "PG", "GITHUB_TOKEN", "GH_TOKEN")
+
+
+class _Shares:
+    """A number of places, of which no installation gets more than its share."""
+
+    def __init__(self, places: int, share: int) -> None:
+        self._all = asyncio.Semaphore(places)
+        self._share = share
+        self._own: WeakValueDictionary[int, asyncio.Semaphore] = WeakValueDictionary()
+
+    @asynccontextmanager
+    async def take(self, installation: int) -> AsyncIterator[None]:
+        own = self._own.setdefault(installation, asyncio.Semaphore(self._share))
+        async with own, self._all:
+            yield
 
 
 class ScannerDiedError(Exception):
@@ -40,9 +56,16 @@ class Scanner:
             spool.mkdir(exist_ok=True)
         self._folder = Path(tempfile.mkdtemp(prefix="logscan-", dir=spool))
         self._seconds = seconds
-        self._room = asyncio.Semaphore(_SPOOLED_FILES)
-        self._turn = asyncio.Semaphore(_PROCESSES)
+        self._room = _Shares(MAX_SPOOLED_FILES, MAX_SPOOLED_FILES // 4)
+        self._turn = _Shares(_PROCESSES, _PROCESSES - 1)
         self._idle: list[Process] = []
+        self._installation = 0
+
+    def for_installation(self, installation: int) -> "Scanner":
+        """The same processes and spool, as far as one installation's share of them goes."""
+        share = copy.copy(self)
+        share._installation = installation
+        return share
 
     async def __aenter__(self) -> "Scanner":
         return self
@@ -55,7 +78,7 @@ class Scanner:
     @asynccontextmanager
     async def spool(self) -> AsyncIterator[Path]:
         """A path to download to. Raw logs are never kept."""
-        async with self._room:
+        async with self._room.take(self._installation):
             self._folder.mkdir(parents=True, exist_ok=True)  # Another worker prunes it when it lies idle.
             path = self._folder / uuid.uuid4().hex
             try:
@@ -69,7 +92,7 @@ class Scanner:
         """The file's scan, or one for each file in it. At the time limit, those done so far are kept."""
         request = Request(path=str(path), name=name, artifact=artifact, options=options)
         files: list[ScannedFile] = []
-        async with self._turn:
+        async with self._turn.take(self._installation):
             process = await self._take()
             healthy = False
             try:
@@ -85,7 +108,7 @@ class Scanner:
                     self._idle.append(process)
                 else:
                     await _kill(process)
-        metrics.SCANNED_BYTES.inc(_size(path))
+        metrics.SCANNED_BYTES.inc(path.stat().st_size)  # noqa: ASYNC240
         return files
 
     async def _take(self) -> Process:
@@ -93,7 +116,7 @@ class Scanner:
             if (process := self._idle.pop()).returncode is None:
                 return process
         # It reads what strangers wrote, so it is given no secrets. -P keeps the working folder off its path.
-        environment = {k: v for k, v in os.environ.items() if not k.startswith(("LOGSCAN_", "DATABASE_URL"))}
+        environment = {k: v for k, v in os.environ.items() if not k.startswith(_SECRETS)}
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
         command = (sys.executable, "-P", "-m", scan_process.__name__)
         # In its own session, Ctrl-C leaves it to finish while the worker drains.
@@ -112,10 +135,6 @@ class Scanner:
             if not reply:
                 return
             files.append(msgspec.json.decode(reply, type=ScannedFile))
-
-
-def _size(path: Path) -> int:
-    return path.stat().st_size
 
 
 async def _kill(process: Process) -> None:

@@ -1,11 +1,12 @@
 """Opening the database, and running transactions off the event loop."""
 
 import asyncio
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import alembic.command
 import alembic.config
@@ -18,8 +19,24 @@ from bot.settings import Settings, SettingsError
 
 T = TypeVar("T")
 SQLITE_FILE = "logscan.sqlite"
+# Failures that time may mend: a server away, a full disk, no free connection.
+OUTAGES = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError)
 _MIGRATION_LOCK = 0x6C6F677363616E  # Any number that other users of the server are unlikely to take.
 _POSTGRES_THREADS = 4
+# Kept open, for our threads and for those of DBOS, which shares the engine.
+_CONNECTIONS = 8
+_PRAGMAS = (
+    "auto_vacuum=INCREMENTAL",  # Lets pruning give space back to the disk. Takes effect only on a new file.
+    "journal_mode=WAL",
+    "synchronous=NORMAL",
+    "foreign_keys=ON",  # DBOS relies on it.
+    "secure_delete=ON",  # What an uninstall deletes does not linger in free pages.
+)
+
+
+class _Batch(NamedTuple):
+    works: list[Callable[[sa.Connection], object]]
+    committed: asyncio.Task[None]
 
 
 class Database:
@@ -29,6 +46,8 @@ class Database:
         self.engine = _sqlite_engine(url) if self.is_sqlite else _postgres_engine(url)
         # SQLite has one writer, and threads that queue here are served sooner than those that poll its lock.
         self._threads = ThreadPoolExecutor(1 if self.is_sqlite else _POSTGRES_THREADS, "store")
+        self._batch: _Batch | None = None
+        self._committing = asyncio.Lock()
 
     async def transact(self, work: Callable[[sa.Connection], T]) -> T:
         def run() -> T:
@@ -36,6 +55,31 @@ class Database:
                 return work(connection)
 
         return await asyncio.get_running_loop().run_in_executor(self._threads, run)
+
+    async def commit_durably(self, work: Callable[[sa.Connection], object]) -> None:
+        """Returns once `work`, and all before it, would outlast a power cut. A burst shares one commit."""
+        if self._batch is None:
+            works: list[Callable[[sa.Connection], object]] = []
+            self._batch = _Batch(works, asyncio.create_task(self._commit(works)))
+        self._batch.works.append(work)
+        await asyncio.shield(self._batch.committed)
+
+    async def _commit(self, works: list[Callable[[sa.Connection], object]]) -> None:
+        def run() -> None:
+            with self.engine.connect() as connection, _synced(connection):
+                for work in works:
+                    work(connection)
+                connection.commit()
+
+        async with self._committing:
+            self._batch = None
+            await asyncio.get_running_loop().run_in_executor(self._threads, run)
+
+    def now(self) -> sa.ColumnElement[float]:
+        """In epoch seconds, by the one clock that all of the database's users share."""
+        if self.is_sqlite:
+            return sa.literal(time.time())
+        return sa.cast(sa.extract("epoch", sa.func.clock_timestamp()), sa.Double)
 
     async def rows(self, query: sa.Executable) -> list[Any]:
         return await self.transact(lambda connection: list(connection.execute(query)))
@@ -116,25 +160,46 @@ def cause_of(error: sa.exc.DBAPIError) -> str:
     return str(error.orig).strip().partition("\n")[0]
 
 
+@contextmanager
+def _synced(connection: sa.Connection) -> Iterator[None]:
+    """PostgreSQL syncs every commit. SQLite syncs only these, to spare its one writer the wait."""
+    if connection.dialect.name != "sqlite":
+        yield
+        return
+    connection.exec_driver_sql("PRAGMA synchronous=FULL")
+    try:
+        yield
+    finally:
+        connection.rollback()
+        connection.exec_driver_sql("PRAGMA synchronous=NORMAL")
+
+
 def _postgres_engine(url: sa.URL) -> sa.Engine:
+    # Without the last two, a server that vanishes holds a thread for as long as TCP cares to wait.
+    timeouts = {"connect_timeout": 5, "keepalives_idle": 15, "tcp_user_timeout": 15_000}
     return sa.create_engine(
         url,
-        pool_size=_POSTGRES_THREADS,
+        pool_size=_CONNECTIONS,
+        max_overflow=_CONNECTIONS,
         pool_pre_ping=True,
         hide_parameters=True,
-        connect_args={"connect_timeout": 5},
+        connect_args=timeouts,
     )
 
 
 def _sqlite_engine(url: sa.URL) -> sa.Engine:
-    engine = sa.create_engine(url, hide_parameters=True, connect_args={"timeout": 30})
+    engine = sa.create_engine(
+        url,
+        pool_size=_CONNECTIONS,
+        max_overflow=-1,
+        hide_parameters=True,
+        # A transaction that takes the write lock late cannot wait for it, and fails.
+        connect_args={"timeout": 30, "isolation_level": "IMMEDIATE"},
+    )
 
     @sa.event.listens_for(engine, "connect")
     def tune(connection: Any, _record: object) -> None:
-        # Takes effect only on a new file. It lets pruning give space back to the disk.
-        connection.execute("PRAGMA auto_vacuum=INCREMENTAL")
-        connection.execute("PRAGMA journal_mode=WAL")
-        # The queue's own commit syncs the shared log before any 202, and so covers what we wrote first.
-        connection.execute("PRAGMA synchronous=NORMAL")
+        for pragma in _PRAGMAS:
+            connection.execute(f"PRAGMA {pragma}")
 
     return engine

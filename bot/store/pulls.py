@@ -53,6 +53,17 @@ class PullStore:
         update = tables.pulls.update().where(self._scope.within(tables.pulls))
         await self._database.execute(update.values(comment_id=comment_id, posted_at=posted_at))
 
+    async def claim_post(self, seen: PullState) -> bool:
+        """Note that a comment is about to be posted, unless another worker has posted one since `seen`."""
+        table = tables.pulls
+        unchanged = self._scope.within(
+            table,
+            table.c.comment_id.is_not_distinct_from(seen.comment_id),
+            table.c.posted_at.is_not_distinct_from(seen.posted_at),
+        )
+        claim = table.update().where(unchanged).values(comment_id=None, posted_at=time.time())
+        return bool(await self._database.rows(claim.returning(table.c.pull)))
+
     async def orders_since(self, moment: float) -> int:
         return len(await self._scope.select(tables.orders, tables.orders.c.stored_at > moment))
 

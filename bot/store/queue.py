@@ -1,4 +1,4 @@
-"""The durable queue. Only this file knows DBOS.
+"""The durable queue, on DBOS.
 
 A task runs at least once, and tasks with one key never run at once. Each installation has a few lanes,
 which DBOS serves one task at a time and in random order, so a busy installation cannot starve the others.
@@ -6,24 +6,27 @@ which DBOS serves one task at a time and in random order, so a busy installation
 
 import asyncio
 import contextvars
-import time
 import uuid
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from contextlib import suppress
 from functools import partial
 
 import msgspec
-import sqlalchemy as sa
-from dbos import DBOS, EnqueueOptions, WorkflowSerializationFormat
+import sqlalchemy.exc
+import structlog
+from dbos import DBOS, DBOSClient, EnqueueOptions, WorkflowSerializationFormat
 
 from bot.model.tasks import Forget, Refresh, Resolve, Task, Ticket
+from bot.store import heartbeat
 from bot.store.database import Database
+from bot.store.task_table import ENDED, WAITING, Backlog, TaskTable
 
+log = structlog.get_logger()
 Handler = Callable[[Ticket], Awaitable[None]]
 
-# Stored with each task. DBOS's default version is a hash of the code, which would strand tasks at a deploy.
+# These four are stored with each task. DBOS's default version, a hash of the code, strands tasks at a deploy.
+_APPLICATION = "logscan"
 _VERSION = "1"
 _QUEUE = "tasks"
 _WORKFLOW = "task"
@@ -32,18 +35,11 @@ _LANES = 8
 # A task mostly waits on GitHub, so one worker runs many. Scans have their own, smaller pool.
 _SLOTS = 48
 _POLL_SECONDS = 0.25
+# A poll costs as much as a small task, so those that tasks ask for are gathered for this long.
+_WAKE_SECONDS = 0.03
 # Bounds a task that kills its worker. Restarts for other reasons count too, so it is generous.
 _MAX_RECOVERIES = 25
-_KEEP_ENDED_SECONDS = 600
-_ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
-_WAITING = ["ENQUEUED", "DELAYED"]
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Backlog:
-    due: int
-    oldest_seconds: float
-    delayed: int
+_INSIST_SECONDS = 2
 
 
 def _key_and_lane(task: Task) -> tuple[str, str]:
@@ -65,24 +61,30 @@ class Queue:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._table = TaskTable(database)
+        # DBOS's own calls outwait any outage, and a webhook cannot. A client joins a transaction of ours.
+        self._client = DBOSClient(
+            system_database_engine=database.engine, application_name=_APPLICATION, lazy=True
+        )
         # With one id, SQLite's only process resumes what the last one left. Elsewhere ids must differ.
         self.worker_id = "local" if database.is_sqlite else uuid.uuid4().hex
         self._handler: Handler | None = None
-        self._running = 0
+        self._running: set[asyncio.Task[None]] = set()
+        self._is_waking = False
 
     async def start(self, handler: Handler | None) -> None:
         """Without a handler, this process only adds tasks."""
         self._handler = handler
         DBOS(
             config={
-                "name": "logscan",
-                "system_database_url": self._database.url.render_as_string(hide_password=False),
+                "name": _APPLICATION,
+                "system_database_engine": self._database.engine,
                 "application_version": _VERSION,
                 "executor_id": self.worker_id if handler else f"web-{uuid.uuid4().hex}",
                 "enable_otlp": False,
                 "log_level": "WARNING",
-                "sys_db_pool_size": 8,
                 "max_executor_threads": 16,
+                "use_listen_notify": False,
             }
         )
 
@@ -90,7 +92,11 @@ class Queue:
         async def task(ticket: str) -> None:
             # The work is repeatable from its start, so nothing in it is checkpointed. In a context of its
             # own, DBOS does not take the tasks that it queues for steps of this workflow.
-            await asyncio.create_task(self._run(ticket), context=contextvars.Context())
+            work = asyncio.create_task(self._run(DBOS.workflow_id, ticket), context=contextvars.Context())
+            self._running.add(work)
+            work.add_done_callback(self._running.discard)
+            await work
+            self._wake_soon()
 
         DBOS.listen_queues([_QUEUE] if handler else [])
         DBOS.launch()  # Called inside the running loop, so that tasks run on it.
@@ -103,14 +109,24 @@ class Queue:
         )
 
     async def stop(self, patience: int) -> None:
-        """Take no more tasks, and give those that run `patience` seconds. The rest stay stored."""
+        """Take no more tasks, and give those that run `patience` seconds. A cancelled one stays stored."""
         self._handler = None
-        destroy = partial(DBOS.destroy, workflow_completion_timeout_sec=patience if self._running else 0)
-        # Not the loop's default executor, which is DBOS's own and ends with it.
-        with ThreadPoolExecutor(1) as thread:
-            await asyncio.get_running_loop().run_in_executor(thread, destroy)
+        loop, wait = asyncio.get_running_loop(), patience + 1 if self._running else 0
+        # The loop's default executor is DBOS's own, and ends with it.
+        threads = ThreadPoolExecutor()
+        destroyed = loop.run_in_executor(
+            threads, partial(DBOS.destroy, destroy_registry=True, workflow_completion_timeout_sec=wait)
+        )
+        if self._running:
+            _, unfinished = await asyncio.wait(self._running, timeout=patience)
+            for work in unfinished:
+                work.cancel()
+            await asyncio.gather(*unfinished, return_exceptions=True)
+        await destroyed
+        loop.set_default_executor(threads)
 
     async def put(self, ticket: Ticket, delay: float = 0) -> None:
+        """Returns once the task is on disk."""
         key, lane = _key_and_lane(ticket.task)
         options: EnqueueOptions = {
             "workflow_name": _WORKFLOW,
@@ -122,82 +138,71 @@ class Queue:
         }
         if delay:
             options["delay_seconds"] = delay
-        await DBOS.enqueue_workflow_with_options_async(options, msgspec.json.encode(ticket).decode())
+        text = msgspec.json.encode(ticket).decode()
+        await self._database.commit_durably(
+            lambda connection: self._client.enqueue_in_transaction(connection, options, text)
+        )
         if not delay:
-            self._wake()
+            self._wake_soon()
 
-    async def take_over(self, worker_ids: list[str]) -> None:
-        await DBOS.recover_workflows_async(worker_ids)
+    async def insist(self, ticket: Ticket, delay: float) -> None:
+        """Put a running task's next try. Until that is stored the task does not end, and so is not lost."""
+        while True:
+            try:
+                return await self.put(ticket, delay)
+            except sqlalchemy.exc.SQLAlchemyError as error:
+                log.warning("could not queue the task's next try", cause=str(error))
+                await asyncio.sleep(_INSIST_SECONDS)
+
+    async def take_over(self) -> None:
+        """Queue again the tasks of every worker that has stopped beating."""
+        # In this order: a worker beats before it takes a task, so a new one is never taken for dead.
+        holders = await self._table.holders()
+        if dead := sorted(holders - await heartbeat.living(self._database) - {self.worker_id}):
+            log.info("taking over the tasks of workers that are gone", workers=dead)
+            await DBOS.recover_workflows_async(dead)
 
     async def drop(self, installation: int, repo_id: int | None) -> None:
         """Delete an installation's tasks, or one repository's, other than those that are running."""
         prefix = f"{installation}/" if repo_id is None else f"{installation}/{repo_id}/"
-        await self._delete(status=_WAITING + _ENDED, prefix=prefix)
+        await self._delete(prefix, WAITING + ENDED)
 
     async def prune(self) -> None:
-        before = datetime.fromtimestamp(time.time() - _KEEP_ENDED_SECONDS, UTC).isoformat()
-        await self._delete(status=_ENDED, before=before)
+        await self._delete("", ENDED)
 
     async def backlog(self) -> Backlog:
-        # Counted in DBOS's table, because its API would load every task to do it.
-        tasks = sa.table(
-            "workflow_status",
-            sa.column("status"),
-            sa.column("created_at"),
-            sa.column("delay_until_epoch_ms"),
-            schema=None if self._database.is_sqlite else "dbos",
-        )
-        due_at = sa.func.min(sa.func.coalesce(tasks.c.delay_until_epoch_ms, tasks.c.created_at))
-        query = sa.select(tasks.c.status, sa.func.count().label("tasks"), due_at.label("due_at"))
-        rows = await self._database.rows(
-            query.where(tasks.c.status.in_([*_WAITING, "PENDING"])).group_by(tasks.c.status)
-        )
-        due = [row for row in rows if row.status != "DELAYED"]
-        return Backlog(
-            due=sum(row.tasks for row in due),
-            oldest_seconds=max([0, *(time.time() - row.due_at / 1000 for row in due)]),
-            delayed=sum(row.tasks for row in rows if row.status == "DELAYED"),
-        )
+        return await self._table.backlog()
 
-    async def _run(self, text: str) -> None:
-        handler = self._handler
-        if handler is None:
-            await asyncio.Event().wait()  # Stopping. The task stays unfinished, and so is recovered.
-            return
-        self._running += 1
-        try:
-            ticket = msgspec.json.decode(text, type=Ticket)
-            await handler(await self._absorb_twins(ticket))
-        finally:
-            self._running -= 1
-            # The lane is free only once DBOS has recorded the end.
-            asyncio.get_running_loop().call_later(0.02, self._wake)
+    async def _run(self, task_id: str | None, text: str) -> None:
+        if (handler := self._handler) is None:
+            raise asyncio.CancelledError  # Claimed just as this worker began to stop.
+        ticket = msgspec.json.decode(text, type=Ticket)
+        with suppress(sqlalchemy.exc.SQLAlchemyError):  # Twins that remain only repeat the work.
+            ticket = await self._absorb_twins(task_id, ticket)
+        await handler(ticket)
 
-    async def _absorb_twins(self, ticket: Ticket) -> Ticket:
-        """Cancel the waiting tasks with this key: this one is durable, and reads the state they would."""
-        twins = await DBOS.list_workflows_async(
-            workflow_id_prefix=_key_and_lane(ticket.task)[0], status=_WAITING, load_output=False
-        )
-        if not twins:
+    async def _absorb_twins(self, task_id: str | None, ticket: Ticket) -> Ticket:
+        """Delete the waiting tasks with this key: this one is durable, and reads the state they would."""
+        # A worker that was wrongly taken for dead finds its own task waiting.
+        ids = [i for i in await self._table.ids(_key_and_lane(ticket.task)[0], WAITING) if i != task_id]
+        if not ids:
             return ticket
-        await DBOS.cancel_workflows_async([twin.workflow_id for twin in twins])
+        twins = await DBOS.list_workflows_async(workflow_ids=ids, load_output=False)
         tickets = [msgspec.json.decode(twin.input["args"][0], type=Ticket) for twin in twins if twin.input]
+        await DBOS.delete_workflows_async(ids)
         # The one with the fewest tries behind it, so that a new event gets a new event's patience.
         return min([ticket, *tickets], key=lambda each: (each.looks, each.failures))
 
-    async def _delete(
-        self, *, status: list[str], prefix: str | None = None, before: str | None = None
-    ) -> None:
-        while found := await DBOS.list_workflows_async(
-            status=status,
-            workflow_id_prefix=prefix,
-            end_time=before,
-            limit=500,
-            load_input=False,
-            load_output=False,
-        ):
-            await DBOS.delete_workflows_async([each.workflow_id for each in found])
+    async def _delete(self, prefix: str, statuses: Collection[str]) -> None:
+        while ids := await self._table.ids(prefix, statuses):
+            await DBOS.delete_workflows_async(ids)
 
-    def _wake(self) -> None:
-        if self._handler:
-            DBOS.wake_queue(_QUEUE)
+    def _wake_soon(self) -> None:
+        def wake() -> None:
+            self._is_waking = False
+            if self._handler:
+                DBOS.wake_queue(_QUEUE)
+
+        if not self._is_waking:
+            self._is_waking = True
+            asyncio.get_running_loop().call_later(_WAKE_SECONDS, wake)

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from bot.store import tables
 from bot.store.database import Database
+from bot.store.heartbeat import DEAD_AFTER_SECONDS
 
 _DELIVERIES = "deliveries"
 # A pull request that wakes after its scans are gone still has what its maintainers accepted.
@@ -18,6 +19,7 @@ async def forget(database: Database, installation: int, repo_id: int | None) -> 
         statement = table.delete().where(table.c.installation == installation)
         statements.append(statement if repo_id is None else statement.where(table.c.repo == repo_id))
     await database.execute(*statements)
+    await _release_space(database)
 
 
 async def prune(database: Database, retention_seconds: float) -> None:
@@ -29,14 +31,17 @@ async def prune(database: Database, retention_seconds: float) -> None:
     await database.execute(
         pulls.delete().where(pulls.c.stored_at < time.time() - _PULL_RETENTIONS * retention_seconds),
         accepted.delete().where(~has_pull),
+        tables.workers.delete().where(tables.workers.c.seen_at < database.now() - DEAD_AFTER_SECONDS),
     )
+    await _release_space(database)
+
+
+async def _release_space(database: Database) -> None:
+    """PostgreSQL vacuums by itself."""
+    # A script, because a statement would free one page each time that it is stepped.
+    script = "PRAGMA incremental_vacuum(20000); PRAGMA wal_checkpoint(TRUNCATE)"
     if database.is_sqlite:
-        await database.transact(_release_space)
-
-
-def _release_space(connection: sa.Connection) -> None:
-    # Run as a script because the statement frees one page each time that it is stepped.
-    connection.connection.cursor().executescript("PRAGMA incremental_vacuum(20000)")
+        await database.transact(lambda connection: connection.connection.cursor().executescript(script))
 
 
 async def delivery_mark(database: Database) -> int:

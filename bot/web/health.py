@@ -1,6 +1,7 @@
 """`GET /healthz` and `GET /metrics`."""
 
 import asyncio
+import math
 from contextlib import suppress
 
 import sqlalchemy.exc
@@ -22,7 +23,7 @@ async def healthz(request: web.Request) -> web.Response:
         async with asyncio.timeout(_PATIENCE_SECONDS):
             if state.webhook_secret:
                 await state.queue_started.wait()
-            alive, _ = await heartbeat.roll_call(state.database)
+            alive = await heartbeat.living(state.database)
     except _UNREACHABLE:
         return web.json_response(
             {"status": "down", "database": "unreachable", "worker": "unknown"}, status=503
@@ -39,11 +40,13 @@ async def healthz(request: web.Request) -> web.Response:
 
 async def show_metrics(request: web.Request) -> web.Response:
     state = request.app[STATE]
+    due = age = delayed = math.nan
     if state.queue_started.is_set():
         # The counters are still worth having while the database is away.
         with suppress(*_UNREACHABLE):
             backlog = await asyncio.wait_for(state.queue.backlog(), _PATIENCE_SECONDS)
-            metrics.QUEUE_DEPTH.set(backlog.due)
-            metrics.QUEUE_AGE.set(backlog.oldest_seconds)
-            metrics.QUEUE_DELAYED.set(backlog.delayed)
+            due, age, delayed = backlog.due, backlog.oldest_seconds, backlog.delayed
+    metrics.QUEUE_DEPTH.set(due)
+    metrics.QUEUE_AGE.set(age)
+    metrics.QUEUE_DELAYED.set(delayed)
     return web.Response(body=generate_latest(), headers={"Content-Type": CONTENT_TYPE_LATEST})

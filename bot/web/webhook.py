@@ -4,23 +4,33 @@ import asyncio
 import hashlib
 import hmac
 import json
+import re
 import time
 from urllib.parse import parse_qs
 
+import msgspec
 import sqlalchemy.exc
 import structlog
 from aiohttp import web
+from aiohttp.http_exceptions import HttpProcessingError
 
 from bot import metrics
-from bot.github.events import EVENT_NAMES, MalformedError, read_event
+from bot.github.events import EVENT_NAMES, Event, MalformedError, read_event
 from bot.github.payloads import Json
 from bot.limits import MAX_WEBHOOK_BYTES, in_words
 from bot.web.intake import Intake
-from bot.web.state import STATE
+from bot.web.state import STATE, State
 
 log = structlog.get_logger()
 # Past this, GitHub has stopped listening. It records a failure, and catch-up asks for the delivery again.
 _STORE_SECONDS = 8
+_DELIVERY_ID = re.compile(r"[ -~]{1,200}")
+# Far above any name on GitHub.
+_LONGEST_FIELD = 10_000
+
+
+class _RefusalError(Exception):
+    """A status, and its reason."""
 
 
 def is_signed(secret: str, body: bytes, signature: str) -> bool:
@@ -39,44 +49,74 @@ def decode_body(body: bytes, content_type: str) -> Json:
     return data
 
 
+def is_storable(value: object, field: str = "") -> bool:
+    """Neither database takes a number past 64 bits, nor PostgreSQL a NUL. A comment's body is not stored."""
+    match value:
+        case dict():
+            return all(is_storable(item, name) for name, item in value.items())
+        case list() | tuple():
+            return all(map(is_storable, value))
+        case int():
+            return 0 <= value < 2**63
+        case str():
+            return field == "body" or ("\0" not in value and len(value) <= _LONGEST_FIELD)
+    return True
+
+
 async def receive(request: web.Request) -> web.Response:
     name, delivery = request.headers.get("X-GitHub-Event", ""), request.headers.get("X-GitHub-Delivery", "")
-    status, text = await _receive(request, name, delivery)
+    delivery = delivery if _DELIVERY_ID.fullmatch(delivery) else ""
     # The header is the sender's to choose, and each new label is a new series.
-    metrics.DELIVERIES.labels(name if name in EVENT_NAMES else "other", str(status)).inc()
-    if status >= 400:
-        log.warning("refused a delivery", delivery=ascii(delivery[:80])[1:-1], status=status, cause=text)
+    label = name if name in EVENT_NAMES else "other"
+    try:
+        body = await _signed_body(request)
+        if not (name and delivery):
+            raise _RefusalError(400, "the X-GitHub-Event or X-GitHub-Delivery header is missing or malformed")
+        event = _event(name, body, request.content_type)
+        stored = event is not None and await _store(request.app[STATE], event, delivery)
+        status, text = (202, "stored") if stored else (200, "nothing to do")
+    except _RefusalError as refusal:
+        status, text = refusal.args
+        log.warning("refused a delivery", delivery=delivery, kind=label, status=status, cause=text)
+    metrics.DELIVERIES.labels(label, str(status)).inc()
     return web.Response(status=status, text=text + "\n")
 
 
-async def _receive(request: web.Request, name: str, delivery: str) -> tuple[int, str]:
-    state = request.app[STATE]
-    too_large = 413, f"the body is larger than {in_words(MAX_WEBHOOK_BYTES)}"
+async def _signed_body(request: web.Request) -> bytes:
+    secret, signature = request.app[STATE].webhook_secret, request.headers.get("X-Hub-Signature-256")
+    too_large = _RefusalError(413, f"the body is larger than {in_words(MAX_WEBHOOK_BYTES)}")
     if (request.content_length or 0) > MAX_WEBHOOK_BYTES:
-        return too_large
-    signature = request.headers.get("X-Hub-Signature-256")
-    if not state.webhook_secret:
-        return 401, "this server has no webhook secret yet"
+        raise too_large
+    if not secret:
+        raise _RefusalError(401, "this server has no webhook secret yet")
     if not signature:
-        return 401, "the X-Hub-Signature-256 header is missing"
+        raise _RefusalError(401, "the X-Hub-Signature-256 header is missing")
     try:
         body = await request.read()
     except web.HTTPRequestEntityTooLarge:
-        return too_large
-    if not is_signed(state.webhook_secret, body, signature):
-        return 401, "the signature does not match the webhook secret"
+        raise too_large from None
+    except (ConnectionError, HttpProcessingError, web.RequestPayloadError):
+        raise _RefusalError(400, "the body is cut short, or not encoded as its headers say") from None
+    if not is_signed(secret, body, signature):
+        raise _RefusalError(401, "the signature does not match the webhook secret")
+    return body
+
+
+def _event(name: str, body: bytes, content_type: str) -> Event | None:
     try:
-        if not (name and delivery and delivery.isascii()):
-            raise MalformedError("the X-GitHub-Event or X-GitHub-Delivery header is missing")
-        event = read_event(name, decode_body(body, request.content_type))
+        event = read_event(name, decode_body(body, content_type))
     except MalformedError as error:
-        return 400, str(error)
-    if event is None:
-        return 200, "nothing to do"
+        raise _RefusalError(400, str(error)) from None
+    if not is_storable(msgspec.to_builtins(event)):
+        raise _RefusalError(400, f"the {name} event has a number out of range, a NUL or an overlong name")
+    return event
+
+
+async def _store(state: State, event: Event, delivery: str) -> bool:
     try:
         async with asyncio.timeout(_STORE_SECONDS):
             await state.queue_started.wait()
-            stored = await Intake(state.database, state.queue, delivery, time.time()).store(event)
-    except (TimeoutError, sqlalchemy.exc.SQLAlchemyError):
-        return 503, "the database is not answering"
-    return (202, "stored") if stored else (200, "nothing to do")
+            return await Intake(state.database, state.queue, delivery, time.time()).store(event)
+    except (TimeoutError, sqlalchemy.exc.SQLAlchemyError) as error:
+        log.warning("could not store a delivery", delivery=delivery, cause=str(error) or "it took too long")
+        raise _RefusalError(503, "the database is not answering") from None

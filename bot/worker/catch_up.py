@@ -17,34 +17,38 @@ log = structlog.get_logger()
 _MOST_LISTED = 20_000
 # GitHub allows about 180 writes a minute to one endpoint.
 _MOST_ASKED = 150
+# With the waits between them, these last about a day.
 _MOST_TRIES = 10
+_QUICK_TRIES = 3
 # Our own refusals of a body, which would be the same again.
 _FINAL = (400, 413)
+
+
+def _is_settled(delivery: Delivery) -> bool:
+    return 200 <= delivery.status < 300 or delivery.status in _FINAL
 
 
 def unsettled(deliveries: Sequence[Delivery]) -> list[list[Delivery]]:
     """The tries of each event that we need and never accepted, oldest first."""
     tries: dict[str, list[Delivery]] = {}
     for delivery in sorted(deliveries, key=lambda delivery: delivery.id):
-        if is_wanted(delivery.event, delivery.action):
+        if not delivery.event or is_wanted(delivery.event, delivery.action):
             tries.setdefault(delivery.guid, []).append(delivery)
-    return [
-        own
-        for own in tries.values()
-        if len(own) < _MOST_TRIES
-        and not any(200 <= each.status < 300 or each.status in _FINAL for each in own)
-    ]
+    return [own for own in tries.values() if len(own) < _MOST_TRIES and not any(map(_is_settled, own))]
 
 
-def is_due(tries: Sequence[Delivery], now: float) -> bool:
-    """At once after the first failures, then more rarely, for about a day in all."""
-    return len(tries) < 3 or now - tries[-1].delivered_at >= 60 * 3 ** (len(tries) - 3)
+def is_due(tries: Sequence[Delivery], now: float, last_stored: int) -> bool:
+    """At once after the first failures, or if the server has since stored another; else ever more rarely."""
+    if len(tries) < _QUICK_TRIES or last_stored > tries[-1].id:
+        return True
+    return bool(now - tries[-1].delivered_at >= 60 * 3 ** (len(tries) - _QUICK_TRIES))
 
 
 async def catch_up(app: App, database: Database) -> None:
     deliveries = await app.deliveries(after=await upkeep.delivery_mark(database), most=_MOST_LISTED)
     missed = unsettled(deliveries)
-    due = [tries[0] for tries in missed if is_due(tries, time.time())][:_MOST_ASKED]
+    last_stored = max((each.id for each in deliveries if each.status == 202), default=0)
+    due = [tries[0] for tries in missed if is_due(tries, time.time(), last_stored)][:_MOST_ASKED]
     refused = {delivery.id for delivery in due}
     for delivery in due:
         with suppress(RefusedError):  # Too old to be sent again.

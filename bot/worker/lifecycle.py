@@ -19,8 +19,8 @@ from bot.store.queue import Queue
 from bot.worker.tasks import Tasks
 
 log = structlog.get_logger()
-# Hosts commonly allow 30 s between SIGTERM and SIGKILL.
-DRAIN_SECONDS = 20
+# Docker allows 10 s between SIGTERM and SIGKILL. A task that takes longer starts again in the next process.
+DRAIN_SECONDS = 6
 
 
 @asynccontextmanager
@@ -30,51 +30,56 @@ async def running_worker(
     prune_spool(settings.spool_dir, everything=database.is_sqlite)
     async with Connection(settings.api_url) as connection, Scanner(settings.spool_dir) as scanner:
         tasks = Tasks(settings, database, queue, App(connection, credentials), scanner)
-        watch = _Watch(database, queue)
-        # Before the first task, so that no task is ever held by a worker that nobody knows of.
-        await heartbeat.beat(database, queue.worker_id)
+        pulse = _Pulse(database, queue)
+        # Before the first task, so that no other worker takes this one for dead.
+        await pulse.beat()
         await queue.start(tasks.run)
-        beating = asyncio.create_task(_every(heartbeat.BEAT_SECONDS, watch.beat))
-        upkeep = asyncio.create_task(
-            _every(settings.upkeep_interval, lambda: queue.put(Ticket(task=Upkeep())))
-        )
+        beating = _every(heartbeat.BEAT_SECONDS, pulse.beat)
+        chores = [
+            _every(heartbeat.BEAT_SECONDS, pulse.take_over),
+            _every(settings.upkeep_interval, lambda: queue.put(Ticket(task=Upkeep()))),
+        ]
         try:
             yield
         finally:
-            upkeep.cancel()
-            watch.is_leaving = True
+            for chore in chores:
+                chore.cancel()
             await queue.stop(DRAIN_SECONDS)
             beating.cancel()
             with suppress(sqlalchemy.exc.SQLAlchemyError):
                 await heartbeat.retire(database, queue.worker_id)
 
 
-class _Watch:
+class _Pulse:
+    """After an outage of the database every worker looks dead, until each has had time to beat again."""
+
     def __init__(self, database: Database, queue: Queue) -> None:
         self._database = database
         self._queue = queue
         self._beat_at = time.monotonic()
         self._trusted_from = 0.0
-        self.is_leaving = False
 
     async def beat(self) -> None:
         await heartbeat.beat(self._database, self._queue.worker_id)
-        now = time.monotonic()
-        # After an outage of the database every worker looks dead, until each has had time to beat again.
-        if now - self._beat_at > heartbeat.DEAD_AFTER_SECONDS / 2:
-            self._trusted_from = now + heartbeat.DEAD_AFTER_SECONDS
-        self._beat_at = now
-        _, dead = await heartbeat.roll_call(self._database)
-        if dead and now >= self._trusted_from and not self.is_leaving:
-            log.info("taking over the tasks of workers that are gone", workers=dead)
-            await self._queue.take_over(dead)
-            await heartbeat.bury(self._database, dead)
+        if self._has_lapsed():
+            self._trusted_from = time.monotonic() + heartbeat.DEAD_AFTER_SECONDS
+        self._beat_at = time.monotonic()
+
+    async def take_over(self) -> None:
+        if not self._has_lapsed() and time.monotonic() >= self._trusted_from:
+            await self._queue.take_over()
+
+    def _has_lapsed(self) -> bool:
+        return time.monotonic() - self._beat_at > heartbeat.DEAD_AFTER_SECONDS / 2
 
 
-async def _every(seconds: float, work: Callable[[], Awaitable[None]]) -> None:
-    while True:
-        try:
-            await work()
-        except Exception as error:
-            log.warning("periodic work failed", cause=str(error))
-        await asyncio.sleep(seconds)
+def _every(seconds: float, work: Callable[[], Awaitable[None]]) -> asyncio.Task[None]:
+    async def repeat() -> None:
+        while True:
+            try:
+                await work()
+            except Exception as error:
+                log.warning("periodic work failed", cause=str(error))
+            await asyncio.sleep(seconds)
+
+    return asyncio.create_task(repeat())

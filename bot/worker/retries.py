@@ -6,9 +6,12 @@ from msgspec.structs import replace
 
 from bot.model.tasks import Ticket
 
-# A report with a gap is held back for this many tries (7 s), then published and corrected later.
-PATIENT_TRIES = 3
-# Tries after a missing log (a minute), after a bug (half a minute), and while GitHub fails (4 hours).
+# A report with a gap is held back for this many tries, or this long, then published and corrected later.
+_PATIENT_TRIES = 3
+_PATIENT_SECONDS = 25
+# Tries after a 404 that may be GitHub's own lag (3 s), after a missing log (a minute), after a bug (half a
+# minute), and while GitHub, the database or the disk fails (4 hours).
+TRIES_IF_NOT_FOUND = 2
 TRIES_IF_LATE = 6
 TRIES_IF_BROKEN = 5
 TRIES_IF_UNAVAILABLE = 32
@@ -22,6 +25,12 @@ _LONGEST_LOOK_SECONDS = 900
 class Again(NamedTuple):
     ticket: Ticket
     delay: float
+
+
+def is_patient(ticket: Ticket, now: float) -> bool:
+    """The first try always is, however long it was queued. Stalled downloads make the later ones slow."""
+    is_recent = now - (ticket.received_at or now) < _PATIENT_SECONDS
+    return ticket.failures == 0 or (ticket.failures < _PATIENT_TRIES and is_recent)
 
 
 def after_failure(ticket: Ticket, most: int) -> Again | None:

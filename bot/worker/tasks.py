@@ -3,8 +3,8 @@
 import asyncio
 import time
 
-import sqlalchemy.exc
 import structlog
+from cachetools import LRUCache
 
 from bot import metrics
 from bot.github.app import App
@@ -12,13 +12,14 @@ from bot.github.errors import NotInstalledError, RateLimitedError, RefusedError,
 from bot.github.repository import Repository
 from bot.model.github import Repo
 from bot.model.tasks import Forget, Refresh, Resolve, Ticket
+from bot.pipeline.comment import InDoubtError
 from bot.pipeline.inquiry import Trouble
 from bot.pipeline.refresh import refresh
 from bot.pipeline.resolve import pulls_to_refresh
 from bot.pipeline.scanner import Scanner, prune_spool
 from bot.settings import Settings
 from bot.store import upkeep
-from bot.store.database import Database
+from bot.store.database import OUTAGES, Database
 from bot.store.history import History
 from bot.store.queue import Queue
 from bot.worker import retries
@@ -27,6 +28,8 @@ from bot.worker.retries import Again
 from bot.worker.throttle import Throttle
 
 log = structlog.get_logger()
+# A task that was under way at an uninstall may still store something, so the deletion is repeated.
+_FORGET_LOOKS = 3
 _TRIES = {Trouble.NONE: 0, Trouble.LATE: retries.TRIES_IF_LATE, Trouble.FAULT: retries.TRIES_IF_UNAVAILABLE}
 
 
@@ -39,6 +42,7 @@ class Tasks:
         self._queue = queue
         self._app = app
         self._scanner = scanner
+        self._throttles: LRUCache[int, Throttle] = LRUCache(maxsize=20_000)
         self._catch_up_after = 0.0
 
     async def run(self, ticket: Ticket) -> None:
@@ -52,7 +56,7 @@ class Tasks:
         result, again = await self._attempt(ticket)
         metrics.TASKS.labels(name, result).inc()
         if again:
-            await self._queue.put(again.ticket, again.delay)
+            await self._queue.insist(again.ticket, again.delay)
 
     async def _attempt(self, ticket: Ticket) -> tuple[str, Again | None]:
         try:
@@ -60,10 +64,15 @@ class Tasks:
         except RateLimitedError as error:
             log.warning("waiting out a rate limit", seconds=round(error.seconds))
             return "rate_limited", Again(ticket, error.seconds)
+        except InDoubtError as error:
+            log.info("waiting to see whether the last post appears")
+            return "in_doubt", Again(ticket, error.seconds)
         except (NotInstalledError, RefusedError) as error:
-            log.warning("GitHub refused; the task is dropped", cause=str(error))
-            return "refused", None
-        except (UnavailableError, sqlalchemy.exc.OperationalError) as error:
+            may_lag = isinstance(error, RefusedError) and error.status == 404
+            again = retries.after_failure(ticket, retries.TRIES_IF_NOT_FOUND if may_lag else 0)
+            log.warning("GitHub refused the task", cause=str(error), retry_in=again and again.delay)
+            return "refused", again
+        except (UnavailableError, *OUTAGES, OSError) as error:
             again = retries.after_failure(ticket, retries.TRIES_IF_UNAVAILABLE)
             log.warning("the task failed", cause=str(error), retry_in=again and again.delay)
             return "unavailable", again
@@ -79,11 +88,7 @@ class Tasks:
             case Refresh():
                 return await self._refresh(task, ticket)
             case Forget():
-                await self._queue.drop(task.installation, task.repo_id)
-                await upkeep.forget(self._database, task.installation, task.repo_id)
-                log.info("deleted stored data", installation=task.installation, repository_id=task.repo_id)
-                # A task that was under way may still store something.
-                return retries.second_look(ticket) if task.repo_id is None and ticket.looks < 3 else None
+                return await self._forget(task, ticket)
             case _:
                 await self._keep_up()
         return None
@@ -98,8 +103,9 @@ class Tasks:
 
     async def _refresh(self, task: Refresh, ticket: Ticket) -> Again | None:
         structlog.contextvars.bind_contextvars(pr=task.pull)
-        github, patient = await self._github(task.repo), ticket.failures < retries.PATIENT_TRIES
-        done = await refresh(task, self._app, github, self._database, self._scanner, patient=patient)
+        github, patient = await self._github(task.repo), retries.is_patient(ticket, time.time())
+        scanner = self._scanner.for_installation(task.repo.installation)
+        done = await refresh(task, self._app, github, self._database, scanner, patient=patient)
         if done.wrote_comment and ticket.received_at:
             metrics.EVENT_TO_COMMENT.observe(time.time() - ticket.received_at)
         again = retries.after_failure(ticket, _TRIES[done.trouble])
@@ -107,23 +113,29 @@ class Tasks:
         log.info("refreshed", wrote_comment=done.wrote_comment, again_in=again and again.delay)
         return again
 
-    async def _keep_up(self) -> None:
-        if time.time() >= self._catch_up_after:
-            try:
-                await catch_up(self._app, self._database)
-            except RateLimitedError as error:
-                self._catch_up_after = time.time() + error.seconds
-            except RefusedError as error:
-                log.warning("could not list deliveries; run `logscan doctor`", cause=str(error))
-            finally:
-                await self._prune()
+    async def _forget(self, task: Forget, ticket: Ticket) -> Again | None:
+        await self._queue.drop(task.installation, task.repo_id)
+        await upkeep.forget(self._database, task.installation, task.repo_id)
+        log.info("deleted stored data", installation=task.installation, repository_id=task.repo_id)
+        # Not for one repository, which may have been added again by then.
+        return retries.second_look(ticket) if task.repo_id is None and ticket.looks < _FORGET_LOOKS else None
 
-    async def _prune(self) -> None:
-        await self._queue.prune()
-        await upkeep.prune(self._database, self._settings.retention_days * 86400)
-        await asyncio.to_thread(prune_spool, self._settings.spool_dir)
+    async def _keep_up(self) -> None:
+        try:
+            if time.time() >= self._catch_up_after:
+                await catch_up(self._app, self._database)
+        except RateLimitedError as error:
+            self._catch_up_after = time.time() + error.seconds
+        except RefusedError as error:
+            log.warning("could not list deliveries; run `logscan doctor`", cause=str(error))
+        finally:
+            await self._queue.prune()
+            await upkeep.prune(self._database, self._settings.retention_days * 86400)
+            await asyncio.to_thread(prune_spool, self._settings.spool_dir)
 
     async def _github(self, repo: Repo) -> Repository:
-        throttle = Throttle(self._database, repo.installation, self._settings.write_interval)
+        if (throttle := self._throttles.get(repo.installation)) is None:
+            throttle = Throttle(self._database, repo.installation, self._settings.write_interval)
+            self._throttles[repo.installation] = throttle
         await throttle.admit()
         return self._app.repository(repo, throttle)

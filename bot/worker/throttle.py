@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-
-from cachetools import TTLCache
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from bot.github.errors import RateLimitedError
 from bot.store.database import Database
@@ -15,36 +15,44 @@ _PATIENCE_SECONDS = 10
 
 
 class Throttle:
-    # Lets the tasks under way in this process stop without asking the database before each request.
-    _paused_until: TTLCache[int, float] = TTLCache(maxsize=100_000, ttl=3700)
+    """One installation's, in one process. Processes agree with each other through `Pacing`."""
 
     def __init__(self, database: Database, installation: int, write_interval: float) -> None:
         self._pacing = Pacing(database, installation)
-        self._installation = installation
         self._write_interval = write_interval
+        self._paused_until = 0.0
+        self._writing = asyncio.Lock()
+        self._wrote_at = 0.0
 
     async def admit(self) -> None:
         """Called as a task starts, to learn of a pause that another worker, or an earlier process, met."""
-        self._stop_until(await self._pacing.paused_until())
+        self._paused_until = max(await self._pacing.paused_until(), self._paused_until)
+        self._stop_if_paused()
 
-    async def before(self, method: str) -> None:
-        self._stop_until(self._paused_until.get(self._installation, 0))
+    @asynccontextmanager
+    async def turn(self, method: str) -> AsyncIterator[None]:
+        self._stop_if_paused()
         if method == "GET" or not self._write_interval:
+            yield
             return
-        wait = await self._pacing.book_write(
-            self._write_interval, creates=method == "POST", patience=_PATIENCE_SECONDS
-        )
-        if wait > _PATIENCE_SECONDS:
-            raise RateLimitedError(wait)
-        await asyncio.sleep(wait)
-        self._stop_until(self._paused_until.get(self._installation, 0))
+        async with self._writing:
+            wait = await self._pacing.book_write(
+                self._write_interval, creates=method == "POST", patience=_PATIENCE_SECONDS
+            )
+            if wait > _PATIENCE_SECONDS:
+                raise RateLimitedError(wait)
+            # Counted from the last write's answer too, since that write may have left after its turn.
+            await asyncio.sleep(max(wait, self._wrote_at + self._write_interval - time.monotonic()))
+            self._stop_if_paused()
+            try:
+                yield
+            finally:
+                self._wrote_at = time.monotonic()
 
     async def limited(self, seconds: float) -> None:
-        until = max(time.time() + seconds, self._paused_until.get(self._installation, 0))
-        self._paused_until[self._installation] = until
-        await self._pacing.pause(until)
+        self._paused_until = max(time.time() + seconds, self._paused_until)
+        await self._pacing.pause(self._paused_until)
 
-    @staticmethod
-    def _stop_until(moment: float) -> None:
-        if (wait := moment - time.time()) > 0:
+    def _stop_if_paused(self) -> None:
+        if (wait := self._paused_until - time.time()) > 0:
             raise RateLimitedError(wait)

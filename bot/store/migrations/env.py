@@ -1,4 +1,4 @@
-"""Alembic's entry point. `Database.open` hands it a connection that holds the migration lock."""
+"""Alembic's entry point. `Database.migrate` hands it a connection that holds the migration lock."""
 
 from alembic import context
 

@@ -1,0 +1,55 @@
+"""Records as releases have stored them. Add to these; never change one, since databases still hold it."""
+
+import msgspec
+
+from bot.model.github import Listing, Run
+from bot.model.jobs import Annotation, Artifact, ScannedFile
+from bot.model.tasks import Order, Ticket
+from bot.model.verdict import Acceptance
+
+_REPO = '{"installation": 11, "id": 22, "name": "demo/demo"}'
+_RUN = """{"id": 5000000033, "attempt": 1, "workflow_id": 44, "workflow": "CI",
+  "path": ".github/workflows/ci.yml", "event": "pull_request", "commit": "c0ffee", "branch": "topic",
+  "head_repo_id": 22, "head_owner": "demo", "finished": true, "conclusion": "failure",
+  "created_at": 1767607200.0, "pulls": [7], "rerunning": false}"""
+_TICKET = '{"task": %s, "delivery": "guid", "received_at": 1767607260.5, "failures": 1, "looks": 2}'
+_NOTE = '{"text": "{} is unknown.", "quoted": ["E9"]}'
+_ORDER = f"""{{"key": "comment/55/0", "comment_id": 55, "user": "maintainer", "verb": "ignore",
+  "target": "E9", "reason": "generated", "problem": {_NOTE}, "received_at": 1767607260.5, "flood": false,
+  "reacted": true, "answered_on": "c0ffee",
+  "answer": {{"user": "maintainer", "verb": "ignore", "target": "E9", "refused": true, "note": {_NOTE}}}}}"""
+_LISTING = """{"jobs": [{"id": 66, "attempt": 1, "name": "build", "url": "https://github.com/demo/demo/runs/66",
+    "conclusion": "failure", "started_at": 1767607201.0, "completed_at": 1767607250.0, "had_runner": true,
+    "asked_for_runner": true}],
+  "artifacts": [{"id": 77, "name": "reports", "size": 812, "expired": false, "created_at": 1767607249.0}]}"""
+_FILE = """{"name": "job.log", "problem": null, "scan": {
+  "diagnostics": [{"tool": "gcc", "kind": "code", "severity": "error", "code": "-Wunused-variable",
+    "message": "unused variable 'n'", "path": "src/io.c", "line": 12, "column": 7, "test": null,
+    "context": "main", "source": "int n;", "unit": "io.o", "text": "src/io.c:12:7: error", "step": 0}],
+  "steps": [{"command": "make", "script": "make", "outcome": "failed", "tools": ["gcc"], "finished": ["gcc"],
+    "stopped": true, "built": ["io.o"], "reused": ["main.o"], "passed_tests": ["a"], "skipped_tests": ["b"],
+    "tail": ["make: *** Error 1"]}],
+  "outcome": "failed", "breakdown": {"cause": "build", "excerpt": "error", "step": 0, "recognised": true},
+  "job_name": "build", "checkout": {"commit": "feed", "merged_head": "c0ffee", "merged_into": "ba5e", "pull": 7},
+  "versions": {"gcc": "13.2.0"}, "artifact_ids": [77], "is_report": false, "incomplete": "it is cut"}}"""
+
+TICKETS = [
+    _TICKET % f'{{"type": "resolve", "repo": {_REPO}, "run": {_RUN}}}',
+    _TICKET % f'{{"type": "refresh", "repo": {_REPO}, "pull": 7}}',
+    _TICKET % '{"type": "forget", "installation": 11, "repo_id": 22}',
+    _TICKET % '{"type": "upkeep"}',
+]
+RECORDS = [
+    *((Ticket, text) for text in TICKETS),
+    (Run, _RUN),
+    (Order, _ORDER),
+    (Acceptance, '{"target": "E501", "user": "maintainer", "reason": "generated"}'),
+    (Listing, _LISTING),
+    (ScannedFile, _FILE),
+    (Artifact, f'{{"name": "reports", "files": [{_FILE}], "problem": null}}'),
+    (
+        Annotation,
+        '{"level": "warning", "message": "m", "title": "t", "path": "a.py", "line": 1, "column": 2}',
+    ),
+]
+RUN = msgspec.json.decode(_RUN, type=Run)
