@@ -121,7 +121,12 @@ class Transport(GitHubAPI):
             reply = _Reply(kept | {"content-type": "application/json; charset=utf-8"}, await response.read())
         if (reply.body or method == "GET") and not _is_json(reply.body):
             raise UnavailableError("GitHub's reply is not JSON")
-        if method == "GET" and "etag" in kept and len(reply.body) < 2 * MB:
+        if (
+            method == "GET"
+            and "etag" in kept
+            and len(reply.body) < 2 * MB
+            and not _may_gain_a_page(url, reply)
+        ):
             self.connection.replies[key] = reply
         return 200, reply.headers, reply.body
 
@@ -212,6 +217,13 @@ def location(response: aiohttp.ClientResponse) -> URL:
     # Taken as already encoded: yarl would rewrite escapes, and so spoil a signature.
     target = URL(response.headers.get("location", ""), encoded=True)
     return target if target.absolute else response.url.join(target)
+
+
+def _may_gain_a_page(url: str, reply: _Reply) -> bool:
+    """A full last page keeps its ETag as the list grows, and a 304 would hide the link to the next."""
+    if not reply.body.startswith(b"[") or 'rel="next"' in reply.headers.get("link", ""):
+        return False
+    return str(len(msgspec.json.decode(reply.body, type=list[msgspec.Raw]))) == URL(url).query.get("per_page")
 
 
 def _is_json(body: bytes) -> bool:
