@@ -32,9 +32,6 @@ async def match_jobs(
     inquiry: Inquiry, base_runs: BaseRuns, build: Build, head: Sequence[Result]
 ) -> list[Match]:
     """`head` is the jobs of one workflow that made the same `build`."""
-    if build.on is None:
-        why = "GitHub would not say which commit this was built on"
-        return [Match(build=build, head=result, why_alone=why) for result in head]
     search = _Search(inquiry, build, head)
     async with aclosing(base_runs.candidates(head[0].run.workflow_id, build.on)) as candidates:
         async for candidate in candidates:

@@ -13,8 +13,8 @@ from bot.pipeline.runs import Result
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Build:
     commit: str | None  # The head, or a test merge of it. None for a merge whose SHA no log gives.
-    on: str | None  # The base branch's commit that it holds. None where GitHub would not say.
-    # False where the base branch may have moved past `on` before the build.
+    on: str  # The base branch's commit that it holds.
+    # False where `on` is only the best guess, so that others' changes may be in the build.
     certain: bool = True
 
 
@@ -50,7 +50,7 @@ async def verify(inquiry: Inquiry, base_runs: BaseRuns, claim: Checkout) -> Buil
     from_tip = None if pull.merged else await inquiry.compare(pull.base_branch, pull.head)
     fork = from_tip or await inquiry.compare(pull.base_hint, pull.head)
     if fork is None:
-        return Build(commit=pull.head, on=None)
+        return Build(commit=None, on=pull.base_hint, certain=False)
     # A merge into a branch that has not moved holds just what the head does.
     has_stood_still = from_tip is not None and not from_tip.behind_by
     if claim.commit == pull.head or (has_stood_still and not claim.merged_into):

@@ -15,7 +15,7 @@ from bot.pipeline.patches import Patches, blurred
 @dataclass(frozen=True, slots=True)
 class _Span:
     build: Build
-    baseline: str | None
+    baseline: str
     # The head of a merged pull request whose run stands in for the baseline's, and built other code.
     stand_in: str | None = None
 
@@ -50,7 +50,7 @@ async def _comparison(patches: Patches, span: _Span, pairs: tuple[Pair, ...]) ->
         # No patch is worth a request, but a failure's origin still depends on whether the baseline is exact.
         return Comparison(pairs=pairs, own=None if span.is_exact else UNKNOWN_PATCH)
     patch = await patches.from_baseline(span.baseline, span.build)
-    if span.stand_in and span.baseline:
+    if span.stand_in:
         patch = blurred(patch, await patches.since_fork(span.stand_in, span.baseline))
     return Comparison(
         pairs=pairs,

@@ -16,6 +16,8 @@ from bot.pipeline.scanner import ScannerDiedError
 _ARCHIVE_FROM = 3
 # Past this many jobs, a request for each is worth a wait to avoid; past this many failures, it is futile.
 _MANY = 20
+# A cancelled job's log seldom matters, so those are given up sooner.
+_FEW = 4
 DOWNLOAD_ERRORS = (RefusedError, UnavailableError, TooLargeError, ScannerDiedError)
 
 
@@ -88,7 +90,7 @@ class _LogFetch:
 
     async def _alone(self, seat: Seat) -> None:
         inquiry = self._inquiry
-        if self._unread >= _MANY:
+        if self._unread >= (_FEW if seat.outcome is Outcome.CANCELLED else _MANY):
             self._problems[seat.key] = "its log was not asked for, after so many others were missing"
             return
         try:

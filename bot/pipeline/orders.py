@@ -49,11 +49,9 @@ class Orders:
         """The Re-run button gets none: the check run is its answer."""
         shown = [o for o in self._orders.values() if o.answered_on == self._pull.head and o.comment_id]
         latest = list(dict.fromkeys(order.comment_id for order in shown))[-_COMMENTS_ANSWERED:]
-        return tuple(
-            order.answer
-            for order in shown
-            if order.answer and (order.comment_id in latest or order.key in self._waiting)
-        )
+        recent = (order for order in shown if order.comment_id in latest or order.key in self._waiting)
+        distinct = dict.fromkeys((order.comment_id, order.answer) for order in recent)
+        return tuple(answer for _, answer in distinct if answer)
 
     async def acknowledge(self) -> None:
         """Decide who may do what, and say so at once with a reaction."""
@@ -99,7 +97,8 @@ class Orders:
 
     async def _carry_out(self, order: Order, assessment: Assessment) -> Reply:
         if note := self._refusals.get(order.key):
-            return Reply(note=note, refused=True)
+            # An unknown command is taken for `help`, which is then given.
+            return Reply(note=note, refused=order.flood or order.verb != Verb.HELP)
         match order.verb:
             case Verb.RERUN:
                 return Reply(note=Note(text="Downloaded, scanned and compared both sides again."))

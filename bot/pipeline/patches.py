@@ -11,7 +11,7 @@ _NO_CHANGES = Patch()
 
 def blurred(patch: Patch, others: Patch) -> Patch:
     """`patch` together with changes that cannot be lined up with it, so that their files lose their hunks."""
-    touched = _paths(others)
+    touched = _paths(others if others.complete else patch)
     own = tuple(replace(file, hunks=None) if _names(file) & touched else file for file in patch.files)
     known = _paths(patch)
     more = tuple(replace(file, hunks=None) for file in others.files if not _names(file) & known)
@@ -45,7 +45,7 @@ class Patches:
         self._pull = inquiry.pull
         self._pull_files: Patch | None = None
 
-    async def from_baseline(self, baseline: str | None, build: Build) -> Patch:
+    async def from_baseline(self, baseline: str, build: Build) -> Patch:
         direct = await self._exactly(baseline, build.commit)
         return direct if direct.complete else filled(direct, await self._estimate(baseline, build))
 
@@ -59,7 +59,7 @@ class Patches:
         if build.commit == self._pull.head or not build.certain:
             return None
         # GitHub gives both of a merge's patches, or neither.
-        if build.commit and await self._exactly(build.on, build.commit) is not UNKNOWN_PATCH:
+        if await self._exactly(build.on, build.commit) is not UNKNOWN_PATCH:
             return await self._exactly(self._pull.head, build.commit)
         return await self._merged_in(build)
 
@@ -68,11 +68,11 @@ class Patches:
         compared = await self._inquiry.compare(commit, other)
         return compared.patch if compared else UNKNOWN_PATCH
 
-    async def _exactly(self, old: str | None, new: str | None) -> Patch:
-        compared = await self._inquiry.compare(old, new) if old and new else None
+    async def _exactly(self, old: str, new: str | None) -> Patch:
+        compared = await self._inquiry.compare(old, new) if new else None
         return compared.patch if compared and compared.merge_base == old else UNKNOWN_PATCH
 
-    async def _estimate(self, baseline: str | None, build: Build) -> Patch:
+    async def _estimate(self, baseline: str, build: Build) -> Patch:
         """The pull request's own patch holds good only in files that nobody else changed."""
         proposed, merged_in = await self._as_proposed(build), await self._merged_in(build)
         # What is known to be merged in is in the baseline too, and only shifts the lines.
@@ -81,7 +81,7 @@ class Patches:
 
     async def _as_proposed(self, build: Build) -> Patch:
         """From the merge base to the head."""
-        patch = await self.since_fork(build.on, self._pull.head) if build.on else UNKNOWN_PATCH
+        patch = await self.since_fork(build.on, self._pull.head)
         if patch.complete:
             return patch
         if self._pull_files is None:
@@ -91,7 +91,7 @@ class Patches:
 
     async def _merged_in(self, build: Build) -> Patch:
         """The base branch's changes that the head lacks and the build has, or may have."""
-        if build.on is None or build.commit == self._pull.head:
+        if build.commit == self._pull.head:
             return _NO_CHANGES
         if not build.certain:
             return await self.since_fork(self._pull.head, self._pull.base_branch)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from bot.commands import PREFIX, Verb, parse_commands
 from bot.github.events import Commented, Event, PullChanged, Removed, RerunPressed, RunChanged
 from bot.limits import MAX_COMMANDS_PER_MINUTE
-from bot.model.github import Repo
+from bot.model.github import Repo, Run
 from bot.model.tasks import Forget, Order, Refresh, Resolve, Task, Ticket
 from bot.store.database import Database
 from bot.store.history import History
@@ -41,8 +41,7 @@ class Intake:
             case RunChanged(repo=repo, run=run) if run.finished:
                 return [Resolve(repo=repo, run=run)]
             case RunChanged(repo=repo, run=run):
-                await History(self.database, repo).note_run(run)
-                return []
+                return await self._started(repo, run)
             case PullChanged(repo=repo, pull=pull):
                 return [Refresh(repo=repo, pull=pull)]
             case Commented():
@@ -52,6 +51,16 @@ class Intake:
             case Removed(installation=installation, repo_ids=repo_ids):
                 ids = [None] if repo_ids is None else repo_ids
                 return [Forget(installation=installation, repo_id=repo_id) for repo_id in ids]
+
+    async def _started(self, repo: Repo, run: Run) -> list[Task]:
+        """A run that starts after another has ended, as a re-run does, makes the comment out of date."""
+        history = History(self.database, repo)
+        known = await history.runs([run.commit])
+        await history.note_run(run)
+        is_news = all(each.progress < run.progress for each in known if each.id == run.id)
+        if not (is_news and any(each.finished for each in known)):
+            return []
+        return [Refresh(repo=repo, pull=pull) for pull in await history.pulls_at(run.commit)]
 
     async def _commands(self, event: Commented) -> list[Order]:
         if PREFIX not in event.body.lower():
