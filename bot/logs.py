@@ -10,7 +10,7 @@ from structlog.typing import EventDict, Processor, WrappedLogger
 # No code here logs a secret. This is for what libraries put in their exceptions.
 _SECRET = re.compile(
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*|\bgh[a-z]_[\w.-]+|\bgithub_pat_\w+|\beyJ[\w-]+\.[\w.-]+"
-    r"|(?<=://)[^/\s:@]+:[^/\s@]+(?=@)|(?<=\?)[^\s'\"=]+=[^\s'\"]*"
+    r"|(?<=://)[^/\s:@]*:\S+(?=@)|(?<=\?)[^\s'\"=]+=[^\s'\"]*|(?<=password=)\S+"
 )
 
 

@@ -1,6 +1,7 @@
 """`logscan serve`."""
 
 import argparse
+import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
@@ -11,6 +12,7 @@ from bot.cli.service import run_service, stop_signal
 from bot.settings import Credentials, Settings, SettingsError
 from bot.store.database import open_database
 from bot.store.queue import Queue
+from bot.store.upkeep import Mark, set_mark
 from bot.web.app import make_app
 from bot.web.setup.flow import Setup
 from bot.web.state import State
@@ -47,6 +49,7 @@ async def running_server(
 
         async def begin(settings: Settings, credentials: Credentials) -> None:
             state.webhook_secret = credentials.webhook_secret
+            await set_mark(database, Mark.LISTENING, int(time.time()))
             if with_worker:
                 await background.enter_async_context(
                     running_worker(settings, credentials, database, state.queue)

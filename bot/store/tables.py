@@ -27,7 +27,7 @@ runs = _of_repo(
     "runs",
     sa.Column("id", sa.BigInteger, primary_key=True, autoincrement=False),
     sa.Column("commit", sa.Text, nullable=False, index=True),
-    sa.Column("progress", sa.Integer, nullable=False),
+    sa.Column("progress", sa.BigInteger, nullable=False),
     sa.Column("record", sa.Text, nullable=False),
 )
 # The commits whose runs could change a pull request's baseline.

@@ -1,6 +1,7 @@
 """Deleting what is old or no longer ours, and remembering how far catch-up has read."""
 
 import time
+from enum import Enum
 
 import sqlalchemy as sa
 
@@ -8,9 +9,13 @@ from bot.store import tables
 from bot.store.database import Database
 from bot.store.heartbeat import DEAD_AFTER_SECONDS
 
-_DELIVERIES = "deliveries"
 # A pull request that wakes after its scans are gone still has what its maintainers accepted.
 _PULL_RETENTIONS = 3
+
+
+class Mark(Enum):
+    SETTLED = "deliveries"  # The id up to which every delivery is known to be settled.
+    LISTENING = "listening"  # When a server last began to take webhooks, in epoch seconds.
 
 
 async def forget(database: Database, installation: int, repo_id: int | None) -> None:
@@ -44,11 +49,10 @@ async def _release_space(database: Database) -> None:
         await database.transact(lambda connection: connection.connection.cursor().executescript(script))
 
 
-async def delivery_mark(database: Database) -> int:
-    """The id up to which every delivery is known to be settled."""
-    rows = await database.rows(tables.marks.select().where(tables.marks.c.name == _DELIVERIES))
+async def read_mark(database: Database, mark: Mark) -> int:
+    rows = await database.rows(tables.marks.select().where(tables.marks.c.name == mark.value))
     return int(rows[0].value) if rows else 0
 
 
-async def set_delivery_mark(database: Database, delivery_id: int) -> None:
-    await database.execute(database.upsert(tables.marks, {"name": _DELIVERIES, "value": delivery_id}))
+async def set_mark(database: Database, mark: Mark, value: int) -> None:
+    await database.execute(database.upsert(tables.marks, {"name": mark.value, "value": value}))

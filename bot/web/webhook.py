@@ -25,8 +25,9 @@ log = structlog.get_logger()
 # Past this, GitHub has stopped listening. It records a failure, and catch-up asks for the delivery again.
 _STORE_SECONDS = 8
 _DELIVERY_ID = re.compile(r"[ -~]{1,200}")
-# Far above any name on GitHub.
-_LONGEST_FIELD = 10_000
+# Far above any name or id on GitHub, and within what both databases can hold and index.
+_LONGEST_FIELD = 2_000
+_LARGEST_NUMBER = 2**61
 
 
 class _RefusalError(Exception):
@@ -50,14 +51,14 @@ def decode_body(body: bytes, content_type: str) -> Json:
 
 
 def is_storable(value: object, field: str = "") -> bool:
-    """Neither database takes a number past 64 bits, nor PostgreSQL a NUL. A comment's body is not stored."""
+    """PostgreSQL takes no NUL. A comment's body may hold anything, as only its commands are kept, in JSON."""
     match value:
         case dict():
             return all(is_storable(item, name) for name, item in value.items())
         case list() | tuple():
             return all(map(is_storable, value))
         case int():
-            return 0 <= value < 2**63
+            return 0 <= value <= _LARGEST_NUMBER
         case str():
             return field == "body" or ("\0" not in value and len(value) <= _LONGEST_FIELD)
     return True

@@ -10,8 +10,8 @@ from bot.github.app import App
 from bot.github.errors import RefusedError
 from bot.github.events import is_wanted
 from bot.model.github import Delivery
-from bot.store import upkeep
 from bot.store.database import Database
+from bot.store.upkeep import Mark, read_mark, set_mark
 
 log = structlog.get_logger()
 _MOST_LISTED = 20_000
@@ -37,18 +37,20 @@ def unsettled(deliveries: Sequence[Delivery]) -> list[list[Delivery]]:
     return [own for own in tries.values() if len(own) < _MOST_TRIES and not any(map(_is_settled, own))]
 
 
-def is_due(tries: Sequence[Delivery], now: float, last_stored: int) -> bool:
-    """At once after the first failures, or if the server has since stored another; else ever more rarely."""
-    if len(tries) < _QUICK_TRIES or last_stored > tries[-1].id:
+def is_due(tries: Sequence[Delivery], now: float, worked_at: float) -> bool:
+    """At once after the first failures, or if a server has been seen to work since; else ever more rarely."""
+    tried_at = tries[-1].delivered_at
+    if len(tries) < _QUICK_TRIES or tried_at <= worked_at:
         return True
-    return bool(now - tries[-1].delivered_at >= 60 * 3 ** (len(tries) - _QUICK_TRIES))
+    return bool(now - tried_at >= 60 * 3 ** (len(tries) - _QUICK_TRIES))
 
 
 async def catch_up(app: App, database: Database) -> None:
-    deliveries = await app.deliveries(after=await upkeep.delivery_mark(database), most=_MOST_LISTED)
+    deliveries = await app.deliveries(after=await read_mark(database, Mark.SETTLED), most=_MOST_LISTED)
     missed = unsettled(deliveries)
-    last_stored = max((each.id for each in deliveries if each.status == 202), default=0)
-    due = [tries[0] for tries in missed if is_due(tries, time.time(), last_stored)][:_MOST_ASKED]
+    stored_at = (each.delivered_at for each in deliveries if each.status == 202)
+    worked_at = max([await read_mark(database, Mark.LISTENING), *stored_at])
+    due = [tries[0] for tries in missed if is_due(tries, time.time(), worked_at)][:_MOST_ASKED]
     refused = {delivery.id for delivery in due}
     for delivery in due:
         with suppress(RefusedError):  # Too old to be sent again.
@@ -58,4 +60,4 @@ async def catch_up(app: App, database: Database) -> None:
         log.info("asked for missed deliveries", count=len(due) - len(refused))
     if deliveries:
         still_open = (tries[0].id - 1 for tries in missed if tries[0].id not in refused)
-        await upkeep.set_delivery_mark(database, min(still_open, default=max(each.id for each in deliveries)))
+        await set_mark(database, Mark.SETTLED, min(still_open, default=max(each.id for each in deliveries)))

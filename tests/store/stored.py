@@ -30,7 +30,8 @@ _FILE = """{"name": "job.log", "problem": null, "scan": {
     "stopped": true, "built": ["io.o"], "reused": ["main.o"], "passed_tests": ["a"], "skipped_tests": ["b"],
     "tail": ["make: *** Error 1"]}],
   "outcome": "failed", "breakdown": {"cause": "build", "excerpt": "error", "step": 0, "recognised": true},
-  "job_name": "build", "checkout": {"commit": "feed", "merged_head": "c0ffee", "merged_into": "ba5e", "pull": 7},
+  "job_name": "build",
+  "checkout": {"commit": "feed", "merged_head": "c0ffee", "merged_into": "ba5e", "pull": 7},
   "versions": {"gcc": "13.2.0"}, "artifact_ids": [77], "is_report": false, "incomplete": "it is cut"}}"""
 
 TICKETS = [

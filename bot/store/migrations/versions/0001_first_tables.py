@@ -17,11 +17,10 @@ _REPO_TABLES = {
     "acceptances": (["pull", "key"], ["record"], []),
 }
 _TYPES = {
-    **dict.fromkeys(("installation", "repo", "id", "pull", "comment_id"), sa.BigInteger),
+    **dict.fromkeys(("installation", "repo", "id", "pull", "comment_id", "progress"), sa.BigInteger),
     **dict.fromkeys(("key", "commit", "record", "signature", "url", "head"), sa.Text),
     **dict.fromkeys(("stored_at", "posted_at"), sa.Double),
     "value": sa.LargeBinary,
-    "progress": sa.Integer,
 }
 
 
