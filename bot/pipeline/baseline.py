@@ -5,7 +5,7 @@ from contextlib import aclosing
 from dataclasses import dataclass
 
 from bot.compare.pairing import pair_names
-from bot.model.jobs import Pair
+from bot.model.jobs import Job, Pair
 from bot.model.scan import Kind, Outcome
 from bot.pipeline.builds import Build
 from bot.pipeline.inquiry import Inquiry
@@ -57,11 +57,10 @@ class _Search:
 
     @property
     def is_done(self) -> bool:
-        """Going further back is worth it only for a job that has something to compare."""
-        wanting = [job for index, job in enumerate(self._jobs) if index not in self._finished]
+        wanting = [match for index, match in enumerate(self.jobs()) if index not in self._finished]
         if self._whole is None:
             return not wanting and not self._holders
-        return not any(map(_has_news, wanting))
+        return not any(map(_is_worth_a_search, wanting))
 
     async def consider(self, candidate: Candidate) -> None:
         run = settled(candidate.run)
@@ -139,8 +138,15 @@ class _Search:
         return any(seat.finished for seat in roster.seats)
 
 
-def _has_news(head: Result) -> bool:
-    found = (diagnostic for scan in head.job.scans for diagnostic in scan.diagnostics)
-    if head.job.outcome is Outcome.FAILED or any(diagnostic.kind is not Kind.CI for diagnostic in found):
+def _is_worth_a_search(match: Match) -> bool:
+    """A job that the base skips or lacks may never run there, so it must have something to compare."""
+    pair = match.pair
+    was_interrupted = pair.base is not None and pair.base.outcome in (Outcome.CANCELLED, Outcome.TIMED_OUT)
+    return was_interrupted or (pair.head is not None and _has_news(pair.head))
+
+
+def _has_news(job: Job) -> bool:
+    found = (diagnostic for scan in job.scans for diagnostic in scan.diagnostics)
+    if job.outcome is Outcome.FAILED or any(diagnostic.kind is not Kind.CI for diagnostic in found):
         return True
-    return any(annotation.path for annotation in head.job.annotations)
+    return any(annotation.path for annotation in job.annotations)

@@ -107,11 +107,19 @@ async def test_an_ancestor_stands_in_until_the_bases_run_ends(server, repo, pull
     assert (summary(pull)["base"], counts(pull)) == (repo.tip.sha, {"new": 1, "unchanged": 2})
 
 
-async def test_a_job_cancelled_on_the_base_is_looked_for_further_back(server, repo, pull):
+@pytest.mark.parametrize(
+    ("ending", "change", "expected"),
+    [("skipped", with_unused("fresh"), ONE_NEW), ("cancelled", {A: source(10, 11)}, {"fixed": 1})],
+)
+async def test_a_job_that_the_base_did_not_finish_is_looked_for_further_back(
+    server, repo, ending, change, expected
+):
+    base_ci(repo)
     repo.commit("main", {"README.md": "# Demo\n"})
-    repo.run(jobs=[job("build", step("make"), ending="cancelled"), quiet("lint")])
+    repo.run(jobs=[job("build", step("make"), ending=ending), quiet("lint")])
+    pull = repo.pull_request(change)
     await server.hear(pull.run([build(merge_of(pull)), quiet("lint")]).completed())
-    assert counts(pull) == ONE_NEW
+    assert counts(pull) == expected
 
 
 async def test_a_base_that_was_only_ever_cancelled_makes_nothing_new(server, repo):
