@@ -233,5 +233,5 @@ def test_only_long_work_shows_a_bar(on_terminal, monkeypatch):
 def test_a_file_of_many_jobs_that_is_read_in_part_is_named_once(logscan):
     jobs = "".join(f"leg {number}\nThe run was canceled by @maintainer.\n" for number in range(3))
     page = f"Triggered via push\nStatus Cancelled\nTotal duration 2m\n\nAnnotations\n\n3 errors\n{jobs}"
-    status, _, err = logscan("scan page.txt", {"page.txt": page})
+    status, _, err = logscan("scan page.txt", {"page.txt": page.encode()})
     assert (status, err.count("page.txt was read only in part")) == (0, 1)
