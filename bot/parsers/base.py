@@ -100,14 +100,16 @@ class Tool:
 class Parser:
     """A format that needs code to read it."""
 
-    # Hyperscan patterns, searched for in raw bytes, where a line may have a timestamp before it and
-    # colour inside. So: no anchors, groups that capture or look-around, and `COLOUR` wherever a tool
-    # changes colour. Every hit costs Python time, so a trigger should hit little else.
+    # Patterns for both Hyperscan and RE2, searched for in bytes that have lost their colour but not
+    # their timestamps or prefixes. So: no anchors, groups that capture or look-around. Every hit costs
+    # Python time, and a trigger without a literal of a few characters slows the whole search.
     triggers: tuple[str, ...]
     # Returns None to pass the line on to the next parser. Anything else, even empty, claims it.
     # Paths are given as printed. `Diagnostic.text` defaults to the line and those consumed.
     read: Callable[[Cursor], Found | None]
     rank: Rank = Rank.USUAL
+    # True if its lines serve only as `EVIDENCE`, so that a scan which wants none can pass over them.
+    evidence_only: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -136,9 +138,6 @@ class Listing:
 
 
 Declaration = Parser | LineParser | Listing
-
-# Any colour changes, for use inside a trigger.
-COLOUR = r"(?:(?:\x1b|\^\[)(?:\[[0-9;]{0,12}[mK]|\(B)){0,4}"
 
 
 class _LazyPattern:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bot.model.scan import Diagnostic, ScanOptions
 from bot.parsers import PARSERS
-from bot.parsers.base import COLOUR, EVIDENCE, Cursor, Declaration, Found, LineParser, Listing, Parser, regex
+from bot.parsers.base import EVIDENCE, Cursor, Declaration, Found, LineParser, Listing, Parser, regex
 from bot.parsers.shapes import number, severity_of
 from bot.scan import notices
 from bot.scan.frame import LANDMARKS, Landmark
@@ -74,12 +74,17 @@ def trigger_masks(
 ) -> dict[str, int]:
     masks: dict[str, int] = {}
     for bit, entry in enumerate(entries, first_bit):
-        if not evidence and isinstance(entry, Listing) and entry.sign in EVIDENCE:
+        if not evidence and _is_only_evidence(entry):
             continue
         for trigger in (entry.trigger,) if isinstance(entry, Landmark) else entry.triggers:
-            trigger = trigger.replace(COLOUR, "")
             masks[trigger] = masks.get(trigger, 0) | 1 << bit
     return masks
+
+
+def _is_only_evidence(entry: _Entry) -> bool:
+    if isinstance(entry, Listing):
+        return entry.sign in EVIDENCE
+    return isinstance(entry, Parser) and entry.evidence_only
 
 
 @cache

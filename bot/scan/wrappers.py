@@ -51,7 +51,11 @@ ANNOUNCEMENTS = (
     # Turborepo, Lerna and pnpm.
     Landmark(": cache (?:miss|hit|bypass)", regex(r"(?P<label>\S+:\S+): cache (?:miss|hit|bypass)"), _label),
     Landmark(r": [>$] [@a-z]", regex(r"(?P<label>[@\w][\w/.-]*): (?:> \S+@\S+ |\$ \w)"), _label),
-    Landmark(r"[a-z]\$ [a-z]", regex(r"(?P<label>(?P<folder>[\w./@-]+) [\w:-]+)\$ "), _pnpm_script),
+    Landmark(
+        r"[a-z]\$ [a-z]",
+        regex(r"(?P<label>(?P<folder>[\w./@-]+) [\w:-]+)\$ "),
+        _pnpm_script,
+    ),
     Landmark("Attaching to ", regex(r"Attaching to (?P<names>[\w., -]+)$"), _containers),
     # CTest's test numbers, and the times in BuildKit's repeat of a failed command's output.
     Landmark(": Test command: ", regex(r"\d+: Test command: "), _numbers),

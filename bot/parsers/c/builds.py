@@ -70,8 +70,8 @@ def read_test_result(cursor: Cursor) -> Found | None:
 
 
 PARSERS = (
-    Parser(triggers=(" [-/]c ", r"(?:cc|\+\+|clang) -[WOgIDfos]"), read=read_command),
-    Parser(triggers=("Building [A-Z]+ object",), read=read_cmake_object),
+    Parser(triggers=(" [-/]c ", r"(?:cc|\+\+|clang) -[WOgIDfos]"), read=read_command, evidence_only=True),
+    Parser(triggers=("Building [A-Z]+ object",), read=read_cmake_object, evidence_only=True),
     # Meson, Automake and Kbuild name only objects, which is enough to show that a build was partial.
     Listing(
         sign=Sign.BUILT,

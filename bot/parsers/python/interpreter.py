@@ -114,7 +114,7 @@ def _read_syntax_error(cursor: Cursor) -> Found | None:
 
 
 PARSERS = (
-    Parser(triggers=(r"[0-9]: [A-Za-z0-9_]*Warning:",), read=_read_warning, rank=Rank.NARROW),
+    Parser(triggers=("Warning:",), read=_read_warning, rank=Rank.NARROW),
     Parser(triggers=(r"Traceback \(most recent",), read=_read_traceback),
     Parser(triggers=("Exception Group Traceback",), read=_read_group),
     Parser(triggers=(r"(?:Syntax|Indentation|Tab)Error: ",), read=_read_syntax_error),

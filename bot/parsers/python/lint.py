@@ -196,7 +196,7 @@ PARSERS = (
     Parser(triggers=(PLACE_TRIGGER, r"[0-9]: [A-Z]+[0-9]{3} "), read=_read_concise),
     Parser(triggers=(PLACE_TRIGGER, r"pyproject\.toml:[0-9]"), read=_read_full),
     Parser(triggers=(r"(?:error|warning|info)\[[A-Za-z]",), read=_read_graded, rank=Rank.NARROW),
-    Parser(triggers=(r"[0-9] +(?:[A-Z]+[0-9]{3} |invalid-syntax)",), read=_read_grouped),
+    Parser(triggers=(r"[A-Z][0-9]{3} ", " invalid-syntax"), read=_read_grouped),
     Parser(triggers=(r"Found [0-9]+ error", "All checks passed!"), read=_read_ruff_total),
     Listing(
         sign=Sign.FINISHED,

@@ -7,7 +7,7 @@ from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
 from bot.parsers.shapes import in_gutter, is_indented, take
 
-HEADLINE_TRIGGER = r"(?:warning|error)(?:\[[\w/:-]+\])?:"
+HEADLINE_TRIGGER = r"(?:warning|error)(?:\[[\w/:-]+\])?:[ \n]"
 STATUS = regex(
     r"\s*(?:(?:Compiling|Checking|Documenting|Fresh|Downloaded|Adding|Installing) [\w-]+ v\d"
     r"|Updating (?:crates\.io|git|`)|Downloading crates|Locking \d+ package|Blocking waiting for"
