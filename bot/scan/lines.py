@@ -14,6 +14,7 @@ _WRAPPERS = (
     r" {0,5}\d{1,3}(?::\d{1,3})?>(?![>=])",  # An MSBuild node.
     r"\[INFO\] \[std(?:err|out)\](?: |$)",  # Rustwide, which builds for docs.rs and Crater.
     r"\[[A-Z]{4,9}\] \[(?:system\.(?:err|out)|org\.gradle\.[\w.]++)\](?: |$)",  # Gradle with --debug.
+    r"C/C\+\+:(?: |$)",  # Gradle's Android plugin.
     r" {0,8}\[(?:javac|javadoc|exec|apply|java|cc|scalac|kotlinc)\](?: |$)",  # Ant.
     r"[a-zA-Z][\w.-]{0,80}[-_]\d{1,3} ++\|(?: |$)",  # Compose.
 )
@@ -21,7 +22,7 @@ _PREFIX = re.compile(
     (
         rf"(?:\xef\xbb\xbf)*+(?:{_ACTIONS_STAMP})?+(?:##\[(?:(?P<error>error)|(?P<warning>warning))\])?+"
         # The look-ahead spares most lines the trial of each wrapper.
-        rf"(?:(?=[\[#\d]| {{1,8}}+[\[\d]|[\w.-]++ ++\|)(?:{'|'.join(_WRAPPERS)})){{0,4}}+"
+        rf"(?:(?=[\[#\d]|C/| {{1,8}}+[\[\d]|[\w.-]++ ++\|)(?:{'|'.join(_WRAPPERS)})){{0,4}}+"
     ).encode()
 )
 _MARKERS = {"error": Severity.ERROR, "warning": Severity.WARNING, None: None}

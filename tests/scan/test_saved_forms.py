@@ -70,6 +70,7 @@ def test_another_way_of_saving_gives_the_same_scan(form):
         ("", "  12>"),
         ("", "[INFO] [stderr] "),
         ("", "2026-03-01T10:25:46.038+0000 [ERROR] [system.err] "),
+        ("", "C/C++: "),
         ("", "     [exec] "),
         ("7: Test command: /usr/bin/make", "7: "),
         ("@demo/core:build: cache miss, executing 3fa9c1", "@demo/core:build: "),
