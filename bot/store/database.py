@@ -46,6 +46,8 @@ class Database:
         self.engine = _sqlite_engine(url) if self.is_sqlite else _postgres_engine(url)
         # SQLite has one writer, and threads that queue here are served sooner than those that poll its lock.
         self._threads = ThreadPoolExecutor(1 if self.is_sqlite else _POSTGRES_THREADS, "store")
+        # Its own, so that a webhook's answer does not wait behind the tasks' queries.
+        self._committer = ThreadPoolExecutor(1, "commit")
         self._batch: _Batch | None = None
         self._committing = asyncio.Lock()
 
@@ -73,7 +75,7 @@ class Database:
 
         async with self._committing:
             self._batch = None
-            await asyncio.get_running_loop().run_in_executor(self._threads, run)
+            await asyncio.get_running_loop().run_in_executor(self._committer, run)
 
     def now(self) -> sa.ColumnElement[float]:
         """In epoch seconds, by the one clock that all of the database's users share."""
@@ -115,6 +117,7 @@ class Database:
 
     def close(self) -> None:
         self._threads.shutdown()
+        self._committer.shutdown()
         self.engine.dispose()
 
 

@@ -32,11 +32,11 @@ _QUEUE = "tasks"
 _WORKFLOW = "task"
 # Changing this moves a pull request to another lane, where it could run beside its own queued task.
 _LANES = 8
-# A task mostly waits on GitHub, so one worker runs many. Scans have their own, smaller pool.
-_SLOTS = 48
+# A task mostly waits on GitHub or for its turn to write, so a worker runs many. Scans have their own pool.
+_SLOTS = 96
 _POLL_SECONDS = 0.25
-# A poll costs as much as a small task, so those that tasks ask for are gathered for this long.
-_WAKE_SECONDS = 0.03
+# A poll costs as much as a small task, so an early one waits this long for each task that is running.
+_WAKE_SECONDS = 0.003
 # Bounds a task that kills its worker. Restarts for other reasons count too, so it is generous.
 _MAX_RECOVERIES = 25
 _INSIST_SECONDS = 2
@@ -205,4 +205,4 @@ class Queue:
 
         if not self._is_waking:
             self._is_waking = True
-            asyncio.get_running_loop().call_later(_WAKE_SECONDS, wake)
+            asyncio.get_running_loop().call_later(_WAKE_SECONDS * len(self._running), wake)

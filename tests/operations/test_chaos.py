@@ -30,20 +30,19 @@ pytestmark = pytest.mark.timeout(600)
 
 
 def stage(github):
-    """200 pull requests, and what happens to them. Every fourth has a second workflow, which ends later."""
-    staged = crowd(github, installations=20, pulls_each=10)
-    pulls = [each.pull for each in staged]
+    """200 pull requests, what must happen to them, and the events that a calm run can do without."""
+    pulls = [each.pull for each in crowd(github, installations=20, pulls_each=10)]
+    repos = github.world.repositories.values()
+    bases, heads = (
+        [run for repo in repos for run in repo.runs.values() if run.trigger.event == event]
+        for event in ("push", "pull_request")
+    )
+    # Every fourth has a second workflow, which ends later.
     slow = [
         pull.run([job("docs", step("make docs"))], workflow="Docs", finished=False) for pull in pulls[::4]
     ]
-    ended = [
-        run for repo in github.world.repositories.values() for run in repo.runs.values() if run not in slow
-    ]
-    return pulls, [
-        *(run.finish for run in slow),
-        *(run.completed for run in ended),
-        *(p.opened for p in pulls[::3]),
-    ]
+    needed = [*(run.finish for run in slow), *(run.completed for run in heads)]
+    return pulls, needed, [*(run.completed for run in bases), *(pull.opened for pull in pulls[::3])]
 
 
 def comments(github, pulls):
@@ -53,7 +52,7 @@ def comments(github, pulls):
 @pytest.fixture
 async def calm(tmp_path):
     async with LoopbackGitHub() as github, Server(github, tmp_path / "calm") as server:
-        pulls, happenings = stage(github)
+        pulls, happenings, _ = stage(github)
         await asyncio.gather(*map(github.deliver, [happen() for happen in happenings]))
         await server.idle(seconds=240)
         expected = comments(github, pulls)
@@ -69,7 +68,8 @@ async def restart(server):
 async def storm(github, server, calm, blows):
     """Deliver in any order, never, once or twice, and strike each blow at a random moment."""
     chance = random.Random(SEED)
-    pulls, happenings = stage(github)
+    pulls, needed, others = stage(github)
+    happenings = needed + others
     chance.shuffle(happenings)
     rules = [github.fail(fault, path, rate=rate, seed=SEED) for fault, path, rate in FAULTS]
     moments = dict(zip(chance.sample(range(40, len(happenings)), len(blows)), blows, strict=True))
