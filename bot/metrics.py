@@ -4,13 +4,20 @@ import math
 
 from prometheus_client import Counter, Gauge, Histogram
 
+
+def _queue_gauge(name: str, meaning: str) -> Gauge:
+    """Only the server reads the queue. To a worker it is unknown, which is not to say empty."""
+    gauge = Gauge(name, meaning)
+    gauge.set(math.nan)
+    return gauge
+
+
 DELIVERIES = Counter("logscan_deliveries", "Webhook deliveries, by the answer", ["event", "status"])
-QUEUE_DEPTH = Gauge("logscan_queue_depth", "Tasks that are due and have not ended")
-QUEUE_AGE = Gauge("logscan_queue_age_seconds", "How long the oldest of those has been due")
-QUEUE_DELAYED = Gauge("logscan_queue_delayed", "Tasks that wait for a retry, a rate limit or a second look")
-# Only the server reads the queue. In a worker these are unknown, which is not to say empty.
-for _gauge in (QUEUE_DEPTH, QUEUE_AGE, QUEUE_DELAYED):
-    _gauge.set(math.nan)
+QUEUE_DEPTH = _queue_gauge("logscan_queue_depth", "Tasks that are due and have not ended")
+QUEUE_AGE = _queue_gauge("logscan_queue_age_seconds", "How long the oldest of those has been due")
+QUEUE_DELAYED = _queue_gauge(
+    "logscan_queue_delayed", "Tasks that wait for a retry, a rate limit or a second look"
+)
 TASKS = Counter("logscan_tasks", "Tasks run, by how they ended", ["task", "result"])
 EVENT_TO_COMMENT = Histogram(
     "logscan_event_to_comment_seconds",

@@ -22,8 +22,8 @@ class Request(msgspec.Struct, frozen=True, kw_only=True):
     options: ScanOptions
 
 
-def frame(data: bytes) -> bytes:
-    return LENGTH.pack(len(data)) + data
+def frame(data: bytes) -> tuple[bytes, bytes]:
+    return LENGTH.pack(len(data)), data
 
 
 def _listen(requests: SimpleQueue[bytes]) -> None:
@@ -47,9 +47,9 @@ def main() -> None:
         for file in scan_path(
             Path(request.path), request.options, name=request.name, artifact=request.artifact
         ):
-            replies.write(frame(msgspec.json.encode(file)))
+            replies.writelines(frame(msgspec.json.encode(file)))
             replies.flush()
-        replies.write(frame(b""))
+        replies.writelines(frame(b""))
         replies.flush()
 
 

@@ -18,7 +18,7 @@ import msgspec
 import structlog
 
 from bot import metrics
-from bot.limits import MAX_DOWNLOAD_SECONDS, MAX_SCAN_SECONDS, MAX_SPOOLED_FILES
+from bot.limits import MAX_DOWNLOAD_SECONDS, MAX_SCAN_SECONDS, MAX_SPOOLED_FILES, MB
 from bot.model.jobs import ScannedFile
 from bot.model.scan import ScanOptions
 from bot.pipeline import scan_process
@@ -27,6 +27,8 @@ from bot.pipeline.scan_process import LENGTH, Request, frame
 log = structlog.get_logger()
 # One more than the cores, and than an installation may take, so that its large logs never hold up another's.
 _PROCESSES = min(max(os.cpu_count() or 2, 2), 4) + 1
+# A process that built a larger result would keep the memory, just when the worker needs as much to compare.
+_LARGE_RESULT_BYTES = 8 * MB
 _SECRETS = ("LOGSCAN_", "DATABASE_URL", "PG", "GITHUB_TOKEN", "GH_TOKEN")
 
 
@@ -94,17 +96,16 @@ class Scanner:
         files: list[ScannedFile] = []
         async with self._turn.take(self._installation):
             process = await self._take()
-            healthy = False
+            reusable = False
             try:
-                await self._ask(process, request, files)
-                healthy = True
+                reusable = await self._ask(process, request, files) < _LARGE_RESULT_BYTES
             except TimeoutError:
                 files.append(ScannedFile(name=name, problem=f"it takes over {self._seconds:g} s to scan"))
             except (asyncio.IncompleteReadError, ConnectionError):
                 log.error("the scanning process died", file=name)
                 raise ScannerDiedError from None
             finally:
-                if healthy:
+                if reusable:
                     self._idle.append(process)
                 else:
                     await _kill(process)
@@ -124,16 +125,19 @@ class Scanner:
             *command, stdin=PIPE, stdout=PIPE, env=environment, start_new_session=True
         )
 
-    async def _ask(self, process: Process, request: Request, files: list[ScannedFile]) -> None:
+    async def _ask(self, process: Process, request: Request, files: list[ScannedFile]) -> int:
+        """The size of the replies, which are added to `files`."""
         assert process.stdin and process.stdout
-        process.stdin.write(frame(msgspec.json.encode(request)))
+        received = 0
+        process.stdin.writelines(frame(msgspec.json.encode(request)))
         await process.stdin.drain()
         while True:
             async with asyncio.timeout(self._seconds):
                 [size] = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
                 reply = await process.stdout.readexactly(size)
             if not reply:
-                return
+                return received
+            received += size
             files.append(msgspec.json.decode(reply, type=ScannedFile))
 
 
