@@ -41,7 +41,6 @@ class _Batch(NamedTuple):
 
 class Database:
     def __init__(self, url: sa.URL) -> None:
-        self.url = url
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self.engine = _sqlite_engine(url) if self.is_sqlite else _postgres_engine(url)
         # SQLite has one writer, and threads that queue here are served sooner than those that poll its lock.

@@ -70,6 +70,7 @@ class Queue:
         self.worker_id = "local" if database.is_sqlite else uuid.uuid4().hex
         self._handler: Handler | None = None
         self._running: set[asyncio.Task[None]] = set()
+        self._unrecorded: set[str] = set()
         self._is_waking = False
 
     async def start(self, handler: Handler | None) -> None:
@@ -90,13 +91,7 @@ class Queue:
 
         @DBOS.workflow(name=_WORKFLOW, max_recovery_attempts=_MAX_RECOVERIES)
         async def task(ticket: str) -> None:
-            # The work is repeatable from its start, so nothing in it is checkpointed. In a context of its
-            # own, DBOS does not take the tasks that it queues for steps of this workflow.
-            work = asyncio.create_task(self._run(DBOS.workflow_id, ticket), context=contextvars.Context())
-            self._running.add(work)
-            work.add_done_callback(self._running.discard)
-            await work
-            self._wake_soon()
+            await self._host(str(DBOS.workflow_id), ticket)
 
         DBOS.listen_queues([_QUEUE] if handler else [])
         DBOS.launch()  # Called inside the running loop, so that tasks run on it.
@@ -155,7 +150,10 @@ class Queue:
                 await asyncio.sleep(_INSIST_SECONDS)
 
     async def take_over(self) -> None:
-        """Queue again the tasks of every worker that has stopped beating."""
+        """Queue again the tasks of every worker that has stopped beating, and clear our own that ended."""
+        if ended := list(self._unrecorded):
+            await DBOS.delete_workflows_async(ended)
+            self._unrecorded.difference_update(ended)
         # In this order: a worker beats before it takes a task, so a new one is never taken for dead.
         holders = await self._table.holders()
         if dead := sorted(holders - await heartbeat.living(self._database) - {self.worker_id}):
@@ -173,7 +171,24 @@ class Queue:
     async def backlog(self) -> Backlog:
         return await self._table.backlog()
 
-    async def _run(self, task_id: str | None, text: str) -> None:
+    async def _host(self, task_id: str, ticket: str) -> None:
+        """The workflow's body. The work is repeatable from its start, so nothing in it is checkpointed."""
+
+        def note_end(workflow: asyncio.Future[object]) -> None:
+            # DBOS gives up on a write that a full disk refuses, and the task would hold its lane for ever.
+            if not workflow.cancelled() and workflow.exception():
+                self._unrecorded.add(task_id)
+            self._wake_soon()
+
+        if workflow := asyncio.current_task():
+            workflow.add_done_callback(note_end)
+        # In a context of its own, DBOS does not take the calls that it makes for steps of this workflow.
+        work = asyncio.create_task(self._run(task_id, ticket), context=contextvars.Context())
+        self._running.add(work)
+        work.add_done_callback(self._running.discard)
+        await work
+
+    async def _run(self, task_id: str, text: str) -> None:
         if (handler := self._handler) is None:
             raise asyncio.CancelledError  # Claimed just as this worker began to stop.
         ticket = msgspec.json.decode(text, type=Ticket)
@@ -181,7 +196,7 @@ class Queue:
             ticket = await self._absorb_twins(task_id, ticket)
         await handler(ticket)
 
-    async def _absorb_twins(self, task_id: str | None, ticket: Ticket) -> Ticket:
+    async def _absorb_twins(self, task_id: str, ticket: Ticket) -> Ticket:
         """Delete the waiting tasks with this key: this one is durable, and reads the state they would."""
         # A worker that was wrongly taken for dead finds its own task waiting.
         ids = [i for i in await self._table.ids(_key_and_lane(ticket.task)[0], WAITING) if i != task_id]

@@ -20,6 +20,8 @@ _LONGEST_RETRY_SECONDS = 600
 _LOOKS = 52
 _FIRST_LOOK_SECONDS = 30
 _LONGEST_LOOK_SECONDS = 900
+# A rate limit of a minute or more, met within a minute of the last one's end.
+_REPEAT_SECONDS = 60
 
 
 class Again(NamedTuple):
@@ -46,3 +48,9 @@ def second_look(ticket: Ticket) -> Again | None:
         return None
     delay = min(_FIRST_LOOK_SECONDS * 2**ticket.looks, _LONGEST_LOOK_SECONDS)
     return Again(replace(ticket, looks=ticket.looks + 1, failures=0, received_at=None), delay)
+
+
+def pause_for_limit(asked: float, last_pause: float, since_it_ended: float) -> float:
+    """GitHub asks for ever longer waits of one who keeps meeting a secondary limit."""
+    is_repeat = asked >= _REPEAT_SECONDS and 0 <= since_it_ended < _REPEAT_SECONDS
+    return max(asked, min(2 * last_pause, _LONGEST_RETRY_SECONDS)) if is_repeat else asked

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from bot.github.errors import RateLimitedError
 from bot.store.database import Database
 from bot.store.pacing import Pacing
+from bot.worker.retries import pause_for_limit
 
 # A write waits in its task for about one turn of each of the installation's lanes. Beyond that, the task
 # gives up its worker and comes back.
@@ -21,6 +22,7 @@ class Throttle:
         self._pacing = Pacing(database, installation)
         self._write_interval = write_interval
         self._paused_until = 0.0
+        self._last_pause = 0.0
         self._writing = asyncio.Lock()
         self._wrote_at = 0.0
 
@@ -50,7 +52,10 @@ class Throttle:
                 self._wrote_at = time.monotonic()
 
     async def limited(self, seconds: float) -> None:
-        self._paused_until = max(time.time() + seconds, self._paused_until)
+        now = time.time()
+        until = now + pause_for_limit(seconds, self._last_pause, now - self._paused_until)
+        if until > self._paused_until:
+            self._paused_until, self._last_pause = until, until - now
         await self._pacing.pause(self._paused_until)
 
     def _stop_if_paused(self) -> None:

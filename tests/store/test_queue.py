@@ -140,6 +140,24 @@ async def test_a_task_does_not_end_until_its_next_try_is_stored(database):
         await until(lambda: tries == [refresh(1), refresh(1, failures=1)])
 
 
+@pytest.mark.parametrize("database_settings", ["sqlite"], indirect=True)
+async def test_a_task_whose_end_could_not_be_written_does_not_block_its_lane_for_ever(database):
+    handler = Handler()
+    async with running(database, handler) as queue:
+        full_disk = """CREATE TRIGGER full_disk BEFORE UPDATE ON workflow_status
+            WHEN new.status IN ('SUCCESS', 'ERROR')
+            BEGIN SELECT raise(FAIL, 'database or disk is full'); END"""
+        await database.execute(sa.text(full_disk))
+        await queue.put(refresh(1))
+        await queue.put(refresh(9))
+
+        async def both_ran():
+            await queue.take_over()
+            return len(handler.started) == 2
+
+        await until(both_ran)
+
+
 @pytest.mark.parametrize(("repo_id", "left"), [(None, 1), (1, 2)])
 async def test_dropping_spares_those_whose_ids_only_start_alike(database, repo_id, left):
     async with running(database, None) as queue:
