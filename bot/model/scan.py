@@ -136,7 +136,7 @@ class ScanOptions:
     # The JSON text of each problem-matcher file.
     matchers: tuple[str, ...] = ()
     keep_tails: bool = False
-    # False leaves out the files built and the tests passed, which only a comparison needs.
+    # False leaves out units, the files built and the tests passed, which only a comparison needs.
     evidence: bool = True
 
 

@@ -12,7 +12,7 @@ SEVERITY_AFTER_COLON = r": (?:warning|error|fatal error)"
 LINE_AND_COLUMN = r":[0-9]+:[0-9]+"
 
 # Parts of patterns. A number is bounded, because `int` refuses a huge one.
-NUMBER = r"\d{1,9}"
+NUMBER = "[0-9]{1,9}"
 # A path may hold spaces, but no colon other than a drive letter's. So matching it takes linear time.
 PATH = r"(?:[A-Za-z]:(?=[\\/]))?[^\s:][^:]*"
 PLACE = rf"(?P<path>{PATH}):(?P<line>{NUMBER})(?::(?P<column>{NUMBER}))?"

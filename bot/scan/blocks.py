@@ -2,13 +2,15 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain
 
 from bot.limits import MAX_LINE_BYTES
 
 BLOCK_BYTES = 512 * 1024
 _SNIFFED_BYTES = 4096
+_STRETCH_BYTES = 2048
 
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -102,11 +104,14 @@ def _with_line_feeds(pieces: Iterable[bytes]) -> Iterator[bytes]:
         if b"\r" in piece:
             kept = piece.rstrip(b"\r")
             held = piece[len(kept) :][:2]
-            piece = kept.replace(b"\r\n", b"\n")
-            if b"\r" in piece:
-                # CRLF that was converted twice is still one line end.
-                piece = piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            piece = _rewritten(kept, b"\r", _without_returns)
         yield piece
+
+
+def _without_returns(text: bytes) -> bytes:
+    text = text.replace(b"\r\n", b"\n")
+    # CRLF that was converted twice is still one line end.
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 
 def _lost_its_breaks(head: bytes) -> bool:
@@ -156,18 +161,26 @@ def _whole_lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
 
 def _plain(block: bytes) -> bytes:
     """Without colour, and without the no-break spaces that copying from a web page leaves."""
-    if _NO_BREAK_SPACE[0] in block:
-        block = block.replace(_NO_BREAK_SPACE, b" ")
-    if b"\x1b" in block:
-        block = _ESCAPES.sub(b"", block)
-    return _SPELT_ESCAPES.sub(b"", block) if _spells_an_escape(block) else block
+    block = _rewritten(block, _NO_BREAK_SPACE, lambda text: text.replace(_NO_BREAK_SPACE, b" "))
+    block = _rewritten(block, b"\x1b", partial(_ESCAPES.sub, b""))
+    return _rewritten(block, b"^[", partial(_SPELT_ESCAPES.sub, b""))
 
 
-def _spells_an_escape(block: bytes) -> bool:
-    # Searching for one byte is many times faster than for two, and few lines hold a caret.
-    end = 0
-    while (caret := block.find(b"^", end)) >= 0:
-        end = block.find(b"\n", caret)
-        if block.find(b"^[", caret, end) >= 0:
-            return True
-    return False
+def _rewritten(data: bytes, mark: bytes, rewrite: Callable[[bytes], bytes]) -> bytes:
+    """Apply `rewrite` only to the stretches that begin with `mark`, each up to the end of a line."""
+    parts: list[bytes | memoryview] = []
+    view, done = memoryview(data), 0
+    while (start := _find(data, mark, done)) >= 0:
+        stop = data.find(b"\n", start + _STRETCH_BYTES) + 1 or len(data)
+        parts += view[done:start], rewrite(data[start:stop])
+        done = stop
+    return b"".join([*parts, view[done:]]) if parts else data
+
+
+def _find(data: bytes, mark: bytes, start: int) -> int:
+    # Searching for one byte is many times faster than for two, and few lines hold the first.
+    while (first := data.find(mark[0], start)) >= 0:
+        start = data.find(b"\n", first) + 1 or len(data)
+        if (found := data.find(mark, first, start)) >= 0:
+            return found
+    return -1

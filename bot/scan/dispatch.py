@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bot.model.scan import Diagnostic, ScanOptions
 from bot.parsers import PARSERS
-from bot.parsers.base import EVIDENCE, Cursor, Declaration, Found, LineParser, Listing, Parser, regex
+from bot.parsers.base import EVIDENCE, Cursor, Declaration, Found, LineParser, Listing, Parser, Sign, regex
 from bot.parsers.shapes import number, severity_of
 from bot.scan import notices
 from bot.scan.frame import LANDMARKS, Landmark
@@ -15,6 +15,7 @@ from bot.scan.prefilter import AdaptivePrefilter, Hit, Prefilter, Re2Prefilter
 from bot.scan.wrappers import ANNOUNCEMENTS
 
 Reader = Callable[[Cursor], Found | None]
+Search = Callable[[str], re.Match[str] | None]
 _Entry = Landmark | Declaration
 _MOST_ROUTES = 4096
 
@@ -23,7 +24,8 @@ class Route(NamedTuple):
     """Who is asked about a line, in this order."""
 
     landmarks: tuple[Landmark, ...]
-    listings: tuple[tuple[re.Pattern[str], Listing], ...]
+    # Each with its fact's sign and value. The value is None where the pattern captures it.
+    listings: tuple[tuple[Search, Sign, str | None], ...]
     readers: tuple[Reader, ...]
 
 
@@ -51,7 +53,7 @@ class Dispatch:
         parsers = [entry for entry in entries if isinstance(entry, Parser | LineParser)]
         return Route(
             tuple(entry for entry in entries if isinstance(entry, Landmark)),
-            tuple((regex(entry.pattern), entry) for entry in entries if isinstance(entry, Listing)),
+            tuple(_listed(entry) for entry in entries if isinstance(entry, Listing)),
             tuple(_reader(parser) for parser in sorted(parsers, key=lambda parser: parser.rank)),
         )
 
@@ -93,7 +95,15 @@ def _built_in_prefilter(evidence: bool) -> Prefilter:
 
 
 def _bits(mask: int) -> Iterator[int]:
-    return (index for index in range(mask.bit_length()) if mask >> index & 1)
+    while mask:
+        lowest = mask & -mask
+        yield lowest.bit_length() - 1
+        mask ^= lowest
+
+
+def _listed(listing: Listing) -> tuple[Search, Sign, str | None]:
+    pattern = re.compile(listing.pattern)
+    return pattern.search, listing.sign, None if "value" in pattern.groupindex else listing.value
 
 
 def _reader(parser: Parser | LineParser) -> Reader:

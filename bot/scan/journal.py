@@ -19,7 +19,7 @@ from bot.model.scan import (
     ScanOptions,
     Severity,
 )
-from bot.parsers.base import EVIDENCE, Fact, Sign
+from bot.parsers.base import EVIDENCE, Sign
 from bot.scan.breakdown import explain, explain_bare
 from bot.scan.cursor import LineCursor
 from bot.scan.findings import Findings
@@ -27,7 +27,9 @@ from bot.scan.outcome import job_outcome, settle
 from bot.scan.paths import is_absolute, repo_path, with_slashes
 from bot.scan.steps import StepRecord
 
-_OF_FILES = (Sign.BUILT, Sign.REUSED)
+_EVIDENCE = frozenset(EVIDENCE)
+_OF_FILES = frozenset((Sign.BUILT, Sign.REUSED))
+_OF_TOOLS = frozenset((Sign.RAN, Sign.FINISHED))
 _FACT_CHARS = 500
 _MOST_ROOTS = 16
 _MOST_VERSIONS = 200
@@ -86,22 +88,25 @@ class Journal:
         step = self.step
         folder = cursor.folder or (self._folders[-1] if self._folders else "")
         path = self._path(found.path, folder) if found.path else None
-        unit = self._unit(found.unit) if found.unit else None
+        unit = self._unit(found.unit) if found.unit and self._evidence else None
         key = self._findings.add(found, path, unit, found.text or cursor.claimed_text(), len(self.steps) - 1)
         if found.kind is Kind.CI:
             return
-        self.add_value(Sign.RAN, found.tool)
         firsts = step.errors if found.severity is Severity.ERROR else step.warnings
         firsts = step.failed_tests if found.kind is Kind.TEST else firsts
-        keys = firsts.setdefault(found.tool, {})
+        keys = firsts.get(found.tool)
+        if keys is None:
+            keys = firsts[found.tool] = {}
+            self._add_value(Sign.RAN, found.tool)
         if len(keys) < EXCERPT_LINES:
             keys[key] = None
 
-    def add_fact(self, fact: Fact, cursor: LineCursor) -> None:
-        sign, value, detail = fact
-        if sign in EVIDENCE:
-            if self._evidence:
-                self.add_value(sign, self._unit(value) if sign in _OF_FILES else value)
+    def add_fact(self, sign: Sign, value: str, detail: str, cursor: LineCursor) -> None:
+        if sign in _EVIDENCE:
+            if self._evidence and self._facts_left > 0:
+                self._add_value(sign, self._unit(value) if sign in _OF_FILES else value)
+        elif sign in _OF_TOOLS:
+            self._add_value(sign, value)
         elif sign is Sign.EXPLAINS:
             if len(self.step.explanations) < EXCERPT_LINES:
                 text = detail or cursor.claimed_text()
@@ -115,14 +120,10 @@ class Journal:
             self._folders = [*self._folders[-_DEEPEST_FOLDERS:], with_slashes(value)]
         elif sign is Sign.LEFT:
             self._leave(with_slashes(value))
-        else:
-            self.add_value(sign, value)
 
-    def add_value(self, sign: Sign, value: str) -> None:
-        values = self.step.facts.get(sign)
-        if values is None:
-            values = self.step.facts[sign] = set()
-        if value not in values and (self._facts_left > 0 or sign is Sign.RAN or sign is Sign.FINISHED):
+    def _add_value(self, sign: Sign, value: str) -> None:
+        values = self.step.facts[sign]
+        if value not in values:
             self._facts_left -= 1 + len(value) // 100
             values.add(value[:_FACT_CHARS])
 
@@ -167,5 +168,5 @@ class Journal:
 
     def _unit(self, name: str) -> str:
         """A unit may be a crate or a task, whose name must stay as it is."""
-        is_path = name.startswith(".") or "\\" in name or is_absolute(name)
+        is_path = name.startswith((".", "/")) or "\\" in name or (":" in name and is_absolute(name))
         return self._path(name, "") if is_path else name

@@ -18,14 +18,19 @@ _WRAPPERS = (
     r" {0,8}\[(?:javac|javadoc|exec|apply|java|cc|scalac|kotlinc)\](?: |$)",  # Ant.
     r"[a-zA-Z][\w.-]{0,80}[-_]\d{1,3} ++\|(?: |$)",  # Compose.
 )
-_PREFIX = re.compile(
-    (
-        rf"(?:\xef\xbb\xbf)*+(?:{_ACTIONS_STAMP})?+(?:##\[(?:(?P<error>error)|(?P<warning>warning))\])?+"
-        # The look-ahead spares most lines the trial of each wrapper.
-        rf"(?:(?=[\[#\d]|C/| {{1,8}}+[\[\d]|[\w.-]++ ++\|)(?:{'|'.join(_WRAPPERS)})){{0,4}}+"
-    ).encode()
+# How each of the wrappers and a marker begin, which spares most lines the trial of them all.
+_MAY_BE_PREFIX = (
+    r"#|C/|[0-9]++[-:>]| ++(?:[0-9]++[:>]|\[[a-z])|\[(?:[0-9]++[-:]|[a-z]|[A-Z]++\] \[)"
+    r"|[a-zA-Z][a-zA-Z0-9_.-]*+ ++\|"
 )
-_MARKERS = {"error": Severity.ERROR, "warning": Severity.WARNING, None: None}
+# Nearly every line has the runner's stamp and no other prefix. Dots match far faster than digits do.
+_ONLY_STAMP = rf"....-..-..T..:..:..\........Z (?!{_MAY_BE_PREFIX})"
+_ANY_PREFIX = (
+    rf"(?:\xef\xbb\xbf)*+(?:{_ACTIONS_STAMP})?+(?:##\[(?P<marker>error|warning)\]|)"
+    rf"(?:(?={_MAY_BE_PREFIX})(?:{'|'.join(_WRAPPERS)})){{0,4}}+"
+)
+_match_line = re.compile(rf"(?:{_ONLY_STAMP}|{_ANY_PREFIX})(?P<text>(?s:.*+))".encode()).match
+_MARKERS = {b"error": Severity.ERROR, b"warning": Severity.WARNING, None: None}
 _LABEL = re.compile(r"(?P<label>[^|]{1,160}?)(?::| ++\|)(?: |$)")
 _NUMBERED = re.compile(r"\d{1,5}(?::|\.\d{1,3})(?: |$)")
 _MOST_LABELS = 10_000
@@ -35,9 +40,10 @@ def clean(data: bytes, start: int, end: int) -> tuple[Severity | None, str]:
     """The level of the marker on the line `data[start:end]`, and its text."""
     if end - start > MAX_LINE_BYTES:
         end = start + MAX_LINE_BYTES
-    prefix = _PREFIX.match(data, start, end)
-    assert prefix, "every part of the pattern is optional"
-    return _MARKERS[prefix.lastgroup], decode(data[prefix.end() : end]).rstrip()
+    match = _match_line(data, start, end)
+    assert match, "every part of the pattern is optional"
+    marker, text = match.groups()
+    return _MARKERS[marker], decode(text).rstrip()
 
 
 class Wrapping:

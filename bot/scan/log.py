@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from bot.model.scan import Diagnostic, Scan, ScanOptions
-from bot.parsers.base import Fact
 from bot.scan.blocks import blocks
 from bot.scan.cursor import BYTES_AHEAD, BYTES_BEHIND, LineCursor
 from bot.scan.dispatch import Route, dispatch_for
@@ -64,10 +63,9 @@ class Scanner:
         for landmark in landmarks:
             if (match := landmark.pattern.match(line)) and (end := landmark.note(match, cursor, journal)):
                 return end
-        for pattern, listing in listings:
-            if match := pattern.search(line):
-                value = match["value"] if "value" in pattern.groupindex else None
-                journal.add_fact(Fact(listing.sign, value or listing.value), cursor)
+        for search, sign, fixed in listings:
+            if match := search(line):
+                journal.add_fact(sign, match["value"] if fixed is None else fixed, "", cursor)
         for read in readers:
             found = read(cursor)
             if found is not None:
@@ -76,7 +74,8 @@ class Scanner:
                     if isinstance(item, Diagnostic):
                         journal.add_diagnostic(item, cursor)
                     else:
-                        journal.add_fact(item, cursor)
+                        sign, value, detail = item
+                        journal.add_fact(sign, value, detail, cursor)
                 return cursor.claimed_end()
             cursor.consumed = 0
         return cursor.end

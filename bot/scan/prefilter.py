@@ -35,7 +35,7 @@ class HyperscanPrefilter:
         note, masks = matches.append, self._masks
         with self._lock:
             self._database.scan(
-                data[start - 1 : stop], lambda index, _, end, _flags, _context: note((end, index))
+                memoryview(data)[start - 1 : stop], lambda index, _, end, _flags, _context: note((end, index))
             )
         matches.sort()
         hits: list[Hit] = []

@@ -1,12 +1,11 @@
 """What is gathered about a step while its output is read."""
 
-import re
+from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cache
 
 from bot.model.scan import Cause, Outcome, Step
-from bot.parsers import TOOLS
 from bot.parsers.base import Sign, regex
+from bot.scan.commands import tools_run_by
 from bot.scan.findings import Firsts
 from bot.scan.lines import Wrapping, clean
 
@@ -30,7 +29,7 @@ class StepRecord:
     ending: str = ""  # The runner's line that gave the outcome.
     complaint: str = ""  # The last `##[error]` line.
     stopped: bool = False
-    facts: dict[Sign, set[str]] = field(default_factory=dict)
+    facts: defaultdict[Sign, set[str]] = field(default_factory=lambda: defaultdict(set))
     failed_tests: Firsts = field(default_factory=dict)
     errors: Firsts = field(default_factory=dict)
     warnings: Firsts = field(default_factory=dict)
@@ -55,7 +54,7 @@ class StepRecord:
     def commanded_tools(self) -> list[str]:
         """The tools that the step's own text runs, which may have printed nothing."""
         text = self.commands()
-        return [name for name, command in _commands() if command.search(text)] if text else []
+        return tools_run_by(text) if text else []
 
     def freeze(self, *, with_tail: bool, evidence: bool) -> Step:
         commanded = frozenset(self.commanded_tools() if evidence else ())
@@ -72,8 +71,3 @@ class StepRecord:
             skipped_tests=self.values(Sign.SKIPPED_TEST),
             tail=tuple(self.tail()[-_TAIL_LINES:]) if with_tail else (),
         )
-
-
-@cache
-def _commands() -> list[tuple[str, re.Pattern[str]]]:
-    return [(tool.name, regex(tool.command)) for tool in TOOLS.values() if tool.command]

@@ -34,6 +34,8 @@ _ANDROID = regex(
 
 
 def _read_checkstyle(cursor: Cursor) -> Found | None:
+    if not cursor.line.lstrip().startswith("["):
+        return None
     found = _CHECKSTYLE.fullmatch(cursor.line) or _CHECKSTYLE_IN_MAVEN.fullmatch(cursor.line)
     if not found or not (severity := tagged_severity(found["tags"])):
         return None

@@ -3,7 +3,7 @@
 from bot.model.scan import Severity
 from bot.parsers.base import Cursor, Found, Parser, Rank, regex
 from bot.parsers.jvm.logger import FILE, LINE_AND_MAYBE_COLUMN, TAGS, tagged_severity
-from bot.parsers.jvm.progress import unit_of
+from bot.parsers.jvm.progress import progress, unit_of
 from bot.parsers.records import from_groups
 from bot.parsers.shapes import NUMBER, severity_of, take_underlined
 
@@ -53,10 +53,10 @@ def _read_placed(cursor: Cursor) -> Found | None:
 
 def _read_unplaced(cursor: Cursor) -> Found | None:
     found = _UNPLACED.fullmatch(cursor.line)
-    # One letter is little to go by, so the line counts only under a Kotlin task.
-    if not found or not (unit := unit_of(cursor, "kotlin")):
+    # One letter is little to go by, so the line counts only once a Kotlin task has begun.
+    if not found or not progress(cursor).ran_kotlin:
         return None
-    return [from_groups(found, "kotlinc", _LETTERS[found["letter"]], unit=unit)]
+    return [from_groups(found, "kotlinc", _LETTERS[found["letter"]], unit=unit_of(cursor, "kotlin"))]
 
 
 PARSERS = (

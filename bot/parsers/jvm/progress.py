@@ -12,10 +12,12 @@ class Progress:
     current: str | None = None
     started: set[str] = field(default_factory=set)
     parallel: bool = False
+    ran_kotlin: bool = False
 
     def start(self, unit: str) -> None:
         self.current = unit
         self.started.add(unit)
+        self.ran_kotlin = self.ran_kotlin or "kotlin" in unit.rpartition(":")[2].lower()
 
     def abandon(self, unit: str | None) -> None:
         self.started -= {unit}
@@ -23,7 +25,7 @@ class Progress:
     def finish(self) -> list[Fact]:
         built = [Fact(Sign.BUILT, unit) for unit in sorted(self.started)]
         self.started.clear()
-        self.current = None
+        self.current, self.ran_kotlin = None, False
         return built
 
 

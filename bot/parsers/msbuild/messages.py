@@ -12,6 +12,10 @@ from bot.parsers.shapes import LABELS, NUMBER, PATH, SEVERITY_AFTER_COLON, numbe
 # The compilers translate the category when they run outside MSBuild.
 _WARNING = "warning|warnung|avertissement|advertencia|avviso|aviso|предупреждение|警告|경고"
 _ERROR = "error|fehler|erreur|errore|erro|ошибка|错误|エラー|오류"
+# Each word goes without its first letter, which may be a capital.
+_CODE_TRIGGER = "(?:{}|ARNING|RROR) [A-Z]+[0-9]{{3}}".format(
+    "|".join(word[1:] for word in f"{_WARNING}|{_ERROR}".split("|"))
+)
 _CANONICAL = regex(
     rf"{LABELS}(?:(?P<origin>{PATH}): {{1,2}})??(?P<subcategory>(?:[A-Za-z]+ ){{0,2}}?)"
     rf"(?i:(?P<warning>{_WARNING})|{_ERROR})(?: #?(?P<code>\w[\w.-]*))? {{0,2}}:(?P<text>.*)"
@@ -112,7 +116,7 @@ def read_result(cursor: Cursor) -> Found | None:
 
 PARSERS = (
     Parser(
-        triggers=(SEVERITY_AFTER_COLON, " [A-Z]{1,6}[0-9]{3,5} ?: ", r"\) ?: +(?:Warning|Error)"),
+        triggers=(SEVERITY_AFTER_COLON, _CODE_TRIGGER, r"\) ?: +(?:Warning|Error)"),
         read=read_message,
         rank=Rank.BROAD,
     ),

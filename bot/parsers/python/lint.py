@@ -187,16 +187,19 @@ def _read_pylint(cursor: Cursor) -> Found | None:
     ]
 
 
+_TOML_TRIGGER = r"pyproject\.toml:[0-9]"
 PARSERS = (
     Parser(
         triggers=(r": [CRWEFI][0-9]{4}[:(]", r": \[[CRWEFI][0-9,\]]"),
         read=_read_pylint,
         rank=Rank.NARROW,
     ),
-    Parser(triggers=(PLACE_TRIGGER, r"[0-9]: [A-Z]+[0-9]{3} "), read=_read_concise),
-    Parser(triggers=(PLACE_TRIGGER, r"pyproject\.toml:[0-9]"), read=_read_full),
+    Parser(
+        triggers=(PLACE_TRIGGER, r"\.pyx:[0-9]", _TOML_TRIGGER, "[0-9]: [EWFC][0-9]{3} "), read=_read_concise
+    ),
+    Parser(triggers=(PLACE_TRIGGER, _TOML_TRIGGER), read=_read_full),
     Parser(triggers=(r"(?:error|warning|info)\[[A-Za-z]",), read=_read_graded, rank=Rank.NARROW),
-    Parser(triggers=(r"[A-Z][0-9]{3} ", " invalid-syntax"), read=_read_grouped),
+    Parser(triggers=(r"  [0-9]+:[0-9]+ +[A-Z]", "  cell [0-9]", " invalid-syntax"), read=_read_grouped),
     Parser(triggers=(r"Found [0-9]+ error", "All checks passed!"), read=_read_ruff_total),
     Listing(
         sign=Sign.FINISHED,

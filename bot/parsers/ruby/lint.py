@@ -25,7 +25,8 @@ _STANDARD = regex(rf"  (?P<level>){PLACE}: {_STATUS}{_COP}(?P<message>.+)")
 _SIMPLE = regex(rf"(?P<level>[IRCWEF]): *(?P<line>{NUMBER}): *(?P<column>{NUMBER}): {_OFFENCE}")
 _SIMPLE_HEADING = regex(r"== (?P<path>.+) ==")
 
-_RUBY_LINE = rf"(?P<path>{PATH}\.(?:rb|rake|gemspec|ru|erb)):(?P<line>{NUMBER})"
+_RUBY_FILE = r"\.(?:rb|rake|gemspec|ru|erb)"
+_RUBY_LINE = rf"(?P<path>{PATH}{_RUBY_FILE}):(?P<line>{NUMBER})"
 _EXCEPTION = regex(rf"{_RUBY_LINE}:in [`'][^']*': .+ \([A-Z][\w:]*\)")
 
 
@@ -61,11 +62,11 @@ def _read_exception(cursor: Cursor) -> Found | None:
 
 PARSERS = (
     Parser(
-        triggers=(r"[0-9]: [IRCWEF]: ", r"[0-9]: [A-Z][A-Za-z]+/[A-Z]"),
+        triggers=(r"[0-9]: [IRCWEF]: ", rf"{_RUBY_FILE}:[0-9]+:[0-9]", "[0-9]: (?:Layout|Lint|Style)/"),
         read=_read_offence,
         rank=Rank.NARROW,
     ),
-    Parser(triggers=(r"[IRCWEF]: *[0-9]+: +[0-9]+: ",), read=_read_simple),
+    Parser(triggers=(r"[ \n\]][IRCWEF]:[ 0-9]",), read=_read_simple),
     Listing(
         sign=Sign.FINISHED,
         triggers=(" inspected, ",),
@@ -74,7 +75,7 @@ PARSERS = (
     ),
     LineParser(
         tool="ruby",
-        triggers=(r"\.(?:rb|rake|gemspec|ru|erb):[0-9]+: ",),
+        triggers=(rf"{_RUBY_FILE}:[0-9]+: ",),
         pattern=rf"{_RUBY_LINE}: (?:(?P<severity>warning): |(?=syntax error))(?P<message>.+)",
         severity=Severity.ERROR,
     ),

@@ -7,7 +7,7 @@ from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
 from bot.parsers.shapes import in_gutter, is_indented, take
 
-HEADLINE_TRIGGER = r"(?:warning|error)(?:\[[\w/:-]+\])?:[ \n]"
+HEADLINE_TRIGGER = r"[^\w.](?:warning|error)(?::[ \n]|\[[A-Za-z])"
 STATUS = regex(
     r"\s*(?:(?:Compiling|Checking|Documenting|Fresh|Downloaded|Adding|Installing) [\w-]+ v\d"
     r"|Updating (?:crates\.io|git|`)|Downloading crates|Locking \d+ package|Blocking waiting for"
@@ -131,7 +131,7 @@ def read_format_diff(cursor: Cursor) -> Found | None:
 
 PARSERS = (
     Parser(triggers=(HEADLINE_TRIGGER,), read=read_complaint, rank=Rank.FALLBACK),
-    Parser(triggers=(r" v[0-9]+\.[0-9]+\.[^ \n]+ \(", r"\] target\(s\) in "), read=read_progress),
+    Parser(triggers=(r"[0-9a-z] \((?:/|[A-Z]:[\\/]|\*\*\*)", r"\] target\(s\) in "), read=read_progress),
     Parser(triggers=(r"rustc 1\.[0-9]",), read=read_version),
     Parser(triggers=("Diff in ",), read=read_format_diff),
 )

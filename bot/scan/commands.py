@@ -1,0 +1,38 @@
+"""Which tools a script runs, by the patterns in `Tool.command`."""
+
+import re
+from functools import cache
+
+from bot.parsers import TOOLS
+
+
+def tools_run_by(script: str) -> list[str]:
+    return _commands().search(script)
+
+
+class _Commands:
+    """RE2 tries all of its patterns in one pass. Those that look around are left to `re`, one by one."""
+
+    def __init__(self) -> None:
+        import re2
+
+        options = re2.Options()
+        options.log_errors = False
+        self._together = re2.Set.SearchSet(options)
+        self._names: dict[int, str] = {}
+        self._apart: dict[str, re.Pattern[str]] = {}
+        for tool in TOOLS.values():
+            if tool.command:
+                try:
+                    self._names[self._together.Add(tool.command)] = tool.name
+                except re2.error:
+                    self._apart[tool.name] = re.compile(tool.command)
+        self._together.Compile()
+
+    def search(self, script: str) -> list[str]:
+        found = {self._names[index] for index in self._together.Match(script) or ()}
+        found.update(name for name, command in self._apart.items() if command.search(script))
+        return [name for name in TOOLS if name in found]
+
+
+_commands = cache(_Commands)
