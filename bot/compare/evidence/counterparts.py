@@ -74,6 +74,8 @@ class Counterparts:
         if holder is None or artifact is None:
             if job and (job.problem or job.outcome in _ENDINGS):
                 return self._no_results(job)
+            if any(map(_may_lack_artifacts, self._possible_uploaders(source, job))):
+                return self._its("artifacts could not all be listed")
             why = source.pair.why_alone if job is None else None
             return Missing(why or f"{self.side} has no such artifact", never_written=True)
         if artifact.problem:
@@ -86,6 +88,11 @@ class Counterparts:
         if file.scan is None:
             return self._its(f"report could not be read: {file.problem}")
         return self._whole(holder, file.scan)
+
+    def _possible_uploaders(self, source: Source, job: Job | None) -> list[Job]:
+        if source.job.artifact_only:
+            return [each for each in self.jobs if each.workflow == source.job.workflow]
+        return [job] if job else []
 
     def _find_artifact(
         self, source: Source, theirs: Artifact, job: Job | None
@@ -134,6 +141,11 @@ class Counterparts:
         for sighting in self._sightings:
             printed[id(sighting.source.scan), sighting.printed.step].append(sighting.printed)
         return printed
+
+
+def _may_lack_artifacts(job: Job) -> bool:
+    """A deleted artifact leaves the run's list, and only the log still tells of it."""
+    return job.artifacts_unlisted or bool(job.scan and len(job.scan.artifact_ids) > len(job.artifacts))
 
 
 def _paired_files(theirs: Artifact, own: Artifact) -> dict[str, ScannedFile]:
