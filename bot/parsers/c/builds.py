@@ -1,6 +1,7 @@
 """Make, Ninja, Meson and Bazel: what they compiled, where they stood, and whether they got to the end."""
 
 import posixpath
+from collections.abc import Iterator
 
 from bot.model.scan import EVERYTHING, Cause, Severity
 from bot.parsers.base import Cursor, Fact, Found, LineParser, Listing, Parser, Sign, Tool, regex
@@ -10,9 +11,14 @@ from bot.parsers.shapes import NUMBER, PATH, PLACE
 
 _MAKE = r"^\s*(?:\S*[/\\])?(?:g|mingw32-)?make(?:\.exe)?(?:\[\d+\])?: "
 _COMPILER = regex(
-    r"(?:^|[\s/\\-])(?P<compiler>gcc|g\+\+|clang\+\+|clang|cc|c\+\+|nvcc|cl)(?:-[\d.]+)?(?:\.exe)?\"? "
+    r"[\s/\\-](?P<compiler>gcc|g\+\+|clang\+\+|clang|cc|c\+\+|nvcc|cl)(?:-[\d.]+)?(?:\.exe)?\"? "
 )
-_SOURCE_ARGUMENT = regex(rf"(?<=\s)[\"']?(?P<path>[^\s\"'`-][^\s\"'`]*{SOURCE_SUFFIX})[\"']?(?!\S)")
+_BANNER = regex(
+    r"(?:\S*-)?(?:g?cc|g\+\+)(?:-\d+|\.exe)? \([^()]*\) (?P<gcc>\d+\.\d+\.\d+)"
+    r"|(?:\w+ )?clang version (?P<clang>\d+\.\d+\.\d+)"
+)
+_SOURCE_END = regex(rf"{SOURCE_SUFFIX}[\"']?(?!\S)")
+_ARGUMENT = regex(r"[\"']?+(?P<path>[^\"'`-][^\"'`]*+)[\"']?")
 _FAMILIES = {"gcc": "gcc", "g++": "gcc", "clang": "clang", "clang++": "clang"}
 _CMAKE_OBJECT = regex(r"Building \w+ object (?P<object>\S+)\.o(?:bj)?\b")
 _TARGET_FOLDER = regex(r"CMakeFiles/[^/]+\.dir/")
@@ -28,16 +34,23 @@ _BAZEL_RESULT = regex(
 _PASSES = ("OK", "EXPECTEDFAIL", "PASSED")
 
 
+def _sources(arguments: str) -> Iterator[str]:
+    """Found by their suffixes, because a search for a dot is many times faster than one for a word."""
+    arguments = arguments.replace("\t", " ")
+    for suffix in _SOURCE_END.finditer(arguments):
+        start, end = arguments.rfind(" ", 0, suffix.start()) + 1, suffix.end()
+        if (word := _ARGUMENT.fullmatch(arguments, start, end)) and word.start("path") < suffix.start():
+            yield word["path"]
+
+
 def read_command(cursor: Cursor) -> Found | None:
     """An echoed compiler command names the files that were compiled."""
-    line = cursor.line
+    line = f" {cursor.line}"
     if not (command := _COMPILER.search(line)) or ": warning" in line or ": error" in line:
         return None
     if family := _FAMILIES.get(command["compiler"]):
         cursor.memory[COMPILER] = family
-    built = [
-        Fact(Sign.BUILT, source["path"]) for source in _SOURCE_ARGUMENT.finditer(line, command.end() - 1)
-    ]
+    built = [Fact(Sign.BUILT, source) for source in _sources(line[command.end() :])]
     return [*built, Fact(Sign.RAN, family)] if built and family else built or None
 
 
@@ -69,7 +82,16 @@ def read_test_result(cursor: Cursor) -> Found | None:
     return [failure.of("meson-test" if meson else "bazel-test", match["test"])]
 
 
+def read_banner(cursor: Cursor) -> Found | None:
+    """What a compiler prints for `--version`."""
+    match = _BANNER.match(cursor.line)
+    if not match:
+        return None
+    return [Fact(Sign.VERSION, tool, version) for tool, version in match.groupdict().items() if version]
+
+
 PARSERS = (
+    Parser(triggers=(r"(?:cc|g\+\+)(?:-[0-9]+|\.exe)? \(", "clang version "), read=read_banner),
     Parser(triggers=(" [-/]c ", r"(?:cc|\+\+|clang) -[WOgIDfos]"), read=read_command, evidence_only=True),
     Parser(triggers=("Building [A-Z]+ object",), read=read_cmake_object, evidence_only=True),
     # Meson, Automake and Kbuild name only objects, which is enough to show that a build was partial.

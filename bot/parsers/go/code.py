@@ -14,6 +14,7 @@ COMPLAINT = regex(
     rf"(?P<vet>vet(?:\.exe)?: )?(?P<path>{PATH}\.go):(?P<line>{NUMBER})(?::(?P<column>{NUMBER}))?: "
     r"(?P<message>.+)"
 )
+_VERSION = regex(r"go version go(?P<version>[\w.]+) ")
 _STATICCHECK = regex(r" \((?P<code>(?:S|SA|ST|QF|U)\d{4}|compile|config)\)$")
 # The compiler ends some messages with one word in brackets too.
 _LINTER = regex(r" \((?!overflows|truncated|untyped)(?P<code>[a-z][a-z0-9_]+)\)$")
@@ -108,6 +109,11 @@ def _read_complaint(cursor: Cursor) -> Found | None:
     return [diagnostic]
 
 
+def _read_version(cursor: Cursor) -> Found | None:
+    match = _VERSION.match(cursor.line)
+    return [Fact(Sign.VERSION, "go", match["version"])] if match else None
+
+
 PARSERS = (
     Parser(triggers=(PLACE_TRIGGER,), read=_read_complaint),
     Listing(
@@ -116,12 +122,7 @@ PARSERS = (
         pattern=r"^(?:\d+ issues:|0 issues\.|golangci-lint found no issues)$",
         value="golangci-lint",
     ),
-    Listing(
-        sign=Sign.VERSION,
-        triggers=("go version go",),
-        pattern=r"^go version go(?P<detail>[\w.]+) ",
-        value="go",
-    ),
+    Parser(triggers=("go version go",), read=_read_version),
     explains(
         Cause.BUILD,
         (
