@@ -1,6 +1,8 @@
 """The `logscan` command. Each command's module is imported only when it is run, to keep starts quick."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -14,6 +16,9 @@ BAD_USAGE = 2
 # What a shell reports for a process that the signal ended.
 INTERRUPTED = 130
 PIPE_CLOSED = 141
+# These make many small records that live until the end, and so are not worth the collector's visits.
+_SHORT_LIVED = ("scan", "diff")
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 _PATH_HELP = "a log, a report, a folder, a .zip, .tar or .gz archive, or - for standard input"
 _EXAMPLES = """\
@@ -45,6 +50,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         args = _parser().parse_args(argv)
+        if args.command in _SHORT_LIVED:
+            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+            atexit.register(gc.freeze)
         status: int = import_module(f"bot.cli.{args.command}").run(args)
         sys.stdout.flush()
     except UsageError as error:
@@ -109,7 +117,9 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--no-worker", action="store_true", help="leave the work to 'logscan worker'")
 
     worker = command("worker", "run a worker alone, for deployments on PostgreSQL")
-    worker.add_argument("--metrics-port", type=_port, metavar="PORT", help="serve this worker's /metrics there")
+    worker.add_argument(
+        "--metrics-port", type=_port, metavar="PORT", help="serve this worker's /metrics there"
+    )
 
     command("doctor", "check the settings, the App and the database, and say how to mend each fault")
     return parser

@@ -100,7 +100,7 @@ def _caveats(report: Report) -> list[str]:
     if report.baseline is None:
         caveats.append("no baseline to compare with")
     if not report.complete:
-        caveats.append("some results could not be read")
+        caveats.append("some results are missing")
     if report.pending:
         caveats.append(f"{count(len(report.pending), 'workflow')} still running")
     return caveats

@@ -62,7 +62,7 @@ def test_a_clean_pull_request_gets_one_line_and_the_footer():
         ({"baseline": None}, "⚪", "no baseline to compare with"),
         ({"uncompared": findings(3)}, "⚪", "3 not compared"),
         ({"unverified": findings(7)}, "⚪", "7 not verified"),
-        ({"complete": False}, "⚪", "some results could not be read"),
+        ({"complete": False}, "⚪", "some results are missing"),
         ({"pending": ("Docs",)}, "⏳", "nothing new so far, 1 workflow still running"),
         ({"has_results": False}, "⏳", "no results yet"),
         ({"newer_head": "f" * 40}, "⏳", "nothing new"),
