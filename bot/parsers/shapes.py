@@ -1,5 +1,6 @@
 """Shapes that the output of many tools shares."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
 
@@ -14,13 +15,15 @@ LINE_AND_COLUMN = r":[0-9]+:[0-9]+"
 # Parts of patterns. A number is bounded, because `int` refuses a huge one.
 NUMBER = "[0-9]{1,9}"
 # A path may hold spaces, but no colon other than a drive letter's. So matching it takes linear time.
-PATH = r"(?:[A-Za-z]:(?=[\\/]))?[^\s:][^:]*"
-PLACE = rf"(?P<path>{PATH}):(?P<line>{NUMBER})(?::(?P<column>{NUMBER}))?"
+PATH = r"(?:[A-Za-z]:(?=[\\/])|)[^\s:][^:]*"
+# The same where a colon must follow. It gives nothing back, so other lines fail at once.
+WHOLE_PATH = rf"{PATH}+"
+PLACE = rf"(?P<path>{WHOLE_PATH}):(?P<line>{NUMBER})(?::(?P<column>{NUMBER})|)"
 # What Ant, Jenkins and many scripts put before a tool's line: indentation, and labels in brackets.
 LABELS = r"\s*(?:\[[^\]]{1,60}\] +){0,3}"
 
-_GUTTER = regex(rf" *(?:(?P<line>{NUMBER}|\+\+\+) *)?[|│](?P<source>.*)")
-_CARETS = regex(r"[ \t~]*\^[ \t~^]*")
+_GUTTER = re.compile(rf" *+(?P<line>{NUMBER}+|\+\+\+|) *+[|│]")
+_CARETS = re.compile(r"[ \t~]*+\^[ \t~^]*+")
 _LABEL_END = regex(r"(?:[>|$#]| -[^ ]+) +(?=[^ -])| (?=\.{0,2}/)")
 _ERROR_WORDS = ("err", "fatal", "fail", "critical", "severe", "catastrophic", "internal")
 
@@ -48,7 +51,8 @@ def without_label(path: str) -> str:
 def take(cursor: Cursor, belongs: Callable[[str], object]) -> list[str]:
     """Consume the following lines for as long as they belong, and return them."""
     lines = list(takewhile(belongs, cursor.ahead()))
-    cursor.consume(len(lines))
+    if lines:
+        cursor.consume(len(lines))
     return lines
 
 
@@ -63,14 +67,15 @@ def in_gutter(line: str) -> bool:
 
 def is_carets(line: str) -> bool:
     """Whether the line only points at the one above it."""
-    return _CARETS.fullmatch(line) is not None
+    return "^" in line and _CARETS.fullmatch(line) is not None
 
 
 def gutter_source(lines: Iterable[str], line: int | None) -> str | None:
     """The text of source line `line`, if a numbered quotation holds it."""
+    label = str(line)
     for text in lines:
-        if (row := _GUTTER.match(text)) and row["line"] == str(line):
-            return row["source"].strip() or None
+        if label in text and (row := _GUTTER.match(text)) and row["line"] == label:
+            return text[row.end() :].strip() or None
     return None
 
 

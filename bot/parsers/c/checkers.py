@@ -2,10 +2,19 @@
 
 from bot.model.scan import Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Found, LineParser, Listing, Parser, Sign, Tool, regex
-from bot.parsers.shapes import NUMBER, PATH, SEVERITY_AFTER_COLON, is_indented, number, severity_of, take
+from bot.parsers.shapes import (
+    NUMBER,
+    PATH,
+    SEVERITY_AFTER_COLON,
+    WHOLE_PATH,
+    is_indented,
+    number,
+    severity_of,
+    take,
+)
 
 _DOXYGEN = regex(
-    rf"(?P<path>{PATH}):(?P<line>-?{NUMBER}): (?P<severity>[Ww]arning|[Ee]rror): (?P<message>\S.*)"
+    rf"(?P<path>{WHOLE_PATH}):(?P<line>-?{NUMBER}): (?P<severity>[Ww]arning|[Ee]rror): (?P<message>\S.*)"
 )
 # Doxygen has gcc's format and is often run by a build tool, so its wording is what gives it away.
 _DOXYGEN_WORDS = regex(

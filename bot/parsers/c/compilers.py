@@ -13,6 +13,7 @@ from bot.parsers.shapes import (
     PATH,
     PLACE,
     SEVERITY_AFTER_COLON,
+    WHOLE_PATH,
     in_gutter,
     is_carets,
     is_indented,
@@ -31,18 +32,18 @@ SOURCE_SUFFIX = r"\.(?:c|cc|cp|cpp|cxx|c\+\+|C|cppm|ixx|m|mm|cu|hip|S)"
 _SOURCE = regex(rf"{SOURCE_SUFFIX}$")
 # The standard library's headers have no suffix.
 _C_FAMILY = regex(
-    rf"{SOURCE_SUFFIX}$|\.(?:h|hh|hp|hpp|hxx|h\+\+|H|cuh|inc|inl|ipp|tpp|tcc|txx|def|ino|pch|s|l|ll|y|yy)$"
-    r"|[\\/]c\+\+[\\/]|^<[\w -]+>$"
+    rf".*{SOURCE_SUFFIX}|.*\.(?:h|hh|hp|hpp|hxx|h\+\+|H|cuh|inc|inl|ipp|tpp|tcc|txx|def|ino|pch|s|l|ll|y|yy)"
+    r"|.*[\\/]c\+\+[\\/].*|<[\w -]+>"
 )
 _HEADLINE = regex(
     rf"{LABELS}{PLACE}(?::(?:\{{[\d:-]+\}})+)?: "
     r"(?P<severity>warning|(?:fatal |internal compiler )?error|sorry, unimplemented"
     r"|style|performance|portability): +(?P<message>\S.*)"
 )
-_NOTE = regex(rf"\s*{PATH}(?::{NUMBER}){{0,2}}: note: ")
-_INCLUDED = regex(rf"(?:\s*In file included|\s*) from (?P<path>{PATH}):\d[\d:]*[,:]$")
+_NOTE = regex(rf"\s*+{WHOLE_PATH}(?::{NUMBER}){{0,2}}+: note: ")
+_INCLUDED = regex(rf"(?:\s*+In file included|\s*) from (?P<path>{WHOLE_PATH}):\d[\d:]*[,:]$")
 _SCOPE = regex(
-    rf"\s*(?P<path>{PATH}): (?:In [a-z]|At (?:global scope|top level))|In function |\s+inlined from "
+    rf"\s*+(?P<path>{WHOLE_PATH}): (?:In [a-z]|At (?:global scope|top level))|In function |\s+inlined from "
 )
 _REQUIRED = regex(rf"\s*{PLACE}:  +(?:recursively )?(?:required|instantiated|in) ")
 _CLANG_TOTAL = regex(r"\s*\d+ (?:warning|error)s?(?: and \d+ errors?)? generated")
@@ -127,7 +128,7 @@ def read_message(cursor: Cursor) -> Found | None:
         return None
     path = without_label(headline["path"])
     message, code, tool = split_code(headline["message"].rstrip())
-    if not (_C_FAMILY.search(path) or (code or "").startswith("-W")):
+    if not (_C_FAMILY.fullmatch(path) or (code or "").startswith("-W")):
         return None
     below = _explanation(cursor.ahead())
     above, named = _lead_in(cursor.behind())
@@ -176,7 +177,7 @@ def read_nvcc(cursor: Cursor) -> Found | None:
         severity = severity_of(driver["severity"]) or Severity.ERROR
         return [Diagnostic(tool="nvcc", severity=severity, message=driver["message"].rstrip())]
     match = _NVCC.match(cursor.line)
-    if not match or not _C_FAMILY.search(match["path"]) or match["message"].endswith("proj]"):
+    if not match or not _C_FAMILY.fullmatch(match["path"]) or match["message"].endswith("proj]"):
         return None
     below = _explanation(cursor.ahead())
     cursor.consume(len(below))
@@ -205,8 +206,7 @@ PARSERS = (
     Parser(triggers=(SEVERITY_AFTER_COLON,), read=read_driver_message, rank=Rank.BROAD),
     Parser(
         triggers=(
-            SEVERITY_AFTER_COLON,
-            r"\): (?:catastrophic|internal) error",
+            r"\): (?:warning|error|catastrophic error|internal error)",
             "(?:nvcc|ptxas|nvlink) [wef]",
         ),
         read=read_nvcc,

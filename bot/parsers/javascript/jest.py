@@ -10,7 +10,8 @@ from bot.parsers.javascript.reports import SCRIPT_FILE, Outline, failure_from
 from bot.parsers.shapes import take
 
 _FILE = regex(
-    rf" ?(?P<outcome>PASS|FAIL) +(?P<file>\S.*?{SCRIPT_FILE})(?: \([\d.]+ ?m?s[^()]*\)| \(\d+ MB[^()]*\))?"
+    rf" ?(?P<outcome>PASS|FAIL) +(?P<file>\S[^.]*+(?:\.[^.]*+)*?{SCRIPT_FILE})"
+    r"(?: \([\d.]+ ?m?s[^()]*\)| \(\d+ MB[^()]*\))?"
 )
 # The reporter for GitHub folds each file's failures instead.
 _GROUP = regex(r"(?:##\[group\]|::group::)(?P<outcome>Errors) thrown in (?P<file>.+)")

@@ -7,7 +7,7 @@ from itertools import takewhile
 from bot.model.scan import Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
 from bot.parsers.c.codes import split_code
-from bot.parsers.shapes import LABELS, NUMBER, PATH, SEVERITY_AFTER_COLON, number, without_label
+from bot.parsers.shapes import LABELS, NUMBER, SEVERITY_AFTER_COLON, WHOLE_PATH, number, without_label
 
 # The compilers translate the category when they run outside MSBuild.
 _WARNING = "warning|warnung|avertissement|advertencia|avviso|aviso|предупреждение|警告|경고"
@@ -17,7 +17,7 @@ _CODE_TRIGGER = "(?:{}|ARNING|RROR) [A-Z]+[0-9]{{3}}".format(
     "|".join(word[1:] for word in f"{_WARNING}|{_ERROR}".split("|"))
 )
 _CANONICAL = regex(
-    rf"{LABELS}(?:(?P<origin>{PATH}): {{1,2}})??(?P<subcategory>(?:[A-Za-z]+ ){{0,2}}?)"
+    rf"{LABELS}(?:(?P<origin>{WHOLE_PATH}): {{1,2}})??(?P<subcategory>(?:[A-Za-z]+ ){{0,2}}?)"
     rf"(?i:(?P<warning>{_WARNING})|{_ERROR})(?: #?(?P<code>\w[\w.-]*))? {{0,2}}:(?P<text>.*)"
 )
 _PLACE = regex(rf"\((?P<line>{NUMBER})(?:-\d+)?(?:, ?(?P<column>{NUMBER})(?:-\d+|,\d+,\d+)?)?\)$")

@@ -9,6 +9,7 @@ from bot.parsers.python.places import PLACE_TRIGGER, SOURCE_FILE
 from bot.parsers.shapes import (
     NUMBER,
     PATH,
+    WHOLE_PATH,
     gutter_source,
     in_gutter,
     is_carets,
@@ -21,7 +22,7 @@ _CODE = r"[A-Z]{1,6}\d{1,4}"
 _CELL = rf"(?P<cell>cell {NUMBER}):"
 _SAYING = r":? (?:\[\*\] )?(?P<message>.+)"
 _CONCISE = regex(
-    rf"(?P<path>{PATH}):(?:{_CELL})?(?P<line>{NUMBER}):(?:(?P<column>{NUMBER}):)? "
+    rf"(?P<path>{WHOLE_PATH}):(?:{_CELL})?(?P<line>{NUMBER}):(?:(?P<column>{NUMBER}):)? "
     rf"\[?(?P<code>{_CODE}(?!:)|SyntaxError(?=:)|[a-z]+(?:-[a-z0-9]+)+(?=[:\]]))\]?{_SAYING}"
 )
 _GROUPED = regex(

@@ -10,7 +10,7 @@ from bot.parsers.shapes import NUMBER, PATH, is_indented
 
 PLACE_TRIGGER = r"\.(?:pyi?|ipynb):[0-9c]"
 # A quote or a tab shows that the line only mentions a file, as quoted source may.
-SOURCE_FILE = rf"(?![^:]*[\"\t])(?P<path>{PATH}\.(?:pyi?|ipynb))"
+SOURCE_FILE = rf"(?![^:\"\t]*+[\"\t])(?P<path>{PATH}\.(?:pyi?|ipynb))"
 TRACEBACK = "Traceback (most recent call last):"
 # The line that joins two tracebacks of one chain.
 CHAIN_LINKS = ("During handling of the above exception", "The above exception was the direct cause")

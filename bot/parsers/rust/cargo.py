@@ -131,7 +131,9 @@ def read_format_diff(cursor: Cursor) -> Found | None:
 
 PARSERS = (
     Parser(triggers=(HEADLINE_TRIGGER,), read=read_complaint, rank=Rank.FALLBACK),
-    Parser(triggers=(r"[0-9a-z] \((?:/|[A-Z]:[\\/]|\*\*\*)", r"\] target\(s\) in "), read=read_progress),
+    Parser(
+        triggers=(r"[0-9a-z] \((?:/|file:|[A-Z]:[\\/]|\*\*\*)", r"\] target\(s\) in "), read=read_progress
+    ),
     Parser(triggers=(r"rustc 1\.[0-9]",), read=read_version),
     Parser(triggers=("Diff in ",), read=read_format_diff),
 )

@@ -9,7 +9,7 @@ from bot.parsers.failed_tests import Failure, Spot
 from bot.parsers.shapes import PLACE, number, take
 
 # A doctest's name holds its line, which would make it another test after any edit above it.
-_NAME = r"(?P<value>\S.*?)(?: \(line \d+\))?(?: - (?:should panic|compile fail|compile))?"
+_NAME = r"(?P<value>\S[^ ]*+(?: ++[^ ]++)*?)(?: \(line \d+\))?(?: - (?:should panic|compile fail|compile))?"
 _FAILED = regex(rf"(?:test {_NAME} \.\.\.|(?P<terse>\S+) ---) FAILED")
 _CAPTURED = regex(rf"---- {_NAME} stdout ----$")
 _LISTED = regex(rf"    {_NAME}$")

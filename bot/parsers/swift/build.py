@@ -26,10 +26,9 @@ _SWIFT = regex(
 _DIALECTS = (
     ("swiftlint", regex(r"[^:]+ Violation: (?P<message>.+) \((?P<code>\w+)\)")),
     ("swift-format", regex(r"\[(?P<code>[A-Z]\w+)\]:? (?P<message>.+)")),
-    ("swiftc", regex(r"(?P<message>.+) \[#(?P<code>[\w:-]+)\]")),
+    ("swiftc", regex(r"(?=.*#)(?P<message>.+) \[#(?P<code>[\w:-]+)\]")),
     ("swiftc", regex(r"(?P<message>.+)")),
 )
-_HYPERLINK = regex(r"\x1b\]8;;[^\x1b\x07]*(?:\x1b\\|\x07)")
 _TARGET = regex(r" \(in target '[^']*' from project '[^']*'\)$")
 _PRETTY = regex(rf"(?P<symbol>❌|⚠|\[x\]|\[!\])\ufe0f? ++(?:{PLACE}: )?(?P<message>\S.*)")
 _PROJECT = regex(
@@ -55,7 +54,7 @@ def _read_swift(cursor: Cursor) -> Found | None:
     source = _quotation(cursor, number(found["line"]))
     if not (severity := severity_of(found["severity"])):
         return ()
-    text = _TARGET.sub("", _HYPERLINK.sub("", found["message"]))
+    text = _TARGET.sub("", found["message"])
     for tool, dialect in _DIALECTS:
         if said := dialect.fullmatch(text):
             return [from_groups(found, tool, severity, source=source, **said.groupdict())]
