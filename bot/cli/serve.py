@@ -61,7 +61,10 @@ async def running_server(
 
         setup = None if settings.credentials else Setup(settings, begin)
         # No access log: a request's address can hold the set-up link's secret.
-        runner = web.AppRunner(make_app(state, setup), access_log=None, shutdown_timeout=5)
+        # GitHub compresses no webhook, and a stranger's should not be inflated for nothing.
+        runner = web.AppRunner(
+            make_app(state, setup), access_log=None, shutdown_timeout=3, auto_decompress=False
+        )
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         try:

@@ -97,7 +97,7 @@ async def _signed_body(request: web.Request) -> bytes:
     except web.HTTPRequestEntityTooLarge:
         raise too_large from None
     except (ConnectionError, HttpProcessingError, web.RequestPayloadError):
-        raise _RefusalError(400, "the body is cut short, or not encoded as its headers say") from None
+        raise _RefusalError(400, "the body is cut short") from None
     if not is_signed(secret, body, signature):
         raise _RefusalError(401, "the signature does not match the webhook secret")
     return body

@@ -1,4 +1,5 @@
 import copy
+import gzip
 import hmac
 import io
 import json
@@ -131,8 +132,9 @@ async def test_a_body_past_the_limit_is_a_413_whether_or_not_its_length_is_decla
     assert await server.request("/webhook", "POST", data=chunks(), headers=headers) == expected
 
 
-async def test_a_body_that_is_not_compressed_as_it_claims_is_a_400(server):
-    assert (await post(server, b"{} and more", {"Content-Encoding": "gzip"}))[0] == 400
+async def test_a_compressed_body_is_not_inflated(server):
+    body = gzip.compress(b" " * 2 * MAX_WEBHOOK_BYTES)
+    assert await post(server, body, {"Content-Encoding": "gzip"}) == (400, "the body is not a JSON object\n")
 
 
 async def test_events_that_need_no_work_are_answered_without_a_request(server, staged):
