@@ -27,6 +27,8 @@ class Route(NamedTuple):
     # Each with its fact's sign and value. The value is None where the pattern captures it.
     listings: tuple[tuple[Search, Sign, str | None], ...]
     readers: tuple[Reader, ...]
+    # The line can only name a file or a test, so it need not be read in its turn.
+    can_wait: bool
 
 
 class Dispatch:
@@ -55,6 +57,7 @@ class Dispatch:
             tuple(entry for entry in entries if isinstance(entry, Landmark)),
             tuple(_listed(entry) for entry in entries if isinstance(entry, Listing)),
             tuple(_reader(parser) for parser in sorted(parsers, key=lambda parser: parser.rank)),
+            all(isinstance(entry, Listing) and entry.sign in EVIDENCE for entry in entries),
         )
 
 

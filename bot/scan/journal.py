@@ -1,6 +1,7 @@
 """All that has been learnt from one job's log so far."""
 
 from collections import deque
+from collections.abc import Iterable
 
 from bot.limits import (
     MAX_DIAGNOSTIC_TEXT_CHARS,
@@ -97,16 +98,15 @@ class Journal:
         keys = firsts.get(found.tool)
         if keys is None:
             keys = firsts[found.tool] = {}
-            self._add_value(Sign.RAN, found.tool)
+            step.facts[Sign.RAN].add(found.tool[:_FACT_CHARS])
         if len(keys) < EXCERPT_LINES:
             keys[key] = None
 
     def add_fact(self, sign: Sign, value: str, detail: str, cursor: LineCursor) -> None:
         if sign in _EVIDENCE:
-            if self._evidence and self._facts_left > 0:
-                self._add_value(sign, self._unit(value) if sign in _OF_FILES else value)
+            self.add_evidence(sign, (value,))
         elif sign in _OF_TOOLS:
-            self._add_value(sign, value)
+            self.step.facts[sign].add(value[:_FACT_CHARS])
         elif sign is Sign.EXPLAINS:
             if len(self.step.explanations) < EXCERPT_LINES:
                 text = detail or cursor.claimed_text()
@@ -121,11 +121,16 @@ class Journal:
         elif sign is Sign.LEFT:
             self._leave(with_slashes(value))
 
-    def _add_value(self, sign: Sign, value: str) -> None:
-        values = self.step.facts[sign]
-        if value not in values:
-            self._facts_left -= 1 + len(value) // 100
-            values.add(value[:_FACT_CHARS])
+    def add_evidence(self, sign: Sign, values: Iterable[str]) -> None:
+        if not self._evidence:
+            return
+        known = self.step.facts[sign]
+        for value in map(self._unit, values) if sign in _OF_FILES else values:
+            if self._facts_left <= 0:
+                break
+            if value not in known:
+                self._facts_left -= 1 + len(value) // 100
+                known.add(value[:_FACT_CHARS])
 
     def scan(self) -> Scan:
         if self.framed:

@@ -43,7 +43,10 @@ def clean(data: bytes, start: int, end: int) -> tuple[Severity | None, str]:
     match = _match_line(data, start, end)
     assert match, "every part of the pattern is optional"
     marker, text = match.groups()
-    return _MARKERS[marker], decode(text).rstrip()
+    try:
+        return _MARKERS[marker], text.decode().rstrip()
+    except UnicodeDecodeError:
+        return _MARKERS[marker], decode(text).rstrip()
 
 
 class Wrapping:

@@ -1,12 +1,15 @@
 """Reads one job's log as a stream."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 
 from bot.model.scan import Diagnostic, Scan, ScanOptions
-from bot.scan.blocks import blocks
+from bot.scan.blocks import BLOCK_BYTES, blocks
 from bot.scan.cursor import BYTES_AHEAD, BYTES_BEHIND, LineCursor
 from bot.scan.dispatch import Route, dispatch_for
 from bot.scan.journal import Journal
+from bot.scan.lines import clean
 
 DEFAULT_OPTIONS = ScanOptions()
 
@@ -17,10 +20,17 @@ def scan_log(chunks: Iterable[bytes], options: ScanOptions = DEFAULT_OPTIONS) ->
 
 
 def scan_blocks(lines: Iterable[bytes], options: ScanOptions = DEFAULT_OPTIONS) -> Scan:
+    _keep_freed_memory()
     scanner = Scanner(options)
     for block in lines:
         scanner.feed(block)
     return scanner.finish()
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """glibc keeps twice the largest buffer that it has freed. With less, each block costs page faults."""
+    bytes(16 * BLOCK_BYTES)
 
 
 class Scanner:
@@ -28,6 +38,7 @@ class Scanner:
         self._dispatch = dispatch_for(options)
         self._journal = Journal(options)
         self._cursor = LineCursor()
+        self._waiting: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
         # The offset in the cursor's buffer of the first line not yet read or claimed.
         self._unread = len(self._cursor.data)
 
@@ -46,19 +57,37 @@ class Scanner:
         return self._journal.scan()
 
     def _read_to(self, stop: int) -> None:
-        unread, cursor, route = self._unread, self._cursor, self._dispatch.route
+        unread, cursor, route_of, waiting = self._unread, self._cursor, self._dispatch.route, self._waiting
         if unread >= stop:
             return
         for start, end, mask in self._dispatch.hits(cursor.data, unread, stop):
-            if start >= unread:
-                cursor.move(start, end)
-                unread = self._read_line(route(mask)) + 1
+            if start < unread:
+                continue
+            route = route_of(mask)
+            if route.can_wait and not cursor.wrapping.active:
+                waiting[mask].append((start, end))
+                continue
+            if route.landmarks:
+                self._read_waiting()
+            cursor.move(start, end)
+            unread = self._read_line(route) + 1
+        self._read_waiting()
         self._unread = max(unread, stop)
+
+    def _read_waiting(self) -> None:
+        """Read listings many lines at a time, before the step or the buffer changes."""
+        data = self._cursor.data
+        for mask, spans in self._waiting.items():
+            lines = [clean(data, start, end)[1] for start, end in spans]
+            for search, sign, fixed in self._dispatch.route(mask).listings:
+                matches = filter(None, map(search, lines))
+                self._journal.add_evidence(sign, [fixed or match["value"] for match in matches])
+        self._waiting.clear()
 
     def _read_line(self, route: Route) -> int:
         """Offer the cursor's line to those who want it. Returns the end of what they claimed."""
         cursor, journal = self._cursor, self._journal
-        landmarks, listings, readers = route
+        landmarks, listings, readers, _ = route
         line = cursor.line
         for landmark in landmarks:
             if (match := landmark.pattern.match(line)) and (end := landmark.note(match, cursor, journal)):
