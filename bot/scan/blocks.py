@@ -19,9 +19,9 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
-_CONTROL = rb"\[[0-9;:?<=>]*+[@-~]"
+_CONTROL = rb"\[[0-?]*+[@-~]"
 _LINK = rb"\][^\a\x1b\n]*+(?:\a|\x1b\\)"
-_ESCAPES = re.compile(rb"\x1b(?:%b|%b|[()][0-9A-B]|[78=>M])?" % (_CONTROL, _LINK))
+_ESCAPES = re.compile(rb"\x1b(?:%b|%b|[()][0-9A-B]|[78=>M]|)" % (_CONTROL, _LINK))
 # Narrower, because `^[[:alpha:]]` and `^[(a]` also occur in quoted regular expressions.
 _SPELT_ESCAPES = re.compile(rb"\^\[(?:\[[0-9;?]*+[mKGJAHhl]|\(B|\]8;[^\n^]*+\^(?:G|\[\\))")
 # Copied from a web page, a docs.rs or Crater log keeps its prefixes and loses its line breaks.

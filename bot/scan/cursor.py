@@ -71,7 +71,7 @@ class LineCursor:
             self.line = unwrapped
 
     def ahead(self) -> Iterator[str]:
-        following, data, end = self._following, self.data, self.end
+        following, data, end, wrapping = self._following, self.data, self.end, self.wrapping
         limit = min(len(data) - 1, end + BYTES_AHEAD)
         for index in range(LINES_AHEAD):
             if index < len(following):
@@ -81,8 +81,8 @@ class LineCursor:
                 marker, line = clean(data, start, end)
                 if line.startswith(_STEP_BOUNDARIES) or (marker and STEP_ENDING.match(line)):
                     return
-                if self.wrapping.active:
-                    line = self.wrapping.split(line)[1]
+                if wrapping.active:
+                    line = wrapping.split(line)[1]
                 following.append((line, end))
             else:
                 return

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Protocol
+from typing import Protocol, cast
 
 # A line's start, its line feed's offset, and the union of the masks of the triggers that hit it.
 Hit = tuple[int, int, int]
@@ -33,10 +33,10 @@ class HyperscanPrefilter:
     def hits(self, data: bytes, start: int, stop: int) -> list[Hit]:
         matches: list[tuple[int, int]] = []
         note, masks = matches.append, self._masks
+        # Hyperscan takes any buffer, though its annotations say otherwise.
+        view = cast("bytes", memoryview(data)[start - 1 : stop])
         with self._lock:
-            self._database.scan(
-                memoryview(data)[start - 1 : stop], lambda index, _, end, _flags, _context: note((end, index))
-            )
+            self._database.scan(view, lambda index, _, end, _flags, _context: note((end, index)))
         matches.sort()
         hits: list[Hit] = []
         line_start, line_end, mask = 0, -1, 0

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.model.scan import EVERYTHING, Cause
+from bot.model.scan import EVERYTHING, Cause, ScanOptions
 from bot.scan.log import scan_log
 
 WARNING = "app/src/main/java/A.java:3: warning: [cast] redundant cast to int"
@@ -95,3 +95,10 @@ def test_surefires_closing_list_names_the_failures_where_no_trace_was_printed():
 def test_javacs_cap_on_warnings_shows_that_some_went_unprinted():
     line = "only showing the first 100 warnings, of 130 total; use -Xmaxwarns if you would like to see more"
     assert scan(WARNING, line).steps[0].stopped
+
+
+@pytest.mark.parametrize("evidence", [True, False])
+@pytest.mark.parametrize(("task", "count"), [("compileKotlin", 1), ("compileJava", 0)])
+def test_a_one_letter_warning_counts_once_a_kotlin_task_has_begun(task, count, evidence):
+    log = f"> Task :app:{task}\n> Task :lib:jar UP-TO-DATE\nw: The flag is deprecated\n"
+    assert len(scan_log([log.encode()], ScanOptions(evidence=evidence)).diagnostics) == count

@@ -102,3 +102,15 @@ def test_a_failure_after_too_many_steps_is_still_explained():
 def test_repeats_are_one_diagnostic_but_another_column_is_not_a_repeat():
     scanned = scan("\n".join([WARNING, WARNING.replace(":7:", ":9:"), WARNING]))
     assert [each.column for each in scanned.diagnostics] == [7, 9]
+
+
+def test_a_passed_test_belongs_to_the_step_that_printed_it():
+    steps = [run("cargo test", f"test {name} ... ok") for name in ("first", "second")]
+    assert [step.passed_tests for step in scan(job(*steps)).steps if step.script] == [{"first"}, {"second"}]
+
+
+@pytest.mark.parametrize("gap", [0, 1, 100, 1_000])
+def test_colour_and_returns_go_however_far_apart_they_are(gap):
+    between = b"a ^ that stays\n" * gap
+    marked = b"\x1b[1mone\x1b[0m\r\n" + between + b"^[[31mtwo\xc2\xa0words\r" + between
+    assert b"".join(blocks([marked * 200])) == (b"one\n" + between + b"two words\n" + between) * 200

@@ -17,7 +17,7 @@ _BANNER = regex(
     r"(?:\S*-)?(?:g?cc|g\+\+)(?:-\d+|\.exe)? \([^()]*\) (?P<gcc>\d+\.\d+\.\d+)"
     r"|(?:\w+ )?clang version (?P<clang>\d+\.\d+\.\d+)"
 )
-_SOURCE_END = regex(rf"{SOURCE_SUFFIX}[\"']?(?!\S)")
+_SOURCE_END = regex(rf"{SOURCE_SUFFIX}[\"']?(?![^ ])")
 _ARGUMENT = regex(r"[\"']?+(?P<path>[^\"'`-][^\"'`]*+)[\"']?")
 _FAMILIES = {"gcc": "gcc", "g++": "gcc", "clang": "clang", "clang++": "clang"}
 _CMAKE_OBJECT = regex(r"Building \w+ object (?P<object>\S+)\.o(?:bj)?\b")

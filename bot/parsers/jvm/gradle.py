@@ -11,7 +11,7 @@ from bot.parsers.records import excerpt
 _TASK = regex(r"> Task (?P<task>:\S+)(?: (?P<result>[A-Z-]+))? *")
 _NOT_RUN = ("UP-TO-DATE", "FROM-CACHE", "SKIPPED")
 # The other tasks print no diagnostics, and a large build has thousands of them.
-_CHECKING = regex(r"(?i)compile|test|javadoc|check|lint|detekt|kapt|ksp")
+_CHECKING = regex("compile|test|javadoc|check|lint|detekt|kapt|ksp")
 _END = regex(r"BUILD (?P<result>SUCCESSFUL|FAILED)(?: in .+)?")
 _FAILED_TASK = regex(r"Execution failed for task '(?P<task>[^']+)'")
 _SECTION_ENDS = ("* Try:", "* Exception is:", "* What went wrong:", "BUILD FAILED")
@@ -23,7 +23,7 @@ def _read_task(cursor: Cursor) -> Found | None:
         return None
     task, state = found["task"], progress(cursor)
     state.current = None
-    if not _CHECKING.search(task.rpartition(":")[2]):
+    if not _CHECKING.search(task.rpartition(":")[2].lower()):
         return ()
     if found["result"] in _NOT_RUN:
         state.abandon(task)
