@@ -1,5 +1,6 @@
 """Keeping exactly one comment."""
 
+import asyncio
 import time
 from contextlib import suppress
 from dataclasses import replace
@@ -18,6 +19,7 @@ log = structlog.get_logger()
 # is unknown, the comment must stay absent for as long as GitHub may work on a request.
 _DOUBT_SECONDS = 10
 _LOOK_SECONDS = 3
+_RELIST_PAUSES = (0.1, 0.2, 0.4)
 
 
 class InDoubtError(Exception):
@@ -44,10 +46,12 @@ class CommentKeeper:
 
     async def find(self) -> None:
         self._listed_at = time.time()
-        marked = [
-            c for c in await self._publisher.comments(self._number) if c.body.lstrip().startswith(MARKER)
-        ]
-        self._ours = [comment for comment in marked if await self._is_ours(comment)]
+        self._ours = await self._list_ours()
+        # Lists come from different replicas, so one that lacks a post of unknown fate proves little.
+        for pause in _RELIST_PAUSES if self._state.posted_at else ():
+            if not self._ours:
+                await asyncio.sleep(pause)
+                self._ours = await self._list_ours()
 
     @property
     def body(self) -> str:
@@ -75,6 +79,12 @@ class CommentKeeper:
         if may_create:
             await self._create(body)
         return may_create
+
+    async def _list_ours(self) -> list[Comment]:
+        comments = await self._publisher.comments(self._number)
+        return [
+            each for each in comments if each.body.lstrip().startswith(MARKER) and await self._is_ours(each)
+        ]
 
     async def _is_ours(self, comment: Comment) -> bool:
         """Anyone can paste the marker, and so can another App."""

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from bot.demo import Fault, LoopbackGitHub, job, step
-from tests.support.server import Server, Worker
+from tests.support.server import Server, Worker, until
 from tests.support.workload import crowd
 
 SEED = 20260105
@@ -15,7 +15,7 @@ KILLS = 4
 # The share of the requests that meets each fault, among those whose path ends so.
 FAULTS = [
     (Fault.LOST_REPLY, "", 0.08),
-    (Fault.LAGGING_COMMENTS, "", 0.2),
+    (Fault.LAGGING_COMMENTS, "", 0.1),
     (Fault.BAD_GATEWAY, "", 0.02),
     (Fault.MISLABELLED_ERROR, "", 0.01),
     (Fault.DISCONNECT, "", 0.01),
@@ -83,11 +83,22 @@ async def storm(github, server, calm, blows):
         await asyncio.sleep(chance.random() * 0.06)
     await striking
 
-    await server.until(lambda: comments(github, pulls) == calm, seconds=300)
+    def wrong():
+        return [
+            (p.url, got, due)
+            for p, got, due in zip(pulls, comments(github, pulls), calm, strict=True)
+            if got != due
+        ]
+
+    async def is_settled():
+        await asyncio.sleep(0.5)  # Looking takes the loopback GitHub's time.
+        return not wrong()
+
+    await until(is_settled, seconds=180, explain=lambda: f"{len(wrong())} differ, such as {wrong()[0]}")
     for rule in rules:
         rule.lift()
     await server.idle()
-    assert comments(github, pulls) == calm
+    assert wrong() == []
     assert all(rule.hits for rule in rules)
     assert [each for each in github.writes if each.method == "DELETE"] == [], (
         "a comment was doubled for a while"

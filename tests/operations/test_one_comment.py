@@ -21,10 +21,10 @@ async def test_concurrent_deliveries_and_a_lagging_list_give_one_post(server, st
 
 async def test_a_post_whose_reply_is_lost_is_waited_for_while_the_list_lags(server, staged, fail):
     fail(Fault.LOST_REPLY, "/comments")
-    lag = fail(Fault.LAGGING_COMMENTS, times=2)
+    lag = fail(Fault.LAGGING_COMMENTS, times=6)
     await server.hear(staged.event)
     await hurry_until(server, staged.pull.repo, lambda: staged.pull.check_runs)
-    assert lag.hits == 2
+    assert lag.hits == 6
     assert staged.is_right
     assert len(posts(server, staged.pull)) == 1
 
