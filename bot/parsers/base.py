@@ -102,7 +102,7 @@ class Parser:
 
     # Patterns for both Hyperscan and RE2, searched for in bytes that have lost their colour but not
     # their timestamps or prefixes. So: no anchors, groups that capture or look-around. Every hit costs
-    # Python time, and a trigger without a literal of a few characters slows the whole search.
+    # Python time, and a trigger without three literal characters in a row slows the whole search.
     triggers: tuple[str, ...]
     # Returns None to pass the line on to the next parser. Anything else, even empty, claims it.
     # Paths are given as printed. `Diagnostic.text` defaults to the line and those consumed.

@@ -9,8 +9,9 @@ from typing import Protocol, cast
 Hit = tuple[int, int, int]
 
 _LINE_FEED = ord("\n")
-# RE2 has searched this much by the time that Hyperscan could have started.
+# RE2 has searched this much by the time that Hyperscan could have loaded its triggers, or compiled them.
 _SMALL_BYTES = 256 * 1024
+_WORTH_COMPILING_BYTES = 4 * 1024 * 1024
 
 
 class Prefilter(Protocol):
@@ -94,7 +95,18 @@ class AdaptivePrefilter:
 
     def hits(self, data: bytes, start: int, stop: int) -> list[Hit]:
         self._searched += stop - start
-        return (self._for_little if self._searched < _SMALL_BYTES else self._for_much).hits(data, start, stop)
+        is_little = self._searched < _SMALL_BYTES or (
+            self._searched < _WORTH_COMPILING_BYTES and not self._is_compiled
+        )
+        return (self._for_little if is_little else self._for_much).hits(data, start, stop)
+
+    @cached_property
+    def _is_compiled(self) -> bool:
+        try:
+            from bot.scan.trigger_cache import is_saved
+        except ImportError:
+            return False
+        return is_saved(list(self._triggers))
 
     @cached_property
     def _for_little(self) -> Prefilter:

@@ -14,11 +14,14 @@ import platformdirs
 _FILES_KEPT = 8
 
 
+def is_saved(triggers: Sequence[str], folder: Path | None = None) -> bool:
+    return os.access(_path(triggers, folder), os.R_OK)
+
+
 def compiled(triggers: Sequence[str], folder: Path | None = None) -> hyperscan.Database:
     """The triggers' database, with their indexes as ids. A cache that cannot be used only costs time."""
     expressions = [trigger.encode() for trigger in triggers]
-    digest = hashlib.sha256(b"\0".join(expressions)).hexdigest()
-    path = (folder or platformdirs.user_cache_path("logscan")) / f"{digest[:32]}.hyperscan"
+    path = _path(triggers, folder)
     with suppress(OSError, hyperscan.error):
         return _load(path)
     database = hyperscan.Database()
@@ -26,6 +29,11 @@ def compiled(triggers: Sequence[str], folder: Path | None = None) -> hyperscan.D
     with suppress(OSError):
         _save(path, hyperscan.dumpb(database))
     return database
+
+
+def _path(triggers: Sequence[str], folder: Path | None) -> Path:
+    digest = hashlib.sha256("\0".join(triggers).encode()).hexdigest()
+    return (folder or platformdirs.user_cache_path("logscan")) / f"{digest[:32]}.hyperscan"
 
 
 def _load(path: Path) -> hyperscan.Database:

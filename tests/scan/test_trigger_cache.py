@@ -2,7 +2,7 @@ import pytest
 
 pytest.importorskip("hyperscan")
 
-from bot.scan.trigger_cache import compiled
+from bot.scan.trigger_cache import compiled, is_saved
 
 
 def ids_found(database):
@@ -23,6 +23,11 @@ def swapped(tmp_path):
 
 def test_a_saved_database_is_used(swapped):
     assert ids_found(compiled(["thread"], swapped.parent)) == [0]
+
+
+def test_only_triggers_that_were_compiled_count_as_saved(swapped):
+    assert is_saved(["thread"], swapped.parent)
+    assert not is_saved(["needle"], swapped.parent)
 
 
 def test_a_database_that_others_could_write_is_not_used(swapped):
