@@ -1,6 +1,7 @@
 """What tools do after an error, which decides how much their silence proves."""
 
 import re
+from collections.abc import Hashable
 
 from bot.compare.wording import rule
 from bot.model.scan import Cause, Diagnostic, Kind, Severity
@@ -9,7 +10,8 @@ from bot.parsers import TOOLS
 GENERAL = "general"
 
 _FATAL_CODE = re.compile(
-    r"invalid-syntax|syntax|syntax-error|e999|e902|e0001|ts1\d{3}|sc107[23]|c1\d{3}|lint/syntax|parse"
+    r"invalid-syntax|syntax(?:-?error)?|e999|e902|e0001|ts1\d{3}|sc107[23]|c1\d{3}|lint/syntax|parse"
+    r"|unknownmacro|internalasterror"
 )
 _FATAL_MESSAGE = re.compile(
     r"(?i)syntax ?error|parsing error|parse error|no such file or directory|file not found|too many errors"
@@ -62,7 +64,28 @@ def is_fatal(diagnostic: Diagnostic) -> bool:
     """Whether its tool gives up after it."""
     if _FATAL_CODE.fullmatch(rule(diagnostic.code)):
         return True
+    if diagnostic.tool in _WHOLE_PROGRAM and diagnostic.severity is Severity.ERROR and _is_set_up(diagnostic):
+        return True
     return diagnostic.severity is Severity.ERROR and _FATAL_MESSAGE.search(diagnostic.message) is not None
+
+
+def _is_set_up(diagnostic: Diagnostic) -> bool:
+    """Whether it is about a tool's settings or its list of files, and not about the code."""
+    return diagnostic.line is None or (diagnostic.path or "").endswith(".json")
+
+
+def quotas(diagnostic: Diagnostic) -> list[tuple[Hashable, int]]:
+    """The groups that it counts towards, each with how many of them its tool prints by default."""
+    tool = diagnostic.tool
+    if tool == "golangci-lint":
+        return [((tool, diagnostic.code, diagnostic.message), 3), ((tool, diagnostic.code), 50)]
+    if tool == "javac":
+        return [((tool, diagnostic.unit, diagnostic.severity), 100)]
+    return [(tool, 20)] if tool == "biome" else []
+
+
+def is_raised_at_run_time(tool: str) -> bool:
+    return tool == "python" or cause_of(tool) is Cause.TEST
 
 
 def fatal_scope(tool: str, path: str | None) -> tuple[str, str | None]:

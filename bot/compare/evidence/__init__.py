@@ -17,6 +17,12 @@ from bot.model.jobs import Pair
 from bot.model.scan import Diagnostic, Kind, Outcome
 
 
+def _has_namesake(sighting: Sighting) -> bool:
+    """Whether its step also passed a test of that id, as one of Cargo's other test programs may hold."""
+    diagnostic, steps = sighting.printed, sighting.source.scan.steps
+    return any(diagnostic.test in step.passed_tests for step in steps[diagnostic.step : diagnostic.step + 1])
+
+
 class Evidence:
     """One side of a comparison, asked about the diagnostics that only the other side has.
 
@@ -42,7 +48,7 @@ class Evidence:
         path = self._path_of(diagnostic)
         if diagnostic.path and path is None and (self._is_head or self._ran(source)):
             return None
-        if diagnostic.test and self._clears_test(diagnostic.test, source):
+        if diagnostic.test and not _has_namesake(sighting) and self._clears_test(diagnostic.test, source):
             return None
         reach = self._find.step(source, diagnostic.step, diagnostic.tool)
         if isinstance(reach, Missing):
@@ -131,8 +137,11 @@ class Evidence:
             return "tests stopped before that one"
         if diagnostic.unit in step.reused:
             return "run took that test's result from a cache"
+        if diagnostic.unit and (step.built or step.reused) and diagnostic.unit not in step.built:
+            return "build did not run that task"
         unlisted = reach.names_passes(diagnostic.tool) and not is_unloaded_file(diagnostic)
         # On the base, a test that a whole run did not include is one that did not exist.
-        if self._is_head and (unlisted or self._scope(asker, reach).is_narrower):
+        may_be_left_out = unlisted or self._scope(asker, reach).is_narrower
+        if self._is_head and may_be_left_out and not self._roll(source).passed(test):
             return "run did not include that test"
         return None

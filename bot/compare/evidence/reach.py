@@ -1,8 +1,8 @@
 """How far a step's tools got: whether its silence about a file means that the file is clean."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable
 from enum import IntEnum, auto
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -60,6 +60,11 @@ class _Names:
         return any(known.endswith(path) or path.endswith(known) for known in namesakes)
 
 
+def _check_of(diagnostic: Diagnostic) -> str:
+    """Where a tool names no rules, an error still says nothing about whether its warnings were sought."""
+    return rule(diagnostic.code) or diagnostic.severity
+
+
 class Reach:
     """One step, with what it printed."""
 
@@ -72,6 +77,8 @@ class Reach:
         tests = [each for each in diagnostics if each.kind is Kind.TEST]
         self._unloaded = any(map(tools.is_unloaded_file, tests))
         self._failed_tests = {each.path for each in tests if not tools.is_unloaded_file(each)}
+        self._test_ids = {each.test for each in tests}
+        self._fails_more = cache(lambda asker: not self._test_ids <= asker._test_ids)
         self._completed = cache(self._has_completed)
         self._lags_behind = cache(lambda asker: self.step.built < asker.step.built)
 
@@ -114,7 +121,7 @@ class Reach:
         rules = defaultdict(set)
         for each in self._diagnostics:
             for name in filter(None, (each.path, tools.unit_of(each))):
-                rules[name].add(rule(each.code))
+                rules[name].add(_check_of(each))
         return dict(rules)
 
     @cached_property
@@ -126,7 +133,7 @@ class Reach:
         diagnostic = question.diagnostic
         if question.edit is Edit.ABSENT and tools.breaks_build(diagnostic) and self._broken:
             return None
-        if hidden := self._hidden(question):
+        if hidden := self._hidden(question) or self._unlisted(question):
             return hidden
         if self._visited(question):
             return None
@@ -146,10 +153,25 @@ class Reach:
         if self._broken.isdisjoint(question.names):
             return None
         # A compiler works in phases. One that applied the same rule got as far, but not in a broken function.
-        applied = any(rule(diagnostic.code) in self._rules.get(name, ()) for name in question.names)
+        applied = any(_check_of(diagnostic) in self._rules.get(name, ()) for name in question.names)
         if applied and (breaks_build or question.path not in self._broken):
             return None
         return "compiler stopped at errors that may hide it"
+
+    @cached_property
+    def _counts(self) -> Counter[Hashable]:
+        return Counter(group for each in self._diagnostics for group, _ in tools.quotas(each))
+
+    def _unlisted(self, question: Question) -> str | None:
+        """Why a tool that read the file may not have printed what it holds."""
+        diagnostic = question.diagnostic
+        if question.edit >= Edit.NEARBY:
+            return None
+        if any(self._counts[group] == most for group, most in tools.quotas(diagnostic)):
+            return "tool reached its limit on how many it prints"
+        if tools.is_raised_at_run_time(diagnostic.tool) and self._fails_more(question.asker):
+            return "tests failed, perhaps before they got this far"
+        return None
 
     def _visited(self, question: Question) -> bool:
         path, unit = question.path or "", tools.unit_of(question.diagnostic)

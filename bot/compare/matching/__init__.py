@@ -32,6 +32,7 @@ def match(
 
     pool = Pool(olds, news)
     _match_tests(pool.where(_test), forward, backward)
+    pool.where(_is_about_many_files).pair(_by_message)
     match_code(pool.where(lambda item: item.own_line and not _test(item)))
     _match_unplaced(pool.where(lambda item: not _test(item)))
     return {item.entry: item.partner.entry for item in olds if item.partner}
@@ -64,6 +65,15 @@ def _as_notice(item: Item) -> list[Hashable]:
         return []
     head_lacks_place = item.changes.backwards != bool(item.own_path)
     return [(headline(item.entry.diagnostic.message), head_lacks_place)]
+
+
+def _is_about_many_files(item: Item) -> bool:
+    """Pylint puts duplicated code and import cycles at the top of whichever module it read last."""
+    return item.entry.diagnostic.code in ("R0801", "R0401")
+
+
+def _by_message(item: Item) -> list[Hashable]:
+    return list(item.entry.wordings)
 
 
 def _test(item: Item) -> str:
