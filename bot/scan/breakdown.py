@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from bot.model.scan import EXCERPT_LINES, Breakdown, Cause, Diagnostic, Outcome
 from bot.parsers import TOOLS
+from bot.parsers.general import GENERAL
 from bot.scan import symptoms
 from bot.scan.findings import Findings
 from bot.scan.gates import is_gate
@@ -56,13 +57,15 @@ def _recognised(step: StepRecord, tail: list[str], findings: Findings) -> _Reaso
         return Cause.TEST, _quoted(tests)
     # A full disk or a killed compiler makes errors that look like the code's.
     if trouble := symptoms.machine_trouble(closing):
-        return Cause.INFRASTRUCTURE, trouble
+        return Cause.INFRASTRUCTURE, _and_the_end(trouble, closing)
     errors = findings.lookup(step.errors)
     placed = [error for error in errors if _is_in_the_code(error)]
     if placed:
         return _cause_of(placed, step), _with_the_end(_quoted(placed), step, tail)
     if trouble := symptoms.network_trouble(closing):
-        return Cause.INFRASTRUCTURE, trouble
+        return Cause.INFRASTRUCTURE, _and_the_end(trouble, closing)
+    if symptoms.was_killed(step):
+        return Cause.INFRASTRUCTURE, [*closing[-_LINES_BEFORE_A_STOP:], step.ending]
     if symptoms.timed_out(closing, step):
         return Cause.TIMEOUT, [*closing[-_LINES_BEFORE_A_STOP:], step.ending]
     warnings = [each for each in findings.lookup(step.warnings) if each.path]
@@ -77,7 +80,11 @@ def _with_the_end(quoted: list[str], step: StepRecord, tail: list[str]) -> list[
     """Add the step's last words where it went on long after the errors, which it may have survived."""
     if step.stopped or len(tail) <= _CLOSING_LINES or not set(quoted).isdisjoint(tail):
         return quoted
-    end = symptoms.telling_lines(tail, _LEAST_LINES_EACH)
+    return _and_the_end(quoted, tail)
+
+
+def _and_the_end(quoted: list[str], tail: list[str], room: int = _LEAST_LINES_EACH) -> list[str]:
+    end = [line for line in symptoms.telling_lines(tail, room) if line not in quoted]
     return [*quoted[: EXCERPT_LINES - len(end)], *end]
 
 
@@ -114,7 +121,12 @@ def _strict_linter(step: StepRecord, warnings: Sequence[Diagnostic], closing: li
     linted = [each for each in warnings if _cause_of([each], step) is Cause.LINT]
     if not linted or symptoms.could_not_start(closing[-1:]):
         return None
-    return Cause.LINT, _quoted(linted)
+    if _commanded_cause(step) is Cause.LINT or not symptoms.other_failures(closing):
+        return Cause.LINT, _quoted(linted)
+    # Something else may have failed after a linter that only warned, so both are quoted.
+    cause = _hinted_cause(step, closing)
+    lines = _and_the_end(_quoted(linted), closing, EXCERPT_LINES - _LEAST_LINES_EACH)
+    return Cause.LINT if cause is Cause.OTHER else cause, lines
 
 
 def _guess(step: StepRecord, tail: list[str]) -> _Reason:
@@ -126,16 +138,19 @@ def _guess(step: StepRecord, tail: list[str]) -> _Reason:
 
 def _cause_of(diagnostics: Sequence[Diagnostic], step: StepRecord) -> Cause:
     tool = TOOLS.get(diagnostics[0].tool)
-    if tool and tool.command:
+    if tool and tool.name != GENERAL:
         return tool.cause
     # A format that many tools share says less than the command does.
     return _commanded_cause(step) or (tool.cause if tool else Cause.LINT)
 
 
 def _hinted_cause(step: StepRecord, tail: list[str]) -> Cause:
+    if stated := symptoms.stated_cause(tail[-_CLOSING_LINES:]):
+        return stated
     if symptoms.could_not_start(tail[-_LINES_BEFORE_A_STOP:]):
         return Cause.OTHER
-    return _commanded_cause(step) or Cause.OTHER
+    scripted = symptoms.named_causes(symptoms.last_npm_script(tail))
+    return _commanded_cause(step) or next(iter(scripted), Cause.OTHER)
 
 
 def _commanded_cause(step: StepRecord) -> Cause | None:

@@ -7,9 +7,10 @@ from bot.scan.outcome import is_work
 from bot.scan.steps import StepRecord
 
 _GATE_NAME = regex(
-    r"(?i)ci|gate|conclusion|done|results?|status|required|success|finish|pass|alls?[-_ ]green"
+    r"(?i)ci|gate|conclusion|done|results?|status|summary|required|success|finish|pass|alls?[-_ ]green"
     r"|(?:.*[-_ /])?(?:ci|all|required|final|tests?|jobs?|checks?|builds?|merge)[-_ ]"
-    r"(?:.*[-_ ])?(?:pass(?:ed)?|ok|green|success(?:ful)?|status|done|results?|complete|gate)"
+    r"(?:.*[-_ ])?(?:pass(?:ed)?|ok|green|success(?:ful)?|status|done|results?|complete|summary)"
+    r"|.*[-_ ]gate"
 )
 _GATE_ACTION = regex(r"(?i)alls-green|wait-for-(?:status|jobs)|merge-gatekeeper|workflow-conclusion")
 # The runner fills in `needs.*.result` before it echoes the script.
@@ -19,7 +20,8 @@ _TESTS_A_RESULT = regex(
     rf"""|"result": ?"{_RESULT}"|\bgrep\b.{{0,20}}\b(?:failure|cancelled)\b|\bcase "?{_RESULT}\b"""
 )
 _BLAMES_OTHERS = regex(
-    r"(?i)\b(?:jobs?|needs|dependenc(?:y|ies)|upstream|(?:required|previous|prior) \w+|matrix|workflows?)\b"
+    r"(?i)\b(?:jobs?|needs|dependenc(?:y|ies)|upstream|(?:required|previous|prior) \w+|matrix|workflows?"
+    r"|(?:one or more|some) checks)\b"
     r".{0,60}\b(?:fail\w*|cancell?ed|not (?:succe|pass)\w*|unsuccessful)|\"result\": ?\"(?:failure|cancelled)"
 )
 _ONLY_EXITS = regex(r"(?:\s*+(?:exit 1|false|(?:echo|printf) [^\n;&|]*+|#.*+)\s*+(?:;|&&)?)++")

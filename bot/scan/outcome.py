@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from bot.model.scan import Outcome
+from bot.model.scan import Cause, Outcome
+from bot.parsers import TOOLS
 from bot.parsers.base import regex
 from bot.scan.steps import StepRecord
 
@@ -18,6 +19,7 @@ _AFTERMATH_SCRIPT = regex(
 _BARE_EXIT = regex(r"\bexit [1-9]")
 _FEW_LINES = 3
 _ADMITS_FAILURE = regex(r"(?i)\bfailed\b|exit code")
+_SIGNS_OFF_WELL = regex(r"(?i)found no issues|Command completed after \d+ attempt")
 
 
 def settle(steps: Sequence[StepRecord], *, ended: bool) -> None:
@@ -46,7 +48,22 @@ def culprit(steps: Sequence[StepRecord]) -> int | None:
     failed = [at for at, step in enumerate(steps) if step.outcome in (Outcome.FAILED, Outcome.TIMED_OUT)]
     at_work = [at for at in failed if is_work(steps[at]) and not _only_passes_on(steps[at])]
     cancelled = [at for at, step in enumerate(steps) if step.outcome is Outcome.CANCELLED]
+    while len(at_work) > 1 and _follows_from(steps, *at_work[-2:]):
+        at_work.pop()
     return next(iter(at_work[-1:] + failed + cancelled), None)
+
+
+def _follows_from(steps: Sequence[StepRecord], earlier: int, later: int) -> bool:
+    """A broken build or test is seldom allowed, so a vague failure right after it ran under `always()`."""
+    carried_on = any(is_work(step) for step in steps[earlier + 1 : later])
+    return not carried_on and _is_broken(steps[earlier]) and not _is_broken(steps[later], Cause.LINT)
+
+
+def _is_broken(step: StepRecord, *also: Cause) -> bool:
+    """Whether a test failed or a compiler gave an error, or a tool of the other kinds did."""
+    causes = {TOOLS[tool].cause for tool in step.errors if tool in TOOLS}
+    causes.update(cause for cause, _ in step.explanations)
+    return bool(step.failed_tests) or not causes.isdisjoint((Cause.BUILD, Cause.TEST, *also))
 
 
 def is_work(step: StepRecord) -> bool:
@@ -64,8 +81,10 @@ def _action_failed(step: StepRecord, *, work_followed: bool) -> bool:
     """A script's failure has its own line. An action's is an `##[error]` like those that fail nothing."""
     if step.script or not step.complaint:
         return False
+    tail = step.tail()
+    last_words = tail[-_FEW_LINES:]
     if not work_followed:
-        return True
-    return step.is_action and bool(
-        _ADMITS_FAILURE.search(step.complaint) or step.complaint in step.tail()[-1:]
-    )
+        return step.complaint in tail[-1:] or not any(map(_SIGNS_OFF_WELL.search, last_words))
+    # An action that tries again, as the checkout does, goes on talking after its complaint.
+    admitted = _ADMITS_FAILURE.search(step.complaint) and step.complaint in last_words
+    return step.is_action and bool(admitted or step.complaint in tail[-1:])

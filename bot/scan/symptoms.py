@@ -1,6 +1,7 @@
 """Lines that explain a failure, whichever tool printed them."""
 
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause
 from bot.parsers.base import regex
@@ -13,6 +14,7 @@ _MACHINE = regex(
     r"|Killed signal terminated program|^Killed$|\b\d+ Killed(?:  |: 9)|signal: 9, SIGKILL|: signal: killed"
     r"|unable to execute command: Killed|\] Killed$"
     r"|JavaScript heap out of memory|The paging file is too small|LLVM ERROR: out of memory"
+    r"|OutOfMemoryError: (?:Java heap|Metaspace|GC overhead)|Gradle build daemon disappeared unexpectedly"
     r"|runner has received a shutdown signal|runner.{0,200} lost communication with the server"
     r"|job was not (?:acquired by Runner|started because)|GitHub Actions has encountered an internal error"
     r"|Cannot connect to the Docker daemon|Could not get lock /var/lib/(?:dpkg|apt)"
@@ -31,6 +33,8 @@ _NETWORK = regex(
     r"|(?:HTTP(?: error| status)?|status(?: code)?|returned error|response(?: code)?|responded with)"
     r"\W{1,3}(?:50[0234]|429)\b|\bcode E(?:50[0234]|429)\b"
     r"|429\W{1,3}Too Many Requests|\btoomanyrequests\b|rate limit exceeded|secondary rate limit"
+    r"|dial tcp: lookup .{1,200}: no such host|stream error: stream ID|HTTP 000 CONNECTION FAILED"
+    r"|^E: Failed to fetch |Unable to load the service index|Connection broken: IncompleteRead"
     r"|Hash Sum mismatch|Mirror sync in progress|Failed to (?:download action|resolve action download info)"
 )
 # Text that only mentions trouble: a quoted script or source line, a test's name or its expectation.
@@ -44,6 +48,7 @@ _SURVIVABLE = regex(
 _LAST_RETRY = regex(r"Retrying \(Retry\(total=0,")
 _TIME_LIMIT = regex(r"(?:Timeout|timeout) of \d+ms hit|^timeout: sending signal")
 _TIMEOUT_COMMAND = regex(r"\btimeout +(?:-\S+ +)*\d")
+_KILLS = regex(r"\b(?:p?kill(?:all)?|timeout|docker)\b")
 _COULD_NOT_START = regex(
     r"(?i)command not found|: not found$|: (?:No such file or directory|Permission denied)$"
     r"|is not recognized as|Missing script:|can't open file|No module named"
@@ -76,12 +81,35 @@ _CAUSE_WORDS = (
         Cause.LINT,
         regex(
             r"(?i)lint|fmt|(?<!--)format|prettier|pre-commit|spell|typos|clippy|tidy|style|type-?check|audit"
+            r"|cargo deny|(?:svelte|astro)[- ]check|flake|analy[sz]e"
             r"|git diff .*--(?:exit-code|quiet)"
         ),
     ),
     (Cause.TEST, regex(r"(?i)(?<!la)(?<!skip)test|\b(?:e2e|r?spec|tox|nox|cypress)\b")),
     (Cause.BUILD, regex(r"(?i)(?<![/.])\b(?:build|compile|assemble|bake)\w*\b(?!/)|^\s*(?:c?make|ninja)\b")),
 )
+# The closing words of tools that have no parser.
+_VERDICTS = (
+    (
+        Cause.BUILD,
+        regex(
+            r"failed to solve: |did not run successfully\.|version solving failed|gyp ERR! build error"
+            r"|could not be resolved to an installable|could not find compatible versions|^configure: error: "
+            r"|(?i:\b(?:compilation|bundling) failed)"
+        ),
+    ),
+    (
+        Cause.TEST,
+        regex(
+            r"(?i)\b[1-9]\d* (?:tests?|specs?|scenarios?|examples?) failed|\bsome tests failed|^\s*not ok \d"
+            r"|\b(?:tests?|specs?|scenarios?|passed)\b.{0,40}\b[1-9]\d* (?:failed|failures?)\b"
+            r"|^(?:# |\[ )FAIL:? +[1-9]|\*\* TEST FAILED|\([1-9]\d* FAILED\)"
+        ),
+    ),
+    (Cause.LINT, regex(r"(?i)^Changes not staged for commit|\bnot (?:\w+ )?formatted\b|needs? formatting")),
+)
+_NPM_SCRIPT = regex(r"> \S+@\S* (?P<name>[\w:-]+)")
+_NAMES_A_LINE = regex(r"\w:\d+[: ]")
 _LAST_LINES = 6
 _LINES_AFTER_A_FAILURE = 2
 
@@ -112,6 +140,32 @@ def could_not_start(lines: Iterable[str]) -> bool:
     return any(map(_COULD_NOT_START.search, lines))
 
 
+def was_killed(step: StepRecord) -> bool:
+    """On a runner, a kill that the script did not ask for comes from the kernel, when memory runs out."""
+    return step.ending.endswith("exit code 137.") and not _KILLS.search(step.script)
+
+
+def stated_cause(lines: Sequence[str]) -> Cause | None:
+    return next((cause for cause, verdict in _VERDICTS if any(map(verdict.search, lines))), None)
+
+
+def last_npm_script(lines: Sequence[str]) -> str:
+    """One script often runs others, and npm names each as it starts it."""
+    return next((found["name"] for found in map(_NPM_SCRIPT.match, reversed(lines)) if found), "")
+
+
+def speaks_of_failure(line: str) -> bool:
+    return bool(_FAILURE.search(line)) and not _NO_FAILURE.search(line)
+
+
+def other_failures(lines: Sequence[str]) -> list[str]:
+    """The lines that speak of failure after the last that points into a file."""
+    after = takewhile(
+        lambda line: _BOILERPLATE.match(line) or not _NAMES_A_LINE.search(line), reversed(lines)
+    )
+    return [line for line in after if speaks_of_failure(line) and not _BOILERPLATE.match(line)]
+
+
 def warnings_were_fatal(texts: Iterable[str]) -> list[str]:
     return [line for text in texts for line in text.split("\n") if _FATAL_WARNINGS.search(line)]
 
@@ -131,7 +185,7 @@ def telling_lines(tail: Sequence[str], room: int = EXCERPT_LINES) -> list[str]:
     if len(lines) <= room // 2:
         return lines
     chosen = set(range(len(lines))[-min(_LAST_LINES, room // 2) :])
-    failures = [at for at, line in enumerate(lines) if _FAILURE.search(line) and not _NO_FAILURE.search(line)]
+    failures = [at for at, line in enumerate(lines) if speaks_of_failure(line)]
     after = [at + step for step in range(_LINES_AFTER_A_FAILURE + 1) for at in reversed(failures)]
     for at in after or reversed(range(len(lines))):
         if len(chosen) < room and at < len(lines):
