@@ -54,6 +54,7 @@ class Sign(IntEnum):
     REUSED = auto()  # value: the same, or EVERYTHING
     PASSED_TEST = auto()  # value: a test's id
     SKIPPED_TEST = auto()  # value: a test's id
+    RECOVERED = auto()  # value: the id of a test that failed, and then passed when its runner tried again
     VERSION = auto()  # value: a tool; detail: its version
     ENTERED = auto()  # value: the folder that relative paths start from, until it is LEFT
     LEFT = auto()  # value: that folder

@@ -1,6 +1,6 @@
 """A log's diagnostics, with repeats merged."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import replace
 
 from bot.limits import (
@@ -10,6 +10,7 @@ from bot.limits import (
     MAX_MESSAGE_CHARS,
 )
 from bot.model.scan import Diagnostic
+from bot.scan import notices
 from bot.scan.paths import is_absolute, repo_path
 
 # For each tool, the keys of the first diagnostics that it printed in a step, in order.
@@ -51,11 +52,16 @@ class Findings:
             )
         return key
 
+    def withdraw(self, test: str, step: int) -> None:
+        """Forget a test's failure in this step."""
+        if test in self._found and self._found[test].step == step:
+            del self._found[test]
+
     def lookup(self, firsts: Firsts) -> list[Diagnostic]:
         return [self._found[key] for keys in firsts.values() for key in keys if key in self._found]
 
     def diagnostics(self) -> tuple[Diagnostic, ...]:
-        found = self._found.values()
+        found = _without_echoes(self._found.values())
         roots = _shown_roots(found)
         if not roots:
             return tuple(found)
@@ -72,6 +78,23 @@ def _key(raw: Diagnostic, path: str | None) -> Hashable:
 
 def _fullness(failure: Diagnostic, text: str) -> tuple[bool, int]:
     return failure.line is not None, min(len(text), MAX_DIAGNOSTIC_TEXT_CHARS)
+
+
+def _without_echoes(found: Collection[Diagnostic]) -> Collection[Diagnostic]:
+    """On GitHub, many tools say each thing twice: in their own format, and as an annotation."""
+    steps = {each.step for each in found if each.tool == notices.TOOL}
+    said = {
+        (each.step, words, line)
+        for each in found
+        if each.step in steps and each.tool != notices.TOOL
+        for words in (each.message, (each.test or "").rpartition("::")[2])
+        for line in (each.line, None)
+    }
+    return [
+        each
+        for each in found
+        if each.tool != notices.TOOL or (each.step, each.message, each.line) not in said
+    ]
 
 
 def _shown_roots(found: Iterable[Diagnostic]) -> list[str]:

@@ -111,6 +111,11 @@ class Journal:
             if len(self.step.explanations) < EXCERPT_LINES:
                 text = detail or cursor.claimed_text()
                 self.step.explanations.append((Cause(value or Cause.OTHER), text[:MAX_DIAGNOSTIC_TEXT_CHARS]))
+        elif sign is Sign.RECOVERED:
+            self._findings.withdraw(value, len(self.steps) - 1)
+            for keys in self.step.failed_tests.values():
+                keys.pop(value, None)
+            self.add_fact(Fact(Sign.PASSED_TEST, value), cursor)
         elif sign is Sign.STOPPED:
             self.step.stopped = True
         elif sign is Sign.VERSION:

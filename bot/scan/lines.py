@@ -11,6 +11,7 @@ _TIME = r"\d\d:\d\d:\d\d(?:[.,]\d++)?(?:Z|[+-]\d\d:?\d\d)?"
 _OTHER_STAMP = rf"\[(?:\d{{4}}-\d\d-\d\d[T ])?{_TIME}\]|(?:\d{{4}}-\d\d-\d\d[T ])?{_TIME}"
 _WRAPPERS = (
     rf"(?:{_OTHER_STAMP}|#\d++ \d++\.\d++)(?: |$)",  # The last is Docker's BuildKit.
+    r"\[\d\d:\d\d:\d\d\]:(?: ▸)?(?: |$)",  # Fastlane.
     r" {0,5}\d{1,3}(?::\d{1,3})?>(?![>=])",  # An MSBuild node.
     r"\[INFO\] \[std(?:err|out)\](?: |$)",  # Rustwide, which builds for docs.rs and Crater.
     r"\[[A-Z]{4,9}\] \[(?:system\.(?:err|out)|org\.gradle\.[\w.]++)\](?: |$)",  # Gradle with --debug.

@@ -6,10 +6,10 @@ from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
 from bot.parsers.c.compilers import COMPILER
 from bot.parsers.failed_tests import Failure
-from bot.parsers.shapes import NUMBER, PATH, is_indented, number, take
+from bot.parsers.shapes import LABELS, NUMBER, PATH, is_indented, number, take
 
 _HEADLINE = regex(
-    r"\s*CMake (?P<deprecation>Deprecation )?(?P<severity>Warning|Error)(?: \([\w-]+\))?"
+    rf"(?P<labels>{LABELS})CMake (?P<deprecation>Deprecation )?(?P<severity>Warning|Error)(?: \([\w-]+\))?"
     rf"(?: (?:at|in) (?P<path>{PATH})(?::(?P<line>{NUMBER})[^:]*)?)?:(?P<message>.*)"
 )
 _POLICY = regex(r"Policy (?P<code>CMP\d{4})")
@@ -42,7 +42,9 @@ def read_message(cursor: Cursor) -> Found | None:
         return None
     body: list[str] = []
     # Two blank lines end a message. What follows may be indented too, as under a build tool.
-    for line in takewhile(_belongs_to_message, cursor.ahead()):
+    label = match["labels"].strip()
+    unlabelled = (line.removeprefix(label) for line in cursor.ahead())
+    for line in takewhile(_belongs_to_message, unlabelled):
         if not line.strip() and body and not body[-1].strip():
             break
         body.append(line)

@@ -85,7 +85,8 @@ def _read_complaint(cursor: Cursor) -> Found | None:
         return None
     if _REMARK.search(found["message"]):
         return []
-    if found["message"] == "too many errors":
+    # golangci-lint heads a package's compile errors with a place of its own.
+    if found["message"] == "too many errors" or found["message"].startswith(": # "):
         return [Fact(Sign.STOPPED)]
     mark = _STATICCHECK.search(found["message"]) or _LINTER.search(found["message"])
     if mark:

@@ -15,16 +15,21 @@ from bot.parsers.go.failures import LOG_ENTRY, failure_from, panicked
 from bot.parsers.shapes import is_indented, take
 
 TOOL = "go-test"
-_RESULT = regex(r"(?P<indent>\s*)--- (?P<outcome>PASS|FAIL|SKIP): (?P<name>\S+)(?: \([\d.]+ ?s\w*\))?")
+# A test's output that lacks a line end comes before the result, on its line.
+_RESULT = regex(
+    r"(?:\s*|.*\S(?=--- FAIL))--- (?P<outcome>PASS|FAIL|SKIP): (?P<name>\S+)(?: \([\d.]+ ?s\w*\))?"
+)
 _TURN = regex(r"=== (?:RUN|CONT|NAME) +(?P<name>\S+)")
 _PACKAGE = regex(r"(?:ok  |FAIL)\s+(?P<package>\S+)\s+(?:[\d.]+s|\(cached\)|\[\w+ failed\]).*")
 _GOTESTSUM_RESULT = regex(
     r"(?P<outcome>PASS|FAIL) (?>(?P<package>\S+?)\.(?=Test|Example|Fuzz))(?P<name>\S+)"
-    r"(?P<rerun> \(re-run \d+\))? \(.+"
+    r" \(.+"
 )
-_GOTESTSUM_FAILURE = regex(r"=== FAIL: (?P<package>\S+) (?P<name>\S+)(?: \(re-run \d+\))? \(\S+\)")
-_GOTESTSUM_TOTAL = regex(r"DONE (?:\d+ runs, )?\d+ tests?\b.* in \S+")
+_GOTESTSUM_FAILURE = regex(r"=== FAIL: (?P<package>\S+) (?P<name>\S+)(?: \(re-run (?P<rerun>\d+)\))? \(\S+\)")
+_GOTESTSUM_TOTAL = regex(r"DONE (?:(?P<runs>\d{1,9}) runs, )?\d+ tests?\b.* in \S+")
 _STILL_RUNNING = regex(r"\t\t(?P<name>\S+) \(\w+\)")
+_LAST_FAILURES = "gotestsum.last_failures"
+_FULL_IDS = "go-test.full_ids"
 KEPT_LINES = 200
 # The scanner limits a look ahead by its size too.
 _SURELY_IN_SIGHT_CHARS = 20_000
@@ -67,6 +72,11 @@ def _read_log_entry(cursor: Cursor) -> Found | None:
     return []
 
 
+def _in_package(cursor: Cursor, package: str, name: str, failure: Failure) -> Diagnostic:
+    cursor.memory.setdefault(_FULL_IDS, set()).add(f"{package}.{name}")
+    return failure.of(TOOL, f"{package}.{name}")
+
+
 def _report(cursor: Cursor, name: str, failure: Failure) -> list[Diagnostic]:
     """Report a failure now if its package is in sight or will never come, so that a cut log keeps it."""
     run = _run(cursor)
@@ -77,7 +87,7 @@ def _report(cursor: Cursor, name: str, failure: Failure) -> list[Diagnostic]:
         for line in cursor.ahead():
             lengths.append(len(line))
             if end := _PACKAGE.fullmatch(line) or _GOTESTSUM_RESULT.fullmatch(line):
-                return [failure.of(TOOL, f"{end['package']}.{name}")]
+                return [_in_package(cursor, end["package"], name, failure)]
         if len(lengths) < LINES_AHEAD and sum(lengths) < _SURELY_IN_SIGHT_CHARS:
             return [failure.of(TOOL, name)]
     run.failures.append((name, failure))
@@ -104,9 +114,22 @@ def _read_result(cursor: Cursor) -> Found | None:
     return _report(cursor, name, failure_from(f"--- FAIL: {name}", output))
 
 
+def _recovered(cursor: Cursor, runs: int) -> list[Fact]:
+    """The tests that gotestsum's closing list shows as failing in some runs, but not in the last."""
+    last_failures: dict[str, int] = cursor.memory.pop(_LAST_FAILURES, {})
+    tests = [test for test, rerun in last_failures.items() if rerun < runs - 1]
+    # The list names a package from the module's root, and Go's own output names it in full.
+    in_full = [
+        full
+        for full in cursor.memory.get(_FULL_IDS, ())
+        if full.endswith(tuple(f"/{test}" for test in tests))
+    ]
+    return [Fact(Sign.RECOVERED, test) for test in (*tests, *in_full)]
+
+
 def _read_package(cursor: Cursor) -> Found | None:
-    if _GOTESTSUM_TOTAL.fullmatch(cursor.line):
-        return [Fact(Sign.FINISHED, TOOL)]
+    if total := _GOTESTSUM_TOTAL.fullmatch(cursor.line):
+        return [*_recovered(cursor, int(total["runs"] or 1)), Fact(Sign.FINISHED, TOOL)]
     if not (found := _PACKAGE.fullmatch(cursor.line)):
         return None
     run, package = _run(cursor), found["package"]
@@ -117,7 +140,7 @@ def _read_package(cursor: Cursor) -> Found | None:
         run.aborted or not run.failed or "-failfast" in cursor.script
     )
     return [
-        *(failure.of(TOOL, f"{package}.{name}") for name, failure in run.failures),
+        *(_in_package(cursor, package, name, failure) for name, failure in run.failures),
         *(Fact(sign, f"{package}.{name}") for sign, name in run.results),
         Fact(Sign.STOPPED) if stopped else Fact(Sign.FINISHED, TOOL),
     ]
@@ -125,13 +148,12 @@ def _read_package(cursor: Cursor) -> Found | None:
 
 def _read_gotestsum(cursor: Cursor) -> Found | None:
     if (result := _GOTESTSUM_RESULT.fullmatch(cursor.line)) and result["outcome"] == "PASS":
-        if result["rerun"]:
-            _run(cursor).reported.add(result["name"])
         return [Fact(Sign.PASSED_TEST, f"{result['package']}.{result['name']}")]
     if not (found := _GOTESTSUM_FAILURE.fullmatch(cursor.line)):
         return None
     output = take(cursor, lambda line: not line.startswith(("=== ", "DONE ")))
     name, test = found["name"], f"{found['package']}.{found['name']}".lstrip(".")
+    cursor.memory.setdefault(_LAST_FAILURES, {})[test] = int(found["rerun"] or 0)
     # The closing list repeats what a verbose format has printed, and lists a parent after its subtests.
     parent = cursor.memory.get("gotestsum.last", "").startswith(f"{test}/")
     cursor.memory["gotestsum.last"] = test

@@ -1,7 +1,7 @@
 """JavaScript's and TypeScript's compilers, linters, test runners and package managers."""
 
-from bot.parsers.javascript import build, jest, lint, mocha, node, playwright, repeats, typescript, vitest
+from bot.parsers.javascript import build, jest, lint, mocha, node, playwright, typescript, vitest
 
 _MODULES = (typescript, lint, jest, vitest, mocha, node, playwright, build)
-PARSERS = tuple(parser for module in (*_MODULES, repeats) for parser in module.PARSERS)
+PARSERS = tuple(parser for module in _MODULES for parser in module.PARSERS)
 TOOLS = tuple(tool for module in _MODULES for tool in module.TOOLS)

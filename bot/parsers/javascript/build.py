@@ -35,7 +35,7 @@ def _read_esbuild(cursor: Cursor) -> Found | None:
 
 _WEBPACK = regex(
     r"(?:\[tsl\] )?(?P<severity>ERROR|WARNING)(?:\[(?P<code>\w+)\])? in (?P<path>(?:[A-Za-z]:)?[^\s:(]+\.\w+)"
-    rf"(?:[ :(](?P<line>{NUMBER})[:,][\d:-]+\)?)?(?: \(.*)?"
+    rf"(?:[ :(](?P<line>{NUMBER})[:,][\d:-]+\)?)?:?(?: \(.*)?"
 )
 _TYPESCRIPT_CODE = regex(r"(?P<code>TS\d+): ")
 _WEBPACK_LEAD_INS = ("Module build failed", "Module Error", "Module Warning")

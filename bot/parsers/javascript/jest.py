@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from bot.model.scan import Cause
 from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
 from bot.parsers.explanations import explains
-from bot.parsers.javascript.repeats import expect_annotation
 from bot.parsers.javascript.reports import SCRIPT_FILE, Outline, failure_from
 from bot.parsers.shapes import take
 
@@ -36,7 +35,7 @@ def _take_block(cursor: Cursor) -> list[str]:
 def _read_file(cursor: Cursor) -> Found | None:
     if not (found := _FILE.fullmatch(cursor.line) or _GROUP.fullmatch(cursor.line)):
         return None
-    name = " ".join(found["file"].replace("\\", "/").split())
+    name = " ".join(found["file"].replace("\\", "/").split()).removeprefix("./")
     cursor.memory["jest"] = _File(name, found["outcome"] != "PASS")
     return [Fact(Sign.RAN, "jest")]
 
@@ -51,7 +50,6 @@ def _read_failure(cursor: Cursor) -> Found | None:
     if not file.failed or title == "Console" or title.startswith(_NOT_TESTS):
         return []
     failure = failure_from(f"FAIL {file.name}\n{cursor.line}", body)
-    expect_annotation(cursor, failure.message)
     if title == "Test suite failed to run":
         return [failure.of("jest", file.name), Fact(Sign.STOPPED)]
     return [failure.of("jest", f"{file.name} › {title}")]

@@ -12,7 +12,7 @@ _ROW = regex(
     rf" *(?P<line>{NUMBER}):(?P<column>{NUMBER}) +"
     r"(?:(?P<word>error|warning)  |(?P<next>Error|Warning): |(?P<mark>[✖×⚠‼])️? )(?P<rest>.+)"
 )
-_FILE = regex(rf" ?(?P<path>{PATH}\.\w+) *")
+_FILE = regex(rf" ?(?P<path>{PATH}\.\w+|(?:[A-Za-z]:)?[\\/][^\s:]+) *")
 _RULE = regex(r"[@\w][\w@/-]*")
 _TOTAL = regex(r"[✖×⚠‼] \d+ problems? \(\d+ errors?, \d+ warnings?\)")
 _FILE_KEY = "stylish.file"

@@ -5,12 +5,13 @@ from itertools import islice
 from bot.model.scan import Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
 from bot.parsers.javascript.reports import framed_source
-from bot.parsers.shapes import NUMBER, PATH, PLACE, number, severity_of, take
+from bot.parsers.shapes import LABELS, NUMBER, PATH, PLACE, number, severity_of, take
 
 _SAYING = r"(?P<severity>error|warning|message) (?P<code>(?:TS|NG)\d+): (?P<message>.*)"
+_LABELS = rf"(?:npm (?:error|ERR!) )?{LABELS}"
 _FORMS = (
-    regex(rf" *(?P<path>{PATH})\((?P<line>{NUMBER}),(?P<column>{NUMBER})\): {_SAYING}"),
-    regex(rf" *(?:Error: |Warning: |ERROR in )?{PLACE} - {_SAYING}"),
+    regex(rf"{_LABELS}(?P<path>{PATH})\((?P<line>{NUMBER}),(?P<column>{NUMBER})\): {_SAYING}"),
+    regex(rf"{_LABELS}(?:Error: |Warning: |ERROR in )?{PLACE} - {_SAYING}"),
     regex(_SAYING),
 )
 _PRETTY_SOURCE = regex(rf" *(?P<line>{NUMBER}) (?P<source>.*)")

@@ -4,7 +4,6 @@ from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause
 from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
-from bot.parsers.javascript.repeats import expect_annotation
 from bot.parsers.javascript.reports import SCRIPT_FILE, failure_from
 from bot.parsers.shapes import take
 
@@ -37,7 +36,6 @@ def _read_failure(cursor: Cursor) -> Found | None:
     )
     cursor.consume(len(headings) - 1 + len(body))
     failed = [failure_from(heading, body).of("vitest", _id(heading) or "") for heading in headings]
-    expect_annotation(cursor, failed[0].message)
     return [*failed, *(Fact(Sign.STOPPED) for heading in headings if _SUITE_TAIL.search(heading))]
 
 

@@ -52,7 +52,7 @@ def _read_what_went_wrong(cursor: Cursor) -> Found | None:
     if failed:
         progress(cursor).abandon(failed["task"])
         if "There were failing tests" in text and "--fail-fast" not in cursor.script:
-            facts.append(Fact(Sign.BUILT, failed["task"]))
+            facts += [Fact(Sign.BUILT, failed["task"]), Fact(Sign.FINISHED, "junit")]
     return facts
 
 

@@ -1,13 +1,13 @@
 """Failed tests as JUnit, Maven's Surefire and Failsafe, and Gradle print them."""
 
 import re
-from collections.abc import Iterable, Sequence
-from itertools import chain, dropwhile, islice, takewhile
+from collections.abc import Sequence
+from itertools import takewhile
 
 from bot.model.scan import Diagnostic
 from bot.parsers.base import Cursor, Fact, Found, Parser, Sign, regex
 from bot.parsers.jvm.logger import untagged, untagged_ahead
-from bot.parsers.jvm.progress import unit_of
+from bot.parsers.jvm.progress import progress, unit_of
 from bot.parsers.records import excerpt, failed_test, first_text
 from bot.parsers.shapes import NUMBER, is_indented, number, take
 
@@ -59,7 +59,7 @@ def _surefire_id(printed: str, owner: str | None) -> str:
 
 
 def _is_trace(line: str) -> bool:
-    return not line.startswith(("[", "Running ", "Results", "Tests run: ")) and "<<< " not in line
+    return not line.startswith(("[", "Error:  ", "Running ", "Results", "Tests run: ")) and "<<< " not in line
 
 
 def _trace(cursor: Cursor) -> list[str]:
@@ -71,13 +71,6 @@ def _trace(cursor: Cursor) -> list[str]:
         lines.append(line)
     cursor.consume(len(lines))
     return lines
-
-
-def _flaky_tests(lines: Iterable[str]) -> list[str]:
-    """The tests that this module's results list as passing when they were run again."""
-    module = takewhile(lambda line: not _TOTAL.fullmatch(line), lines)
-    listed = islice(dropwhile(lambda line: line != "Flakes:", module), 1, None)
-    return [_surefire_id(line, None) for line in listed if line and not is_indented(line)]
 
 
 def _read_surefire(cursor: Cursor) -> Found | None:
@@ -93,7 +86,7 @@ def _read_surefire(cursor: Cursor) -> Found | None:
     name = found["name"].strip()
     is_qualified = "." in name.partition("(")[0].partition("[")[0]
     test, trace = _surefire_id(name, None if is_qualified else owner), _trace(cursor)
-    return () if test in _flaky_tests(untagged_ahead(cursor)) else [_failure(cursor, test, trace)]
+    return [_failure(cursor, test, trace)]
 
 
 def _read_console(cursor: Cursor) -> Found | None:
@@ -120,9 +113,14 @@ def _read_summary(cursor: Cursor) -> Found | None:
     return [failed_test("junit", row["name"], row["message"] or "", text=row[0]) for row in rows]
 
 
-def _read_flakes(cursor: Cursor) -> Found:
-    lines = chain([untagged(cursor.line)], untagged_ahead(cursor))
-    return [Fact(Sign.PASSED_TEST, test) for test in _flaky_tests(lines)]
+def _read_flakes(cursor: Cursor) -> Found | None:
+    """The tests that this module's results list as passing when they were run again."""
+    if untagged(cursor.line) != "Flakes:":
+        return None
+    listed = takewhile(lambda line: not _TOTAL.fullmatch(line), untagged_ahead(cursor))
+    return [
+        Fact(Sign.RECOVERED, _surefire_id(line, None)) for line in listed if line and not is_indented(line)
+    ]
 
 
 def _read_total(cursor: Cursor) -> Found | None:
@@ -136,11 +134,13 @@ def _read_gradle(cursor: Cursor) -> Found | None:
     if not (found := _GRADLE.fullmatch(cursor.line)):
         return None
     test = _GRADLE_WORKER.sub("", found["name"])
+    # The retry plugin works within a task. In another, the name may be another project's test.
+    attempt, failed = (progress(cursor).current, test), cursor.memory.setdefault("gradle.failed", set())
     if found["result"] == "FAILED":
-        trace = take(cursor, is_indented)
-        task = takewhile(lambda line: not line.startswith(("> Task ", "BUILD ")), cursor.ahead())
-        passed_on_retry = any(line.startswith(f"{found['name']} PASSED") for line in task)
-        return () if passed_on_retry else [_failure(cursor, test, trace)]
+        failed.add(attempt)
+        return [_failure(cursor, test, take(cursor, is_indented))]
+    if found["result"] == "PASSED" and attempt in failed:
+        return [Fact(Sign.RECOVERED, test)]
     return [Fact(Sign.PASSED_TEST if found["result"] == "PASSED" else Sign.SKIPPED_TEST, test)]
 
 

@@ -6,13 +6,14 @@ from bot.model.scan import Severity
 from bot.parsers.base import Cursor, regex
 from bot.parsers.shapes import NUMBER, severity_of
 
-TAGS = r"(?P<tags> *+(?:\[[\w:./-]{1,40}\] *+)*+)"
+# In a browser, GitHub shows Maven's `[ERROR] ` as "Error:  ", and people copy that.
+TAGS = r"(?P<tags>(?:(?:Error|Warning):  )?+ *+(?:\[[\w:./-]{1,40}\] *+)*+)"
 # Unlike a plain path, it may be a URI, as Kotlin prints it.
 FILE = r"(?:file:/{1,3}+)?(?:[A-Za-z]:(?=[\\/]))?[^\s:\[][^:]*"
 LINE_AND_MAYBE_COLUMN = rf"(?P<line>{NUMBER})(?::(?P<column>{NUMBER}))?"
 
-_TAGS = regex(r"^(?: *\[(?:[A-Za-z:]{3,20}|\d{1,9})\](?: |$))+")
-_LEVEL = regex(r"(?i)\[(?P<word>warn|warning|error|fatal)\]")
+_TAGS = regex(r"^(?: *\[(?:[A-Za-z:]{3,20}|\d{1,9})\](?: |$)|^(?:Error|Warning):(?:  |$))+")
+_LEVEL = regex(r"(?i)(?:\[|^)(?P<word>warn|warning|error|fatal)(?:\]|: )")
 
 
 def untagged(line: str) -> str:

@@ -12,11 +12,14 @@ from itertools import islice, takewhile
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic
 from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
 from bot.parsers.failed_tests import Failure, Spot
-from bot.parsers.python.places import TESTING, innermost_own, is_library, last_traceback
+from bot.parsers.python.places import FRAME, TESTING, innermost_own, is_library, last_traceback
 from bot.parsers.records import first_text
 from bot.parsers.shapes import NUMBER, PATH, take
 
 _BANNER = regex(r"=+ (?P<title>.+) =+")
+_PART = "FAILURES|ERRORS|X?PASSES|XFAILURES|RERUNS|test session|short test|warnings sum|tests cov|slowest"
+# A test's own output may hold banners too.
+_OWN_BANNER = regex(rf"=+ (?:{_PART}).* =+")
 _HEADING = regex(r"_+ (?!_ )(?:ERROR (?:at \w+ of|collecting) )?(?P<name>.+) _+")
 _CAPTURED = regex(r"-+ Captured .+ -+")
 _FRAME = regex(rf"(?P<path>{PATH}):(?P<line>{NUMBER}):(?: in \S+| [\w.]+| )?")
@@ -34,6 +37,8 @@ _SUMMARY = regex(
     r"(?:FAILED|ERROR|SUBFAIL(?:ED)?(?:[(\[][^)\]]*[)\]])?) "
     r"(?P<id>[^\s:\[]+\.(?:\w+::[^\s\[]+(?:\[.*?\])?|py))(?: - (?P<message>.*)| *)"
 )
+# Under its banner, the summary may be trusted with a path or a collected item that holds spaces.
+_LOOSE_SUMMARY = regex(r"(?:FAILED|ERROR) (?:\[[\d.]+s\] )?(?P<id>[^:]*::\S.*?)(?: - (?P<message>.*))?")
 _ERROR_FIRST = r"ERROR [^ \n]+\.py"
 _FAILING_PARTS = ("FAILURES", "ERRORS")
 _PASSING_PARTS = ("PASSES", "XFAILURES", "XPASSES", "RERUNS")
@@ -61,6 +66,10 @@ def _session(cursor: Cursor) -> _Session:
     return session
 
 
+def _part(cursor: Cursor) -> str:
+    return _session(cursor).part if "pytest" in cursor.memory else ""
+
+
 def _heading_of(test: str) -> str:
     node, bracket, parameters = test.partition("[")
     return (node.partition("::")[2] or node).replace("::", ".") + bracket + parameters
@@ -72,7 +81,7 @@ def _outcome(line: str) -> str:
 
 
 def _take_section(cursor: Cursor) -> list[str]:
-    return take(cursor, lambda line: not any(end.fullmatch(line) for end in (_HEADING, _BANNER, _TOTAL)))
+    return take(cursor, lambda line: not any(end.fullmatch(line) for end in (_HEADING, _OWN_BANNER, _TOTAL)))
 
 
 def _frames(lines: Sequence[str]) -> list[Spot]:
@@ -87,7 +96,7 @@ def _unmarked_failure(heading: str, lines: Sequence[str]) -> Failure:
         return Failure(native.exception, innermost_own(native.frames), shown)
     if frames := _frames(lines):
         return Failure(next(filter(_FRAME.fullmatch, reversed(lines))).rpartition(": ")[2], frames[-1], shown)
-    return Failure(first_text(lines), lines=shown)
+    return Failure(first_text(line for line in lines if not line.startswith("[gw")), lines=shown)
 
 
 def _failure(heading: str, lines: Sequence[str]) -> Failure:
@@ -109,7 +118,7 @@ def _failure(heading: str, lines: Sequence[str]) -> Failure:
 
 
 def _read_section(cursor: Cursor) -> Found | None:
-    part = cursor.memory["pytest"].part if "pytest" in cursor.memory else ""
+    part = _part(cursor)
     if part not in _FAILING_PARTS + _PASSING_PARTS or not (heading := _HEADING.fullmatch(cursor.line)):
         return None
     lines = _take_section(cursor)
@@ -130,7 +139,9 @@ def _read_progress(cursor: Cursor) -> Found | None:
 
 
 def _read_summary(cursor: Cursor) -> Found | None:
-    found = _SUMMARY.fullmatch(cursor.line)
+    found, part = _SUMMARY.fullmatch(cursor.line), _part(cursor)
+    if not found and part.startswith("short test summary"):
+        found = _LOOSE_SUMMARY.fullmatch(cursor.line)
     if not found or not ("::" in found["id"] or "pytest" in cursor.memory):
         return None
     session = _session(cursor)
@@ -199,6 +210,24 @@ def _read_stop(cursor: Cursor) -> Found | None:
     return [Fact(Sign.STOPPED), Fact(Sign.EXPLAINS, Cause.TEST, detail)]
 
 
+_CRASH = regex(
+    rf"(?:(?P<id>{_NODE}){_INHERITED} )?.*?(?P<message>(?:Fatal Python error|Windows fatal exception): .+)"
+)
+
+
+def _read_crash(cursor: Cursor) -> Found | None:
+    """The interpreter died in a test, so no summary follows. xdist outlives a worker, and does list it."""
+    found = _CRASH.fullmatch(cursor.line)
+    if not found or any(map(_TOTAL.fullmatch, cursor.ahead())):
+        return None
+    frames = [line for line in islice(cursor.ahead(), EXCERPT_LINES) if FRAME.match(line)]
+    lines = [cursor.line, *frames[: EXCERPT_LINES // 2]]
+    if found["id"]:
+        return [Failure(found["message"], lines=lines).of("pytest", found["id"]), Fact(Sign.STOPPED)]
+    cause = Cause.TEST if "pytest" in cursor.memory else Cause.OTHER
+    return [Fact(Sign.EXPLAINS, cause, "\n".join(lines)), Fact(Sign.STOPPED)]
+
+
 def _outcomes(sign: Sign, words: str) -> tuple[Listing, Listing]:
     triggers = tuple(words.split("|"))
     return (
@@ -210,8 +239,7 @@ def _outcomes(sign: Sign, words: str) -> tuple[Listing, Listing]:
 PARSERS = (
     Parser(
         triggers=(
-            r"= (?:FAILURES|ERRORS|X?PASSES|XFAILURES|RERUNS)",
-            r"= (?:test session|short test|warnings summary|tests coverage|slowest)",
+            rf"= (?:{_PART})",
             r"(?:passed|failed|skipped|selected|warnings?|errors?|ran|rerun) in [0-9]",
         ),
         read=_read_banner,
@@ -220,6 +248,7 @@ PARSERS = (
     Parser(triggers=("FAILED", _ERROR_FIRST, r"\.py::[^\n]* ERROR"), read=_read_progress),
     Parser(triggers=("FAILED", "SUBFAIL", _ERROR_FIRST), read=_read_summary),
     Parser(triggers=("!!! ", "INTERNALERROR>", "while loading conftest", r"\+ Timeout \+"), read=_read_stop),
+    Parser(triggers=("Fatal Python error", "Windows fatal exception"), read=_read_crash),
     *_outcomes(Sign.PASSED_TEST, "PASSED"),
     *_outcomes(Sign.SKIPPED_TEST, "SKIPPED|XFAIL"),
 )

@@ -14,6 +14,7 @@ _HEADING = regex(rf"(?P<outcome>FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[[\d.]+s\])?:
 _NAMED = regex(_TEST)
 _OUTCOME = regex(r" \.\.\. (?P<outcome>ok$|skipped )")
 _TOTAL = regex(r"Ran \d+ tests? in [\d.]+s")
+_FAILED = "unittest.failed"
 _FAIL_FAST = regex(r"--failfast|unittest\b[^\n]{0,200} -v?fv?\b")
 
 
@@ -37,6 +38,7 @@ def _read_failure(cursor: Cursor) -> Found | None:
         said = next((line for line in lines if "Error" in line), found["outcome"].lower())
         failure = Failure(said, lines=[cursor.line, *lines])
     test = found["title"] or _id(found)
+    cursor.memory.setdefault(_FAILED, []).append(test)
     # A failed import or fixture stands for tests that never ran.
     blocked = "._FailedTest" in test or found["name"] in ("setUpClass", "setUpModule")
     return [failure.of("unittest", test), *([Fact(Sign.STOPPED)] if blocked else [])]
@@ -60,10 +62,13 @@ def _read_total(cursor: Cursor) -> Found | None:
     return [Fact(Sign.RAN if partial else Sign.FINISHED, "unittest")]
 
 
+_PASSED_AGAIN = regex(r"(?:== )?(?:Tests r|R)esult: FAILURE then SUCCESS(?: ==)?")
 _FAILED_FILES = regex(r"\d+ tests? (?:failed|altered the execution environment)(?: again| \(env changed\))?:")
 
 
 def _read_regrtest(cursor: Cursor) -> Found | None:
+    if _PASSED_AGAIN.fullmatch(cursor.line):
+        return [Fact(Sign.RECOVERED, test) for test in cursor.memory.pop(_FAILED, ())]
     if not _FAILED_FILES.fullmatch(cursor.line):
         return None
     return [Fact(Sign.EXPLAINS, Cause.TEST, "\n".join([cursor.line, *take(cursor, is_indented)]))]
@@ -77,7 +82,7 @@ PARSERS = (
     ),
     Parser(triggers=(r"[).] \.\.\. (?:ok|skipped)",), read=_read_outcome),
     Parser(triggers=(r"Ran [0-9]+ tests? in",), read=_read_total),
-    Parser(triggers=(r"[0-9] tests? (?:failed|altered)",), read=_read_regrtest),
+    Parser(triggers=(r"[0-9] tests? (?:failed|altered)", "FAILURE then SUCCESS"), read=_read_regrtest),
 )
 
 TOOLS = (

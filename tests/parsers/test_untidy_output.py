@@ -1,0 +1,63 @@
+"""Output that other programs have labelled, interrupted or repeated."""
+
+import pytest
+
+from tests.support.logs import EXIT, WORKSPACE, job, places, run, scan
+
+SESSION = "===== test session starts ====="
+SUMMARY = "===== short test summary info ====="
+
+
+def read(*lines):
+    return scan(job(run("./ci", *lines, EXIT)))
+
+
+def failed(*lines):
+    return [diagnostic.test for diagnostic in read(*lines).diagnostics]
+
+
+@pytest.mark.parametrize(
+    ("lines", "place"),
+    [
+        (["[0] src/till.ts(4,2): error TS2322: Wrong type."], ("src/till.ts", 4)),
+        (["npm error src/till.ts(4,2): error TS2322: Wrong type."], ("src/till.ts", 4)),
+        ([f"ERROR in {WORKSPACE}/src/till.ts(4,2):", "TS2322: Wrong type."], ("src/till.ts", 4)),
+        ([f"{WORKSPACE}/bin/till", "  4:1  error  Missing semicolon  semi"], ("bin/till", 4)),
+        ([f"Error:  {WORKSPACE}/src/Till.java:[4,5] not a statement"], ("src/Till.java", 4)),
+        ([f"[09:15:02]: ▸ {WORKSPACE}/Till.swift:4:1: error: expected a type"], ("Till.swift", 4)),
+        (["[deps] CMake Warning at till.cmake:4 (message):", "[deps]   Too old"], ("till.cmake", 4)),
+        (["till/a.go:1: : # shop/till", "till/a.go:4:2: undefined: sum (typecheck)"], ("till/a.go", 4)),
+    ],
+)
+def test_a_diagnostic_is_found_at_its_own_place(lines, place):
+    assert places(read(*lines)) == [place]
+
+
+@pytest.mark.parametrize(
+    ("lines", "test"),
+    [
+        (["opening--- FAIL: TestOpens (0.00s)", "FAIL\tshop\t0.1s"], "shop.TestOpens"),
+        (["Error:  shop.TillTest.opens -- Time elapsed: 0.1 s <<< FAILURE!"], "shop.TillTest.opens"),
+        (["FAIL ./till.test.js", "  ● opens", "", "    stuck"], "till.test.js › opens"),
+        ([SESSION, SUMMARY, "FAILED till tests/a.yml::it opens - stuck"], "till tests/a.yml::it opens"),
+        ([SESSION, "test_till.py::test_opens Fatal Python error: Aborted"], "test_till.py::test_opens"),
+    ],
+)
+def test_a_failed_test_is_found_under_its_own_id(lines, test):
+    assert failed(*lines) == [test]
+
+
+def test_a_banner_in_a_tests_output_does_not_end_it():
+    output = ["===== receipt =====", "till.py:3: error: Quoted by the test  [misc]"]
+    section = ["===== FAILURES =====", "_____ test_opens _____", "E   assert 0", *output]
+    assert failed(SESSION, *section, SUMMARY, "FAILED test_a.py::test_opens") == ["test_a.py::test_opens"]
+
+
+@pytest.mark.parametrize(
+    "annotation", ["##[error]Call to nothing.", "::error file=src/Till.php,line=4::Call to nothing."]
+)
+def test_an_annotation_that_repeats_a_diagnostic_is_not_another(annotation):
+    assert len(read(annotation).diagnostics) == 1
+    assert [each.tool for each in read(annotation, "src/Till.php:4:Call to nothing.").diagnostics] == [
+        "phpstan"
+    ]
