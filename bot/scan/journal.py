@@ -115,7 +115,7 @@ class Journal:
             self._findings.withdraw(value, len(self.steps) - 1)
             for keys in self.step.failed_tests.values():
                 keys.pop(value, None)
-            self.add_fact(Fact(Sign.PASSED_TEST, value), cursor)
+            self.add_fact(Sign.PASSED_TEST, value, "", cursor)
         elif sign is Sign.STOPPED:
             self.step.stopped = True
         elif sign is Sign.VERSION:

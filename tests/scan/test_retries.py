@@ -23,7 +23,7 @@ GOTESTSUM = ["=== FAIL: till TestOpens (0.00s)", "    till_test.go:5: stuck"]
 
 
 def failed(*steps):
-    return [diagnostic.test for diagnostic in scan(job(*steps)).diagnostics]
+    return [diagnostic.test for diagnostic in scan(job(*steps), evidence=False).diagnostics]
 
 
 @pytest.mark.parametrize(
