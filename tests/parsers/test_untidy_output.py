@@ -47,6 +47,12 @@ def test_a_failed_test_is_found_under_its_own_id(lines, test):
     assert failed(*lines) == [test]
 
 
+def test_a_wrapped_message_keeps_its_code_above_a_cut_underline():
+    lines = ["till.py:4: error: Function is missing a type", "annotation  [no-untyped-def]"]
+    (found,) = read(*lines, "    def opens(till, cash...", "    ^~~~~~~~~~~~~~~~~~~~...").diagnostics
+    assert (found.code, found.message) == ("no-untyped-def", "Function is missing a type annotation")
+
+
 def test_a_banner_in_a_tests_output_does_not_end_it():
     output = ["===== receipt =====", "till.py:3: error: Quoted by the test  [misc]"]
     section = ["===== FAILURES =====", "_____ test_opens _____", "E   assert 0", *output]

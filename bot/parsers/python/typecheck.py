@@ -25,7 +25,8 @@ def _take_pretty(cursor: Cursor) -> list[str]:
             break
         lines.append(line)
         if len(lines) > 1 and is_indented(lines[-2]):
-            if not is_carets(line):
+            # A long line is cut, and its underline with it.
+            if not is_carets(line.removesuffix("...")):
                 break
             cursor.consume(len(lines))
             return lines
