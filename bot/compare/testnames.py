@@ -13,6 +13,7 @@ Words = tuple[str, ...]
 
 _EXTENSION = re.compile(r"\.(?:py|rb|php|[cm]?[jt]sx?)(?=::| [>›]|$)")
 _SEPARATOR = re.compile(r"[\s.:/\\>›#$]+")
+_ORDINAL = re.compile(r"(?<=[A-Za-z_])\d{1,9}(?=[-\]])")
 _LEVEL = re.compile(r"::| [>›] |[./#]")
 
 
@@ -36,6 +37,12 @@ def own_name(test: str) -> str:
 
 def parameters(test: str) -> str:
     return _split_parameters(test)[1]
+
+
+def unnumbered(test: str) -> str:
+    """The id without the ordinals in its parameters, as in `test_sum[rows2]`."""
+    name, bracket, rest = test.partition("[")
+    return name + bracket + _ORDINAL.sub("", rest)
 
 
 def module_renames(renames: Mapping[str, str]) -> dict[Words, Words]:

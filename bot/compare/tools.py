@@ -15,6 +15,7 @@ _FATAL_CODE = re.compile(
 )
 _FATAL_MESSAGE = re.compile(
     r"(?i)syntax ?error|parsing error|parse error|no such file or directory|file not found|too many errors"
+    r"|^compilation terminated due to"
     r"|unclosed delimiter|^expected .*(?:before|after|found `)|^'.+' expected$|unterminated"
 )
 # The codes of warnings that -Werror or `deny` made errors. They stop no compiler from finishing the file.
@@ -82,6 +83,11 @@ def quotas(diagnostic: Diagnostic) -> list[tuple[Hashable, int]]:
     if tool == "javac":
         return [((tool, diagnostic.unit, diagnostic.severity), 100)]
     return [(tool, 20)] if tool == "biome" else []
+
+
+def needs_a_clean_file(diagnostic: Diagnostic) -> bool:
+    """Clang seeks unused declarations last, and not after an error, even one that -Werror made."""
+    return diagnostic.tool == "clang" and rule(diagnostic.code).startswith(("-wunused-", "-wunneeded-"))
 
 
 def is_raised_at_run_time(tool: str) -> bool:

@@ -24,7 +24,7 @@ _MAY_BE_VOLATILE = re.compile(
     r"|[/\\](?:tmp|_temp|Temp|folders)|[: =][0-9]{2}"
 )
 _MAY_COUNT = re.compile(r"\b[0-9]")
-_LINE_REFERENCE = re.compile(r"(?P<lead>\blines? |\.[A-Za-z]{1,5}[:(])\d+(?:[:,-]\d+)*")
+_LINE_REFERENCE = re.compile(r"(?:\blines? |(?<![\w./\\-])[\w./\\-]*\.[A-Za-z]{1,5}[:(])\d+(?:[:,-]\d+)*")
 _QUOTED = re.compile(r"(?<!\w)'[^']*'")
 # A number that is quoted, or says which argument, names a thing. Any other counts something.
 _COUNT = re.compile(
@@ -50,8 +50,8 @@ def wording(message: str) -> str:
 
 
 def without_lines(words: str) -> str:
-    """A wording without the line numbers that it mentions."""
-    return _LINE_REFERENCE.sub(r"\g<lead>…", words) if _MAY_COUNT.search(words) else words
+    """A wording without the places that it mentions."""
+    return _LINE_REFERENCE.sub("…", words) if _MAY_COUNT.search(words) else words
 
 
 def without_counts(words: str) -> str:

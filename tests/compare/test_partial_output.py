@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.comparisons import change, code, counts, judge, logged, patch
+from tests.support.comparisons import change, code, counts, failed_test, job, judge, logged, patch
 from tests.support.logs import EXIT, run
 
 TSC = "a.ts(1,14): error TS2322: Type 'string' is not assignable to type 'number'."
@@ -29,6 +29,36 @@ def verdict(script, base, head, *changes):
 def test_an_error_that_ends_the_checking_fixes_nothing(script, old, blocker):
     found = verdict(script, [old, EXIT], [blocker, EXIT])
     assert (found.get("fixed"), found.get("unverified")) == (None, 1)
+
+
+@pytest.mark.parametrize(
+    ("flag", "ending"),
+    [
+        ("-Wunused-function", []),
+        ("-Wshadow", ["fatal error: too many errors emitted, stopping now [-ferror-limit=]"]),
+    ],
+)
+def test_werror_hides_some_of_clangs_later_warnings(flag, ending):
+    base = ["a.c:2:5: warning: early [-Wcomma]", f"a.c:90:5: warning: late [{flag}]", "2 warnings generated."]
+    found = verdict("make", base, ["a.c:2:5: error: early [-Werror,-Wcomma]", *ending, EXIT])
+    assert (found.get("fixed"), found["unchanged"], found["unverified"]) == (None, 1, 1)
+
+
+def test_a_message_that_names_its_own_file_outlasts_a_rename():
+    said = 'shop/{0}.go:5:2: struct field B repeats json tag "till" also at {0}.go:4'
+    rename = change(code(9), code(9), "shop/till.go", to="shop/drawer.go")
+    assert verdict("go vet", [said.format("till")], [said.format("drawer")], rename) == {"unchanged": 1}
+
+
+@pytest.mark.parametrize(
+    ("cases", "expected"), [(("rows1", "rows2"), {"unchanged": 1}), (("1", "2"), {"new": 1, "fixed": 1})]
+)
+def test_a_case_is_followed_when_its_ordinal_changes_but_not_its_value(cases, expected):
+    base, head = (
+        job(failed_test(f"test_a.py::test_sum[{case}]", path="test_a.py", line=8)) for case in cases
+    )
+    edit = change(code(9), ["cases = more", *code(8, start=2)], "test_a.py")
+    assert counts(judge(base, head, patch(edit))) == expected
 
 
 def unchecked(*lines):

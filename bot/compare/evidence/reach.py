@@ -13,7 +13,7 @@ from bot.compare.paths import basename
 from bot.compare.steps import called_at, script_of
 from bot.compare.wording import rule
 from bot.model.jobs import Job
-from bot.model.scan import EVERYTHING, Cause, Diagnostic, Kind, Outcome, Scan
+from bot.model.scan import EVERYTHING, Cause, Diagnostic, Kind, Outcome, Scan, Severity
 
 _LEADING_DOTS = re.compile(r"^(?:\.{0,2}/)+")
 _INCREMENTAL = re.compile(
@@ -146,7 +146,8 @@ class Reach:
         is_fatal, breaks_build = tools.is_fatal(diagnostic), tools.breaks_build(diagnostic)
         if question.edit >= Edit.NEARBY and (is_fatal or breaks_build):
             return None
-        if not is_fatal and tools.fatal_scope(diagnostic.tool, question.path) in self._abandoned:
+        scopes = tools.fatal_scope(diagnostic.tool, question.path), tools.fatal_scope(diagnostic.tool, None)
+        if not is_fatal and not self._abandoned.isdisjoint(scopes):
             return "tool gave up at an error before it got this far"
         if question.edit is Edit.ABSENT or not tools.compiles(diagnostic.tool):
             return None
@@ -162,6 +163,10 @@ class Reach:
     def _counts(self) -> Counter[Hashable]:
         return Counter(group for each in self._diagnostics for group, _ in tools.quotas(each))
 
+    @cached_property
+    def _files_with_errors(self) -> set[str | None]:
+        return {each.path for each in self._diagnostics if each.severity is Severity.ERROR}
+
     def _unlisted(self, question: Question) -> str | None:
         """Why a tool that read the file may not have printed what it holds."""
         diagnostic = question.diagnostic
@@ -169,6 +174,8 @@ class Reach:
             return None
         if any(self._counts[group] == most for group, most in tools.quotas(diagnostic)):
             return "tool reached its limit on how many it prints"
+        if tools.needs_a_clean_file(diagnostic) and question.path in self._files_with_errors:
+            return "compiler stopped at errors that may hide it"
         if tools.is_raised_at_run_time(diagnostic.tool) and self._fails_more(question.asker):
             return "tests failed, perhaps before they got this far"
         return None

@@ -99,6 +99,15 @@ def _match_tests(pool: Pool, forward: Changes, backward: Changes) -> None:
         ]
 
     pool.pair(when_redefined)
+    pool.pair(_when_renumbered)
+
+
+def _when_renumbered(item: Item) -> list[Hashable]:
+    """Runners number the cases that they cannot name, so adding one renames those after it."""
+    if not (item.line and item.changes.lists(item.own_path)):
+        return []
+    message = wording(item.entry.diagnostic.message)
+    return [(item.path, item.line, testnames.unnumbered(_test(item)), message)]
 
 
 def _match_respelt_tests(pool: Pool, forward: Changes) -> None:

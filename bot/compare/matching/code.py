@@ -79,7 +79,9 @@ def _by_fault(olds: list[Item], news: list[Item]) -> Iterator[tuple[Item, Item]]
     candidates = news[:MOST_ON_A_LINE]
     for old in olds[:MOST_ON_A_LINE]:
         said = _after_rename(old)
-        if alike := [new for new in candidates if _restates(said, new)]:
+        if alike := [
+            new for new in candidates if _restates(said, new) or _restates(old.entry.diagnostic, new)
+        ]:
             nearest = min(alike, key=lambda new: distance(said, new.entry.diagnostic))
             candidates.remove(nearest)
             yield old, nearest

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import chain, pairwise
 
 from bot.model.scan import Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, Found, LineParser, Parser, Rank, Sign, Tool, regex
 from bot.parsers.c.codes import split_code
 from bot.parsers.shapes import (
     LABELS,
@@ -202,6 +202,18 @@ PARSERS = (
         ),
         read=read_message,
         rank=Rank.BROAD,
+    ),
+    LineParser(
+        tool="clang",
+        triggers=("errors emitted",),
+        pattern=r"fatal error: (?P<message>too many errors emitted), stopping now.*",
+        severity=Severity.ERROR,
+    ),
+    LineParser(
+        tool="gcc",
+        triggers=("terminated due to -",),
+        pattern=r"(?P<message>compilation terminated due to -\S+)\.",
+        severity=Severity.ERROR,
     ),
     Parser(triggers=(SEVERITY_AFTER_COLON,), read=read_driver_message, rank=Rank.BROAD),
     Parser(
