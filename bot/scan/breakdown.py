@@ -78,9 +78,11 @@ def _recognised(step: StepRecord, tail: list[str], findings: Findings) -> _Reaso
 
 def _with_the_end(quoted: list[str], step: StepRecord, tail: list[str]) -> list[str]:
     """Add the step's last words where it went on long after the errors, which it may have survived."""
-    if step.stopped or len(tail) <= _CLOSING_LINES or not set(quoted).isdisjoint(tail):
+    if step.stopped or len(tail) <= _CLOSING_LINES:
         return quoted
-    return _and_the_end(quoted, tail)
+    closing = tail[-_CLOSING_LINES:]
+    went_on = set(quoted).isdisjoint(closing if symptoms.other_failures(closing) else tail)
+    return _and_the_end(quoted, tail) if went_on else quoted
 
 
 def _and_the_end(quoted: list[str], tail: list[str], room: int = _LEAST_LINES_EACH) -> list[str]:

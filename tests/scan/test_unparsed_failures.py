@@ -54,6 +54,18 @@ def test_network_trouble_is_quoted_with_what_it_broke():
     assert breakdown(run("./serve", *lines, EXIT)).excerpt.split("\n") == lines
 
 
+def test_errors_that_the_step_outlived_are_quoted_with_its_last_failure():
+    copying = [f"copying file {number}" for number in range(60)]
+    found = breakdown(run("./ci", "a.py:1:1: F401 'os' is unused", *copying, "access denied", EXIT))
+    assert "F401" in found.excerpt
+    assert found.excerpt.endswith("access denied")
+
+
+def test_a_hung_test_is_quoted_with_its_stack():
+    stack = ["++++ Timeout ++++", "~~~~ Stack of MainThread (1) ~~~~", '  File "till.py", line 3, in opens']
+    assert breakdown(run("pytest", *stack, EXIT)).excerpt.split("\n") == stack
+
+
 def test_a_linters_warnings_are_not_blamed_for_what_failed_after_them():
     found = breakdown(run("npm run build", *LINT_WARNING, "Error: the shop's key is required", EXIT))
     assert found.cause is Cause.BUILD

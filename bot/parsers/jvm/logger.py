@@ -18,7 +18,7 @@ _LEVEL = regex(r"(?i)(?:\[|^)(?P<word>warn|warning|error|fatal)(?:\]|: )")
 
 def untagged(line: str) -> str:
     """The line as the tool printed it, with its own indent."""
-    return _TAGS.sub("", line) if "[" in line else line
+    return _TAGS.sub("", line) if "[" in line or line.startswith(("Error:", "Warning:")) else line
 
 
 def untagged_ahead(cursor: Cursor) -> Iterator[str]:

@@ -205,7 +205,7 @@ def _read_stop(cursor: Cursor) -> Found | None:
     _session(cursor).stopped = True
     if cursor.line.startswith("!"):
         return [Fact(Sign.STOPPED)]
-    lines = take(cursor, lambda line: line.startswith(("E ", " ")) or _FRAME.fullmatch(line))
+    lines = take(cursor, lambda line: line.startswith(("E ", " ", "~")) or _FRAME.fullmatch(line))
     detail = "\n".join([cursor.line, *lines[1 - EXCERPT_LINES :]])
     return [Fact(Sign.STOPPED), Fact(Sign.EXPLAINS, Cause.TEST, detail)]
 
