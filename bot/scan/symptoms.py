@@ -103,7 +103,7 @@ _VERDICTS = (
         regex(
             r"(?i)\b[1-9]\d* (?:tests?|specs?|scenarios?|examples?) failed|\bsome tests failed|^\s*not ok \d"
             r"|\b(?:tests?|specs?|scenarios?|passed)\b.{0,40}\b[1-9]\d* (?:failed|failures?)\b"
-            r"|^(?:# |\[ )FAIL:? +[1-9]|\*\* TEST FAILED|\([1-9]\d* FAILED\)"
+            r"|^(?:# |\[ )FAIL:? +[1-9]|\*\* TEST FAILED|\([1-9]\d* FAILED\)|^\[ RUN {6}\] "
         ),
     ),
     (Cause.LINT, regex(r"(?i)^Changes not staged for commit|\bnot (?:\w+ )?formatted\b|needs? formatting")),

@@ -48,7 +48,7 @@ ANNOUNCEMENTS = (
         regex(r"(?:#\d+ \[[^\]]+\]|Step \d+/\d+ :) WORKDIR (?P<folder>/\S+)$"),
         _container_folder,
     ),
-    # Turborepo, Lerna and pnpm.
+    # Turborepo, Lerna, pnpm and Yarn.
     Landmark(": cache (?:miss|hit|bypass)", regex(r"(?P<label>\S+:\S+): cache (?:miss|hit|bypass)"), _label),
     Landmark(r": [>$] [@a-z]", regex(r"(?P<label>[@\w][\w/.-]*): (?:> \S+@\S+ |\$ \w)"), _label),
     Landmark(
@@ -56,6 +56,7 @@ ANNOUNCEMENTS = (
         regex(r"(?P<label>(?P<folder>[\w./@-]+) [\w:-]+)\$ "),
         _pnpm_script,
     ),
+    Landmark(r"\]: Process started", regex(r"(?P<label>\[[^\]]+\]): Process started$"), _label),
     Landmark("Attaching to ", regex(r"Attaching to (?P<names>[\w., -]+)$"), _containers),
     # CTest's test numbers, and the times in BuildKit's repeat of a failed command's output.
     Landmark(": Test command: ", regex(r"\d+: Test command: "), _numbers),

@@ -25,6 +25,8 @@ def failed(*lines):
         ([f"{WORKSPACE}/bin/till", "  4:1  error  Missing semicolon  semi"], ("bin/till", 4)),
         ([f"Error:  {WORKSPACE}/src/Till.java:[4,5] not a statement"], ("src/Till.java", 4)),
         ([f"[09:15:02]: ▸ {WORKSPACE}/Till.swift:4:1: error: expected a type"], ("Till.swift", 4)),
+        (["[till]: Process started", "[till]: src/a.ts(4,2): error TS2322: Wrong type."], ("src/a.ts", 4)),
+        (["  1 failing", "  1) opens:", "     at go (webpack://till/./e2e/a.js:4:7)"], ("e2e/a.js", 4)),
         (["[deps] CMake Warning at till.cmake:4 (message):", "[deps]   Too old"], ("till.cmake", 4)),
         (["till/a.go:1: : # shop/till", "till/a.go:4:2: undefined: sum (typecheck)"], ("till/a.go", 4)),
     ],
@@ -38,6 +40,7 @@ def test_a_diagnostic_is_found_at_its_own_place(lines, place):
     [
         (["opening--- FAIL: TestOpens (0.00s)", "FAIL\tshop\t0.1s"], "shop.TestOpens"),
         (["Error:  shop.TillTest.opens -- Time elapsed: 0.1 s <<< FAILURE!"], "shop.TillTest.opens"),
+        (["=" * 70, "opening", "FAIL: test_opens (till.Till)", "-" * 70], "till.Till.test_opens"),
         (["FAIL ./till.test.js", "  ● opens", "", "    stuck"], "till.test.js › opens"),
         ([SESSION, SUMMARY, "FAILED till tests/a.yml::it opens - stuck"], "till tests/a.yml::it opens"),
         ([SESSION, "test_till.py::test_opens Fatal Python error: Aborted"], "test_till.py::test_opens"),
@@ -51,6 +54,15 @@ def test_a_wrapped_message_keeps_its_code_above_a_cut_underline():
     lines = ["till.py:4: error: Function is missing a type", "annotation  [no-untyped-def]"]
     (found,) = read(*lines, "    def opens(till, cash...", "    ^~~~~~~~~~~~~~~~~~~~...").diagnostics
     assert (found.code, found.message) == ("no-untyped-def", "Function is missing a type annotation")
+
+
+@pytest.mark.parametrize(
+    ("title", "code"),
+    [("ruff (F401)", "F401"), ("W0611", "W0611"), ("lint/style/a", "lint/style/a"), ("Lint", None)],
+)
+def test_a_workflow_commands_title_may_name_its_rule(title, code):
+    (found,) = read(f"::error title={title},file=a.py,line=1::{code or ''} Unused import").diagnostics
+    assert (found.code, found.message) == (code, "Unused import")
 
 
 def test_a_banner_in_a_tests_output_does_not_end_it():

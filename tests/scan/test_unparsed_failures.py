@@ -24,6 +24,7 @@ def breakdown(*steps, name="build"):
         ("./configure", "configure: error: zlib is missing", Cause.BUILD),
         ("make check", "# FAIL:  2", Cause.TEST),
         ("./ci", "12 tests, 2 failures", Cause.TEST),
+        ("./ci", "[ RUN      ] Till.Opens", Cause.TEST),
         ("./ci", "12 tests, 0 failures", Cause.OTHER),
         ("./ci", "Changes not staged for commit:", Cause.LINT),
         ("npm run ci", "> shop@1.0.0 lint", Cause.LINT),

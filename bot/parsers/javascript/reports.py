@@ -13,6 +13,7 @@ SCRIPT_FILE = r"\.(?:[cm]?[jt]sx?|vue|svelte|coffee)"
 _FRAME = regex(
     rf" *(?P<lead>at|❯) (?P<where>.+):(?P<line>{NUMBER}):(?P<column>{NUMBER})(?P<closed>\)?)(?: \{{)?"
 )
+_BUNDLED = regex(r"^webpack://[^/]*/")
 _LIBRARY = regex(r"node_modules[\\/]|^node:|^internal[\\/]|^<|^https?:")
 
 
@@ -28,6 +29,7 @@ def own_frame(lines: Iterable[str]) -> Spot:
             path = path.partition(" (")[2]
         elif frame["lead"] == "❯":
             path = path.rpartition(" ")[2]
+        path = _BUNDLED.sub("", path)
         if path and not _LIBRARY.search(path):
             return Spot(path, int(frame["line"]), int(frame["column"]))
     return Spot()

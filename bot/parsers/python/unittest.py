@@ -26,7 +26,11 @@ def _id(found: re.Match[str]) -> str:
 
 def _read_failure(cursor: Cursor) -> Found | None:
     found = _HEADING.fullmatch(cursor.line)
-    if not found or next(cursor.behind(), "") != _RULE:
+    if not found:
+        return None
+    # The tests' own output comes on another stream, and may part a heading from the rule above it.
+    is_underlined = found["name"] and next(cursor.ahead(), "") == "-" * len(_RULE)
+    if not is_underlined and next(cursor.behind(), "") != _RULE:
         return None
     cursor.memory[TESTING] = True
     lines = take(cursor, lambda line: line != _RULE and not _TOTAL.fullmatch(line))
