@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# pip compiles no editable project, and where Python may not write bytecode every start would.
+COMPILE := $(BIN)/python -m compileall -q bot
 
 .PHONY: demo run test lint bench pins
 
@@ -12,7 +14,7 @@ run: .venv/.app
 	@exec $(BIN)/logscan serve
 
 test: .venv/.dev
-	$(BIN)/pytest --quiet --numprocesses 3
+	$(BIN)/pytest --quiet --numprocesses 3 --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -37,8 +39,10 @@ $(BIN)/python:
 
 .venv/.app: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable .
+	@$(COMPILE)
 	@touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable '.[dev]'
+	@$(COMPILE)
 	@touch $@ .venv/.app
