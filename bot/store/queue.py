@@ -105,8 +105,10 @@ class Queue:
 
     async def stop(self, patience: int) -> None:
         """Take no more tasks, and give those that run `patience` seconds. A cancelled one stays stored."""
+        # A worker waits even with nothing running: DBOS may have claimed a task that has not yet reached us.
+        wait = patience + 1 if self._handler else 0
         self._handler = None
-        loop, wait = asyncio.get_running_loop(), patience + 1 if self._running else 0
+        loop = asyncio.get_running_loop()
         # The loop's default executor is DBOS's own, and ends with it.
         threads = ThreadPoolExecutor()
         destroyed = loop.run_in_executor(

@@ -1,4 +1,5 @@
 import asyncio
+import logging
 import time
 from contextlib import asynccontextmanager
 
@@ -195,3 +196,13 @@ async def test_tasks_that_an_earlier_release_queued_are_run(database):
     async with running(database, handler) as queue:
         await drained(queue)
     assert set(handler.started) == {msgspec.json.decode(text, type=Ticket) for text in TICKETS}
+
+
+async def test_a_task_claimed_just_as_the_worker_stops_is_no_error_and_is_kept(database, caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("dbos"), "handlers", [caplog.handler])
+    async with running(database, Handler(blocked=True)) as queue:
+        await queue.put(refresh(1))
+        time.sleep(1.5)  # Holds the loop, so that DBOS's threads claim the task and cannot start it.
+    await asyncio.sleep(0.1)
+    assert [record.message for record in caplog.records if record.levelno >= logging.ERROR] == []
+    assert await TaskTable(database).ids("", ENDED) == []
