@@ -63,8 +63,8 @@ def _read_version(cursor: Cursor) -> Found | None:
 
 PARSERS = (
     Parser(triggers=("> Task :",), read=_read_task, evidence_only=True),
-    # Only these tasks decide whether a line is a diagnostic.
-    Parser(triggers=(r"> Task :[^ \n]*(?:[Kk]otlin|[Tt]est)",), read=_read_task),
+    # Only these tasks, and only when they run, decide whether a line is a diagnostic.
+    Parser(triggers=(r"> Task :[^ \n]*(?:[Kk]otlin|[Tt]est)[^ :\n]* *(?:\n|FAILED)",), read=_read_task),
     Parser(triggers=("BUILD (?:SUCCESS|FAIL)",), read=_read_end),
     Parser(triggers=("What went wrong:",), read=_read_what_went_wrong),
     Parser(triggers=("Welcome to Gradle ",), read=_read_version),

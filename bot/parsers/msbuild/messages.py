@@ -13,7 +13,7 @@ from bot.parsers.shapes import LABELS, NUMBER, SEVERITY_AFTER_COLON, WHOLE_PATH,
 _WARNING = "warning|warnung|avertissement|advertencia|avviso|aviso|предупреждение|警告|경고"
 _ERROR = "error|fehler|erreur|errore|erro|ошибка|错误|エラー|오류"
 # Each word goes without its first letter, which may be a capital.
-_CODE_TRIGGER = "(?:{}|ARNING|RROR) [A-Za-z]+[0-9]".format(
+_CODE_TRIGGER = "(?:{}|ARNING|RROR) [A-Za-z]+[0-9][0-9A-Za-z_.-]* ? ?:".format(
     "|".join(word[1:] for word in f"{_WARNING}|{_ERROR}".split("|"))
 )
 _CANONICAL = regex(
