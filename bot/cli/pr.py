@@ -78,7 +78,7 @@ async def _report(api: str, token: str, target: Target, progress: Callable[[str]
         pull = await github.pull(target.number)
         inquiry = Inquiry(github=github, pull=pull, memory=BriefMemory(), scanner=scanner, progress=progress)
         await configure(inquiry)
-        return (await assess(inquiry, await head_runs(inquiry))).report
+        return (await assess(inquiry, await head_runs(inquiry, thorough=True))).report
 
 
 def _token(api: str) -> str:

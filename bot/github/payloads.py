@@ -36,8 +36,10 @@ def pull(data: Json) -> Pull:
 
 def run(data: Json, repo_id: int) -> Run:
     head_repo = data.get("head_repository") or {}
-    # The list can hold pull requests that live in forks, whose numbers mean nothing here.
-    pulls = [p for p in data.get("pull_requests") or () if p and p["base"]["repo"]["id"] == repo_id]
+    # The list goes by the branch's name too, so a fork's run can list the pull request of a namesake.
+    listed = data.get("pull_requests") if head_repo.get("id") in (None, repo_id) else None
+    # It can also hold pull requests that live in forks, whose numbers mean nothing here.
+    pulls = [p for p in listed or () if p and _base_repo_id(p) == repo_id]
     return Run(
         id=data["id"],
         attempt=data.get("run_attempt") or 1,
@@ -56,6 +58,10 @@ def run(data: Json, repo_id: int) -> Run:
     )
 
 
+def _base_repo_id(pull: Json) -> int | None:
+    return ((pull.get("base") or {}).get("repo") or {}).get("id")
+
+
 def job(data: Json) -> ListedJob:
     return ListedJob(
         id=data["id"],
@@ -67,6 +73,7 @@ def job(data: Json) -> ListedJob:
         completed_at=seconds(data.get("completed_at")),
         had_runner=bool(data.get("runner_name") or data.get("steps")),
         asked_for_runner=data.get("labels") != [],
+        names_runner=bool(data.get("runner_name")),
     )
 
 

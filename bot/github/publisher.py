@@ -19,6 +19,9 @@ class Publisher:
     async def comments(self, number: int) -> list[Comment]:
         return [payloads.comment(item) for item in await self._calls.items(f"/issues/{number}/comments")]
 
+    async def comment(self, comment_id: int) -> Comment:
+        return payloads.comment(await self._calls.get(f"/issues/comments/{comment_id}"))
+
     async def create_comment(self, number: int, body: str) -> int:
         return int((await self._calls.post(f"/issues/{number}/comments", {"body": body}))["id"])
 

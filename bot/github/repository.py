@@ -16,6 +16,7 @@ from bot.model.patch import Patch
 _COMPARE_FILES = 300
 _PULL_FILES = 3000
 _SMALL_PAGE = 30
+_LATEST_RUNS = 50
 
 
 class Repository:
@@ -48,7 +49,7 @@ class Repository:
 
     async def parents(self, commit: str) -> dict[str, tuple[str, ...]]:
         """The parents of a commit and of its latest ancestors."""
-        found = await self.calls.get("/commits", sha=commit, per_page=PAGE)
+        found = await self.calls.items("/commits", most=PAGE, sha=commit)
         return {item["sha"]: tuple(parent["sha"] for parent in item["parents"]) for item in found}
 
     async def tree(self, commit: str) -> frozenset[str] | None:
@@ -84,6 +85,13 @@ class Repository:
 
     async def runs_of_commit(self, commit: str, repo_id: int) -> list[Run]:
         found = await self.calls.items("/actions/runs", "workflow_runs", most=500, head_sha=commit)
+        return [payloads.run(item, repo_id) for item in found if item["head_sha"] == commit]
+
+    async def latest_runs(self, repo_id: int) -> list[Run]:
+        """With no filter, so not from the search index, which can lag by days."""
+        found = await self.calls.items(
+            "/actions/runs", "workflow_runs", most=_LATEST_RUNS, per_page=_LATEST_RUNS
+        )
         return [payloads.run(item, repo_id) for item in found]
 
     async def pushes(self, workflow_id: int, branch: str, repo_id: int, *, most: int) -> list[Run]:

@@ -196,8 +196,9 @@ class Transport(GitHubAPI):
         if response.status not in REDIRECTS:
             return None
         target = location(response)
-        # Enterprise Server serves signed downloads from the API's own host, outside the API's path.
-        is_signed = download and not target.path.startswith(URL(self.base_url).path)
+        # Enterprise Server, or a proxy, serves signed downloads from the API's own host, by another path.
+        root = URL(self.base_url).path.rstrip("/")
+        is_signed = download and not target.path.startswith((f"{root}/repos/", f"{root}/repositories/"))
         return target if self._is_api(target) and not is_signed else None
 
     async def _failure(self, response: aiohttp.ClientResponse, renewed: bool) -> Exception:

@@ -1,4 +1,4 @@
-"""What GitHub says of a repository. `Repo`, `Run` and `Listing` are stored, so they are a stored format."""
+"""What GitHub says of a repository. `Repo`, `Run`, `Listing` and `CheckRun` are a stored format."""
 
 from dataclasses import dataclass
 
@@ -64,8 +64,9 @@ class ListedJob:
     conclusion: str | None
     started_at: float | None
     completed_at: float | None
-    had_runner: bool
+    had_runner: bool  # It names one, or lists steps.
     asked_for_runner: bool
+    names_runner: bool = True
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

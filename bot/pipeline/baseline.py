@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.compare.pairing import pair_names
 from bot.model.jobs import Job, Pair
 from bot.model.scan import Kind, Outcome
 from bot.pipeline.builds import Build
+from bot.pipeline.endings import with_endings
 from bot.pipeline.inquiry import Inquiry
 from bot.pipeline.lineage import BaseRuns, Candidate, Kinship
 from bot.pipeline.roster import Seat
@@ -25,7 +26,7 @@ class Match:
     @property
     def pair(self) -> Pair:
         head, base = (side.job if side else None for side in (self.head, self.base))
-        return Pair(head=head, base=base, why_alone=self.why_alone)
+        return with_endings(Pair(head=head, base=base, why_alone=self.why_alone))
 
 
 async def match_jobs(
@@ -47,6 +48,7 @@ class _Search:
     def __init__(self, inquiry: Inquiry, build: Build, head: Sequence[Result]) -> None:
         self._inquiry = inquiry
         self._build = build
+        self._workflow = head[0].run.workflow
         self._jobs = [result for result in head if result.seat]
         self._holders = [result for result in head if not result.seat]
         self._found: dict[int, Match] = {}  # By index in `_jobs`.
@@ -107,18 +109,23 @@ class _Search:
         partners = self._partners(roster.seats, by_likeness=is_kin)
         better = {index: seat for index, seat in partners.items() if self._improves(index, seat)}
         if is_kin and self._whole is None and self._did_its_work(roster):
-            results = await read_run(self._inquiry, roster, is_head=False)
+            results = await self._read(roster)
             paired = {seat.key for seat in partners.values()}
             self._whole = candidate
             self._unpaired = [each for each in results if not (each.seat and each.seat.key in paired)]
         else:
-            results = await read_run(self._inquiry, roster, list(better.values()), is_head=False)
+            results = await self._read(roster, list(better.values()))
         read = {result.seat.key: result for result in results if result.seat}
         for index, seat in better.items():
             head = self._jobs[index]
             self._found[index] = Match(build=self._build, head=head, base=read[seat.key], source=candidate)
             if seat.finished:
                 self._finished.add(index)
+
+    async def _read(self, roster: Roster, only: Sequence[Seat] | None = None) -> list[Result]:
+        """Under the head's name for the workflow, which a rename or `run-name` makes differ."""
+        results = await read_run(self._inquiry, roster, only, is_head=False)
+        return [replace(each, job=replace(each.job, workflow=self._workflow)) for each in results]
 
     def _partners(self, seats: Sequence[Seat], *, by_likeness: bool) -> dict[int, Seat]:
         names = [result.job.name for result in self._jobs]

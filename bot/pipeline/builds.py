@@ -65,5 +65,11 @@ async def _is_on_base_branch(inquiry: Inquiry, base_runs: BaseRuns, commit: str)
         return True
     if any(run.event == "push" and run.branch == pull.base_branch for run in await base_runs.at(commit)):
         return True
-    compared = await inquiry.compare(pull.base_branch, commit)
-    return compared is not None and compared.merge_base == commit
+    if compared := await inquiry.compare(pull.base_branch, commit):
+        return compared.merge_base == commit
+    # The branch is renamed or gone. The commit must be in line with one that it had, and not the head's own.
+    known = await inquiry.compare(pull.base_hint, commit)
+    if known is None or known.merge_base != pull.base_hint:
+        return known is not None and known.merge_base == commit
+    fork = await inquiry.compare(commit, pull.head)
+    return fork is not None and fork.merge_base != commit

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
+from bot.github.errors import RefusedError
 from bot.github.publisher import ANNOTATIONS_PER_REQUEST, Publisher
 from bot.model.check import CheckAnnotation, CheckOutput
-from bot.model.github import CheckRun
+from bot.model.github import CheckRun, Pull
 from bot.model.jobs import Annotation
 from bot.pipeline.inquiry import Inquiry
 
@@ -27,10 +29,21 @@ def still_to_add(
 
 
 async def write_check(inquiry: Inquiry, app_id: str, output: CheckOutput) -> None:
-    publisher, pull = Publisher(inquiry.github), inquiry.pull
-    # Two pull requests on one commit can have different verdicts.
-    ours = [r for r in await publisher.check_runs(pull.head, app_id) if r.external_id == str(pull.number)]
-    existing = max(ours, key=lambda run: run.id, default=None)
+    publisher = Publisher(inquiry.github)
+    existing = await _find(inquiry, publisher, app_id)
+    try:
+        await _write(inquiry, publisher, existing, output)
+    except RefusedError as error:
+        if existing is None or error.status != 404:
+            raise
+        # GitHub deletes check runs when it does their logs, which can be before we forget them.
+        await _write(inquiry, publisher, None, output)
+
+
+async def _write(
+    inquiry: Inquiry, publisher: Publisher, existing: CheckRun | None, output: CheckOutput
+) -> None:
+    pull = inquiry.pull
     missing = await _missing_from(inquiry, existing, output) if existing else None
     if existing is None or missing is None:
         first, *batches = _batches(output.annotations)
@@ -42,7 +55,26 @@ async def write_check(inquiry: Inquiry, app_id: str, output: CheckOutput) -> Non
         return
     for batch in batches:
         await publisher.edit_check(check_id, output, batch)
-    await inquiry.cache.keep({_key(check_id): output.annotations})
+    written = CheckRun(
+        id=check_id,
+        external_id=str(pull.number),
+        conclusion=output.conclusion,
+        title=output.title,
+        summary=output.summary,
+        has_annotations=bool(output.annotations),
+    )
+    await inquiry.cache.keep({_key(check_id): output.annotations, _latest_key(pull): written})
+
+
+async def _find(inquiry: Inquiry, publisher: Publisher, app_id: str) -> CheckRun | None:
+    """What was last written stands in where GitHub's list is refused or lags."""
+    pull, listed = inquiry.pull, []
+    with suppress(RefusedError):
+        listed = await publisher.check_runs(pull.head, app_id)
+    # Two pull requests on one commit can have different verdicts.
+    ours = [run for run in listed if run.external_id == str(pull.number)]
+    remembered = (await inquiry.cache.recall([_latest_key(pull)], CheckRun)).all.values()
+    return max([*ours, *remembered], key=lambda run: run.id, default=None)
 
 
 async def _missing_from(
@@ -60,6 +92,10 @@ async def _missing_from(
 
 def _key(check_id: int) -> str:
     return f"check/{check_id}"
+
+
+def _latest_key(pull: Pull) -> str:
+    return f"check/{pull.number}/{pull.head}"
 
 
 def _identity(annotation: Annotation | CheckAnnotation) -> tuple[object, ...]:

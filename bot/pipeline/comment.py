@@ -52,6 +52,10 @@ class CommentKeeper:
             if not self._ours:
                 await asyncio.sleep(pause)
                 self._ours = await self._list_ours()
+        if not self._ours and self._state.comment_id:
+            # The list lags, or the comment was deleted, which the next edit then finds out.
+            with suppress(RefusedError):
+                self._ours = [await self._publisher.comment(self._state.comment_id)]
 
     @property
     def body(self) -> str:
@@ -88,6 +92,8 @@ class CommentKeeper:
 
     async def _is_ours(self, comment: Comment) -> bool:
         """Anyone can paste the marker, and so can another App."""
+        if comment.id == self._state.comment_id:
+            return True
         if comment.app_id is not None:
             return comment.app_id == self._app.id
         return comment.bot_login is not None and comment.bot_login == await self._app.login()

@@ -91,7 +91,8 @@ class _LogFetch:
     async def _alone(self, seat: Seat) -> None:
         inquiry = self._inquiry
         if self._unread >= (_FEW if seat.outcome is Outcome.CANCELLED else _MANY):
-            self._problems[seat.key] = "its log was not asked for, after so many others were missing"
+            skipped = "its log was not asked for, after so many others were missing"
+            self._problems[seat.key] = skipped if seat.job.had_runner else None
             return
         try:
             async with inquiry.scanner.spool() as path:
@@ -109,8 +110,9 @@ class _LogFetch:
     def _why_unread(self, seat: Seat, error: Exception) -> str | None:
         """None for a job that no runner took, which has no log to miss."""
         if isinstance(error, RefusedError) and error.status == 404:
-            if not seat.job.had_runner:
-                return None
-            if seat.finished:
+            job = seat.job
+            if job.had_runner and seat.finished:
                 self._inquiry.met(Trouble.LATE)
+            if not job.had_runner or (seat.outcome is Outcome.FAILED and not job.names_runner):
+                return None
         return f"its log {explain(error, self._inquiry)}"

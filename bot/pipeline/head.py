@@ -27,9 +27,10 @@ class Workflow:
     blocked: Note | None = None
 
 
-async def head_runs(inquiry: Inquiry) -> list[Run]:
+async def head_runs(inquiry: Inquiry, *, thorough: bool = False) -> list[Run]:
     """The newest first."""
-    return [run for run in await runs_of_commit(inquiry, inquiry.pull.head) if concerns(run, inquiry.pull)]
+    runs = await runs_of_commit(inquiry, inquiry.pull.head, thorough=thorough)
+    return [run for run in runs if concerns(run, inquiry.pull)]
 
 
 def concerns(run: Run, pull: Pull) -> bool:

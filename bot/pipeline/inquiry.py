@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from hashlib import sha256
@@ -10,7 +11,7 @@ from typing import TypeVar
 from bot import scan
 from bot.github.errors import RefusedError, UnavailableError
 from bot.github.repository import Repository
-from bot.model.github import Compared, Pull
+from bot.model.github import Compared, Pull, Run
 from bot.model.scan import ScanOptions
 from bot.model.verdict import Note
 from bot.pipeline.memory import Cache, Memory
@@ -48,6 +49,7 @@ class Inquiry:
     trouble: Trouble = Trouble.NONE
     awaits_base: bool = False
     _compared: dict[tuple[str, str], Compared | None] = field(default_factory=dict)
+    _latest_runs: list[Run] | None = None
 
     @property
     def cache(self) -> Cache:
@@ -74,6 +76,14 @@ class Inquiry:
         except UnavailableError:
             self.met(Trouble.FAULT)
             return None
+
+    async def latest_runs(self) -> list[Run]:
+        """The repository's, for when a filtered list may lack one. Asked once, and never waited for."""
+        if self._latest_runs is None:
+            self._latest_runs = []
+            with suppress(RefusedError, UnavailableError):
+                self._latest_runs = await self.github.latest_runs(self.pull.repo_id)
+        return self._latest_runs
 
     async def compare(self, base: str, head: str) -> Compared | None:
         """Asked of GitHub once. None where it will not say."""

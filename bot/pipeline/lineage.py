@@ -63,6 +63,7 @@ class BaseRuns:
     async def candidates(self, workflow_id: int, commit: str) -> AsyncGenerator[Candidate, None]:
         """Runs that could be the baseline for a build on `commit`, the best first."""
         here = [run for run in await self.at(commit) if run.workflow_id == workflow_id]
+        here = here or await self._unindexed(workflow_id, [commit])
         for run in here[:_MOST_RUNS]:
             yield Candidate(run=run, commit=commit, distance=0)
         line = await self.line(commit)
@@ -76,6 +77,11 @@ class BaseRuns:
                 yield Candidate(run=run, commit=each, distance=distance, kinship=Kinship.OTHER_WORKFLOW)
             for run in await self._of_pull_that_made(each, workflow_id):
                 yield Candidate(run=run, commit=each, distance=distance, kinship=Kinship.PULL_REQUEST)
+
+    async def _unindexed(self, workflow_id: int, commits: Collection[str]) -> list[Run]:
+        """A run that no webhook told of can be missing from every filtered list."""
+        latest = await self._inquiry.latest_runs()
+        return self._fit(run for run in latest if run.workflow_id == workflow_id and run.commit in commits)
 
     async def _of_other_workflows(self, commit: str) -> list[Run]:
         """A workflow that the head runs too has its own counterpart there, whatever its jobs are named."""
@@ -95,6 +101,7 @@ class BaseRuns:
             listed = [run for run in latest if run.commit in ancestors]
             if listed or len(latest) < most:
                 break
+        listed += await self._unindexed(workflow_id, ancestors)
         noted = [
             run for run in self._fit(await inquiry.memory.runs(ancestors)) if run.workflow_id == workflow_id
         ]

@@ -65,7 +65,8 @@ async def _update(inquiry: Inquiry, orders: Orders, comment: CommentKeeper, app_
     await orders.acknowledge()
     inquiry.fresh_since = orders.rerun_asked_at
     must_speak = comment.may_exist or orders.need_a_comment
-    runs = await head_runs(inquiry) if inquiry.pull.is_open or must_speak else []
+    is_rerun = bool(inquiry.fresh_since)
+    runs = await head_runs(inquiry, thorough=is_rerun) if inquiry.pull.is_open or must_speak else []
     if not must_speak and not any(map(settled, runs)):
         return Refreshed(waiting=bool(runs))
 

@@ -54,11 +54,11 @@ class Seat:
         return (self.job.started_at or 0) <= moment <= (self.job.completed_at or 0)
 
 
-def seat_jobs(run: Run, jobs: Iterable[ListedJob]) -> list[Seat]:
+def seat_jobs(run: Run, jobs: Sequence[ListedJob]) -> list[Seat]:
     """Each job's latest execution, as of the run's attempt."""
     attempts: dict[int, list[ListedJob]] = defaultdict(list)
-    for job in sorted(jobs, key=lambda job: job.id):
-        if not _is_mere_check(job) and not (run.rerunning and job.attempt > run.attempt):
+    for job in sorted(_without_checks(run, jobs), key=lambda job: job.id):
+        if not (run.rerunning and job.attempt > run.attempt):
             attempts[job.attempt].append(job)
     latest: dict[tuple[str, int], Seat] = {}
     for attempt in sorted(attempts):
@@ -66,7 +66,8 @@ def seat_jobs(run: Run, jobs: Iterable[ListedJob]) -> list[Seat]:
         for job in attempts[attempt]:
             slot = (job.name, seen[job.name])
             seen[job.name] += 1
-            key = f"{run.id}/{job.started_at}/{job.conclusion}/{slot[1]}/{job.name}"
+            start = job.id if job.started_at is None else job.started_at
+            key = f"{run.id}/{start}/{job.conclusion}/{slot[1]}/{job.name}"
             earlier: tuple[Seat, ...] = ()
             if before := latest.get(slot):
                 was_rerun = before.key != key and before.ran
@@ -75,10 +76,21 @@ def seat_jobs(run: Run, jobs: Iterable[ListedJob]) -> list[Seat]:
     return list(latest.values())
 
 
-def _is_mere_check(job: ListedJob) -> bool:
-    """A check run that a workflow made, such as a test reporter's. GitHub lists those among the jobs."""
-    is_stopped = job.conclusion in ("cancelled", "skipped")
-    return not job.had_runner and not job.asked_for_runner and not is_stopped
+def _without_checks(run: Run, listed: Sequence[ListedJob]) -> Sequence[ListedJob]:
+    """GitHub lists among the jobs the check runs that a workflow made, such as a test reporter's."""
+    passed = run.conclusion == "success" and any(job.conclusion == "success" for job in listed)
+    jobs = [job for job in listed if not _is_mere_check(job, run_passed=passed)]
+    if run.conclusion not in ("success", "failure") or any(job.asked_for_runner for job in listed):
+        return jobs
+    # A job that names a group of runners has no labels either. Some job must have ended as the run did.
+    alike = [job for job in listed if job.conclusion == run.conclusion]
+    return listed if alike and not any(job.had_runner for job in alike) else jobs
+
+
+def _is_mere_check(job: ListedJob, *, run_passed: bool) -> bool:
+    if job.had_runner or job.conclusion in ("cancelled", "skipped"):
+        return False
+    return not job.asked_for_runner or (run_passed and job.conclusion == "failure")
 
 
 def owners_of(uploads: Mapping[str, frozenset[int]]) -> dict[int, str]:

@@ -35,14 +35,17 @@ class Result:
     job: Job
 
 
-async def runs_of_commit(inquiry: Inquiry, commit: str) -> list[Run]:
+async def runs_of_commit(inquiry: Inquiry, commit: str, *, thorough: bool = False) -> list[Run]:
+    """`thorough` spends a request on the runs that neither the search index nor a webhook told of."""
     listed = await inquiry.github.runs_of_commit(commit, inquiry.pull.repo_id)
+    if thorough:
+        listed += [run for run in await inquiry.latest_runs() if run.commit == commit]
     return await reconcile(inquiry, listed, await inquiry.memory.runs([commit]))
 
 
 async def reconcile(inquiry: Inquiry, listed: Iterable[Run], noted: Iterable[Run]) -> list[Run]:
     """GitHub's lists lag, so a run that a webhook told more of is fetched by its id. Newest first."""
-    runs = {run.id: run for run in listed}
+    runs = {run.id: run for run in sorted(listed, key=lambda run: run.progress)}
     for run in noted:
         if run.id not in runs or runs[run.id].progress < run.progress:
             try:
@@ -70,7 +73,8 @@ async def list_run(inquiry: Inquiry, run: Run, *, trust_cache: bool) -> Roster |
     listing = listing or await _fetch_listing(inquiry, run) or known.all.get(key)
     if listing is None:
         return None
-    is_final = listing.artifacts is not None and all(job.conclusion for job in listing.jobs)
+    has_ended = bool(listing.jobs) and all(job.conclusion for job in listing.jobs)
+    is_final = has_ended and listing.artifacts is not None
     if is_final and listing != known.fresh.get(key):
         await inquiry.cache.keep({key: listing})
         if not run.rerunning:
@@ -136,7 +140,7 @@ def _job(run: Run, seat: Seat, logs: Mapping[str, ScannedFile]) -> Job:
         outcome=seat.outcome,
         scan=log.scan if log else None,
         problem=log.problem if log else None,
-        had_runner=seat.job.had_runner or bool(log and log.scan),
+        had_runner=bool(log.scan or log.problem) if log else seat.job.had_runner,
         earlier=tuple(_job(run, earlier, logs) for earlier in seat.earlier),
     )
 

@@ -20,6 +20,7 @@ from bot.store.queue import Queue
 log = structlog.get_logger()
 # So many commands past the limit are refused in words. A refusal costs writes too, so the rest are dropped.
 _FLOOD_REFUSALS = 5
+_FIRST_LOOK_SECONDS = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,10 +58,15 @@ class Intake:
         history = History(self.database, repo)
         known = await history.runs([run.commit])
         await history.note_run(run)
-        is_news = all(each.progress < run.progress for each in known if each.id == run.id)
-        if not (is_news and any(each.finished for each in known)):
+        if any(each.progress >= run.progress for each in known if each.id == run.id):
             return []
-        return [Refresh(repo=repo, pull=pull) for pull in await history.pulls_at(run.commit)]
+        refreshes = [Refresh(repo=repo, pull=pull) for pull in await history.pulls_at(run.commit)]
+        if any(each.finished for each in known):
+            return [*refreshes]
+        # A pull request's own event comes before its runs exist, and their ends may never be sent.
+        for task in refreshes:
+            await self.queue.put(Ticket(task=task, delivery=self.delivery, looks=1), _FIRST_LOOK_SECONDS)
+        return []
 
     async def _commands(self, event: Commented) -> list[Order]:
         if PREFIX not in event.body.lower():

@@ -86,3 +86,12 @@ async def test_a_run_whose_end_is_never_delivered_is_found_by_a_second_look(serv
     assert counts(pull)["pending_runs"] == 1
     slow.finish()
     await hurry_until(server, pull.repo, lambda: staged.is_right)
+
+
+async def test_a_lone_run_whose_end_is_never_delivered_is_found_from_its_start(server, owner):
+    pull = project(server.github, f"{owner}/lone").pull_request({"README.md": "Lone\n"})
+    await server.hear(pull.opened())
+    run = pull.run([job("lint", step("make lint"))], finished=False)
+    await server.hear(run.requested())
+    run.finish()
+    await hurry_until(server, pull.repo, lambda: pull.app_comments)

@@ -5,8 +5,8 @@ from bot.model.scan import Outcome
 from bot.pipeline.roster import cancelled_together, current_artifacts, likeliest_timeouts, seat_jobs
 
 
-def run(attempt=1, rerunning=False):
-    nameless = dict.fromkeys(("branch", "head_repo_id", "head_owner", "conclusion"))
+def run(attempt=1, rerunning=False, conclusion=None):
+    nameless = dict.fromkeys(("branch", "head_repo_id", "head_owner")) | {"conclusion": conclusion}
     known = {"workflow_id": 1, "workflow": "CI", "path": "", "event": "push", "commit": "c", "created_at": 0}
     return Run(id=7, attempt=attempt, rerunning=rerunning, finished=True, **known, **nameless)
 
@@ -46,6 +46,27 @@ def test_a_conclusion_gives_the_outcome_and_whether_there_may_be_a_log(conclusio
 @pytest.mark.parametrize(("conclusion", "seats"), [("success", 0), ("failure", 0), ("cancelled", 1)])
 def test_what_neither_had_nor_asked_for_a_runner_is_a_job_only_if_it_was_stopped(conclusion, seats):
     assert len(seat_jobs(run(), [listed("report", conclusion, runner=False, labels=False)])) == seats
+
+
+@pytest.mark.parametrize(
+    ("ended", "others", "labels", "is_job"),
+    [
+        pytest.param("success", [listed("build")], True, False, id="a job's failure would fail the run"),
+        pytest.param("failure", [listed("build")], True, True, id="it asked for a runner"),
+        pytest.param("failure", [listed("build")], False, False, id="only it has no labels"),
+        pytest.param("failure", [listed("build", labels=False)], False, True, id="nothing else failed"),
+        pytest.param("failure", [listed("build", "failure", labels=False)], False, False, id="another did"),
+        pytest.param("startup_failure", [], False, False, id="the run never began"),
+    ],
+)
+def test_the_runs_conclusion_tells_whether_a_failure_with_no_runner_is_a_jobs(ended, others, labels, is_job):
+    jobs = [*others, listed("doubtful", "failure", runner=False, labels=labels)]
+    assert ("doubtful" in [seat.name for seat in seat_jobs(run(conclusion=ended), jobs)]) is is_job
+
+
+def test_executions_with_no_start_time_are_not_taken_for_each_other():
+    jobs = [listed("build", span=(None, None), attempt=number, id=number) for number in (1, 2)]
+    assert seat_jobs(run(), jobs[:1])[0].key != seat_jobs(run(2), jobs)[0].key
 
 
 FIRST = [listed("lint", span=(0, 60), id=1), listed("test", "failure", (0, 30), id=2)]

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from bot.model.github import Listing, Run
+from bot.model.github import CheckRun, Listing, Run
 from bot.model.jobs import Annotation, Artifact, ScannedFile
 from bot.model.tasks import Order, Ticket
 from bot.model.verdict import Acceptance
@@ -22,6 +22,8 @@ _LISTING = """{"jobs": [{"id": 66, "attempt": 1, "name": "build", "url": "https:
     "conclusion": "failure", "started_at": 1767607201.0, "completed_at": 1767607250.0, "had_runner": true,
     "asked_for_runner": true}],
   "artifacts": [{"id": 77, "name": "reports", "size": 812, "expired": false, "created_at": 1767607249.0}]}"""
+_CHECK = """{"id": 88, "external_id": "7", "conclusion": "success", "title": "1 fixed", "summary": "s",
+  "has_annotations": false}"""
 _FILE = """{"name": "job.log", "problem": null, "scan": {
   "diagnostics": [{"tool": "gcc", "kind": "code", "severity": "error", "code": "-Wunused-variable",
     "message": "unused variable 'n'", "path": "src/io.c", "line": 12, "column": 7, "test": null,
@@ -46,6 +48,7 @@ RECORDS = [
     (Order, _ORDER),
     (Acceptance, '{"target": "E501", "user": "maintainer", "reason": "generated"}'),
     (Listing, _LISTING),
+    (CheckRun, _CHECK),
     (ScannedFile, _FILE),
     (Artifact, f'{{"name": "reports", "files": [{_FILE}], "problem": null}}'),
     (

@@ -1,0 +1,86 @@
+"""GitHub's lists lag, and its replies can say less than they usually do."""
+
+import json
+from dataclasses import replace
+
+from bot.demo import Fault, job
+from bot.demo.payloads import actions
+from tests.support.server import counts, logscan, summary
+from tests.support.stored_tasks import hurry_until
+from tests.support.stories import B, base_ci, compiled, merge_of, pull_ci, quiet, text, with_unused, writes
+
+ONE_NEW = {"new": 1, "unchanged": 1}
+
+
+async def test_runs_that_neither_a_webhook_nor_the_search_index_told_of_are_found(server, repo):
+    base_ci(repo, hidden=True)
+    pull = repo.pull_request(with_unused("fresh"))
+    pull_ci(pull, hidden=True)
+    await server.hear(pull.say("author", "/logscan rerun"))
+    assert counts(pull) == ONE_NEW
+    settings = {"LOGSCAN_GITHUB_API_URL": server.github.api_url, "GH_TOKEN": server.github.personal_token()}
+    done = await logscan("pr", pull.url, "--format", "json", **settings)
+    assert len(json.loads(done.stdout)["new"]) == 1
+
+
+async def test_a_forks_run_that_lists_its_namesakes_pull_request_finds_its_own(server, repo, pull):
+    forked = repo.pull_request(with_unused("other"), fork="contributor")
+    event = pull_ci(forked).completed()
+    event.payload["workflow_run"]["pull_requests"] = [
+        {"number": pull.number, "base": {"repo": {"id": repo.id}}}
+    ]
+    await server.hear(event)
+    assert (counts(forked), pull.app_comments) == (ONE_NEW, [])
+
+
+async def test_a_listed_pull_request_that_names_no_repository_is_looked_up(server, pull):
+    event = pull_ci(pull).completed()
+    event.payload["workflow_run"]["pull_requests"] = [None, {"number": pull.number}]
+    await server.hear(event)
+    assert counts(pull) == ONE_NEW
+
+
+async def test_the_commit_built_on_counts_when_its_branch_cannot_be_compared(server, repo, pull):
+    nearest = base_ci(repo, repo.commit("main", {B: "int theirs;\n"}))
+    repo.commit("main", {"README.md": "Demo\n"})
+    server.github.fail(Fault.NOT_FOUND, "/compare/main...*", installation=repo.installation.id, rate=1)
+    await server.hear(pull_ci(pull).completed())
+    assert (counts(pull), summary(pull)["base"]) == ({"new": 1, "unchanged": 2}, nearest.trigger.head.sha)
+
+
+async def test_lists_that_lack_the_comment_and_the_check_run_cause_no_write(server, repo, commented):
+    before = writes(server, repo)
+    server.github.fail(Fault.LAGGING_COMMENTS, installation=repo.installation.id, rate=1)
+    server.github.fail(
+        Fault.NOT_FOUND, "/check-runs", method="GET", installation=repo.installation.id, rate=1
+    )
+    await server.hear(commented.opened())
+    assert writes(server, repo) == before
+    await server.hear(commented.say("maintainer", "/logscan rerun"))
+    assert writes(server, repo)[-1].path.endswith(f"/check-runs/{commented.check_runs[0].id}")
+
+
+async def test_a_check_run_that_is_gone_is_made_again(server, repo, commented):
+    server.github.fail(Fault.NOT_FOUND, "/check-runs/*", method="PATCH", installation=repo.installation.id)
+    await server.hear(commented.say("maintainer", "/logscan rerun"))
+    assert len(commented.check_runs) == 2
+
+
+async def test_logs_that_lack_the_closing_lines_on_both_sides_are_whole(server, repo):
+    def unclosed(files):
+        opening = "Complete job name: build\n##[group]Run make\nmake\nshell: /usr/bin/bash\n##[endgroup]\n"
+        return [job("build", log=opening + compiled(files))]
+
+    repo.run(jobs=unclosed(repo.tip.files))
+    pull = repo.pull_request(with_unused("fresh"))
+    await server.hear(pull.run(unclosed(merge_of(pull))).completed())
+    assert counts(pull) == ONE_NEW
+
+
+async def test_a_failed_job_that_lists_steps_but_no_runner_is_infrastructure(server, pull, monkeypatch):
+    whole = actions.job
+    monkeypatch.setattr(actions, "job", lambda subject: whole(subject) | {"runner_name": None})
+    lost = replace(quiet("build", ending="lost_runner"), annotations=())
+    await server.hear(pull.run([lost]).completed())
+    await hurry_until(server, pull.repo, lambda: pull.app_comments)
+    assert "No runner took the job" in text(pull)
