@@ -15,13 +15,14 @@ _WRAPPERS = (
     r" {0,5}\d{1,3}(?::\d{1,3})?>(?![>=])",  # An MSBuild node.
     r"\[INFO\] \[std(?:err|out)\](?: |$)",  # Rustwide, which builds for docs.rs and Crater.
     r"\[[A-Z]{4,9}\] \[(?:system\.(?:err|out)|org\.gradle\.[\w.]++)\](?: |$)",  # Gradle with --debug.
+    r"(?:\d{1,9}|\d\d:\d\d) ++(?=\[(?:INFO|WARNING|ERROR)\])",  # Maven, when it is told to show the time.
     r"C/C\+\+:(?: |$)",  # Gradle's Android plugin.
     r" {0,8}\[(?:javac|javadoc|exec|apply|java|cc|scalac|kotlinc)\](?: |$)",  # Ant.
     r"[a-zA-Z][\w.-]{0,80}[-_]\d{1,3} ++\|(?: |$)",  # Compose.
 )
 # How each of the wrappers and a marker begin, which spares most lines the trial of them all.
 _MAY_BE_PREFIX = (
-    r"#|C/|[0-9]++[-:>]| ++(?:[0-9]++[:>]|\[[a-z])|\[(?:[0-9]++[-:]|[a-z]|[A-Z]++\] \[)"
+    r"#|C/|[0-9]++(?:[-:>]| \[)| ++(?:[0-9]++[:>]|\[[a-z])|\[(?:[0-9]++[-:]|[a-z]|[A-Z]++\] \[)"
     r"|[a-zA-Z][a-zA-Z0-9_.-]*+ ++\|"
 )
 # Nearly every line has the runner's stamp and no other prefix. Dots match far faster than digits do.

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 
-from bot.model.scan import Diagnostic, Scan, ScanOptions
+from bot.model.scan import Cause, Diagnostic, Scan, ScanOptions
+from bot.parsers import TOOLS
+from bot.parsers.under_test import RUNNING, is_from_a_passing_test
 from bot.scan.blocks import BLOCK_BYTES, blocks
 from bot.scan.cursor import BYTES_AHEAD, BYTES_BEHIND, LineCursor
 from bot.scan.dispatch import Route, dispatch_for
@@ -12,6 +14,7 @@ from bot.scan.journal import Journal
 from bot.scan.lines import clean
 
 DEFAULT_OPTIONS = ScanOptions()
+_CHECKERS = frozenset(name for name, tool in TOOLS.items() if tool.cause in (Cause.BUILD, Cause.LINT))
 
 
 def scan_log(chunks: Iterable[bytes], options: ScanOptions = DEFAULT_OPTIONS) -> Scan:
@@ -31,6 +34,10 @@ def scan_blocks(lines: Iterable[bytes], options: ScanOptions = DEFAULT_OPTIONS) 
 def _keep_freed_memory() -> None:
     """glibc keeps twice the largest buffer that it has freed. With less, each block costs page faults."""
     bytes(16 * BLOCK_BYTES)
+
+
+def _complains(items: Iterable[object]) -> bool:
+    return any(isinstance(item, Diagnostic) and item.tool in _CHECKERS for item in items)
 
 
 class Scanner:
@@ -99,7 +106,10 @@ class Scanner:
             found = read(cursor)
             if found is not None:
                 # A generator consumes its lines only as it runs, and they are its diagnostics' text.
-                for item in tuple(found):
+                items = tuple(found)
+                if RUNNING in cursor.memory and _complains(items) and is_from_a_passing_test(cursor):
+                    items = ()
+                for item in items:
                     if isinstance(item, Diagnostic):
                         journal.add_diagnostic(item, cursor)
                     else:

@@ -25,6 +25,8 @@ def failed(*lines):
         ([f"{WORKSPACE}/bin/till", "  4:1  error  Missing semicolon  semi"], ("bin/till", 4)),
         ([f"Error:  {WORKSPACE}/src/Till.java:[4,5] not a statement"], ("src/Till.java", 4)),
         ([f"[09:15:02]: ▸ {WORKSPACE}/Till.swift:4:1: error: expected a type"], ("Till.swift", 4)),
+        ([f"5120 [WARNING] {WORKSPACE}/src/Till.java:[4,5] found raw type"], ("src/Till.java", 4)),
+        (["ci/Dockerfile:4:1 unexpected 'F' expecting '#'"], ("ci/Dockerfile", 4)),
         (["[till]: Process started", "[till]: src/a.ts(4,2): error TS2322: Wrong type."], ("src/a.ts", 4)),
         (["  1 failing", "  1) opens:", "     at go (webpack://till/./e2e/a.js:4:7)"], ("e2e/a.js", 4)),
         (["[deps] CMake Warning at till.cmake:4 (message):", "[deps]   Too old"], ("till.cmake", 4)),
@@ -79,3 +81,16 @@ def test_an_annotation_that_repeats_a_diagnostic_is_not_another(annotation):
     assert [each.tool for each in read(annotation, "src/Till.php:4:Call to nothing.").diagnostics] == [
         "phpstan"
     ]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '2 |   log("src/till.c:1:1: error: wrong");',
+        "not ok 1 of the mirrors answered",
+        "till/cart.py:4:1: checked",
+        "  src/till.js:4:12: Extra semicolon.",
+    ],
+)
+def test_a_line_that_only_looks_like_a_tools_is_no_diagnostic(line):
+    assert not read(line).diagnostics

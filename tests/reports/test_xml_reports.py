@@ -141,3 +141,58 @@ def test_checkstyle_gives_findings_and_the_files_checked():
     found = [(d.tool, d.severity, d.code, d.path, d.line, d.column) for d in scan.diagnostics]
     assert found == [("shellcheck", Severity.WARNING, "SC2046", "ci/run.sh", 4, None)]
     assert scan.steps[0].built == {"clean.sh", "ci/run.sh"}
+
+
+@pytest.mark.parametrize(
+    ("report", "test", "message"),
+    [
+        (
+            '<testsuite name="AllTests"><testcase classname="Till" name="Opens">'
+            '<failure message="till.cc:3&#10;It is shut"/></testcase></testsuite>',
+            "Till.Opens",
+            "It is shut",
+        ),
+        (
+            suite(
+                '<testcase name="till" classname="till"><failure/><system-out>Running main()\n'
+                "[ RUN      ] Till.Opens\ntill.cc:3: Failure\nIt is shut\n</system-out></testcase>"
+            ),
+            "till",
+            "It is shut",
+        ),
+        (
+            suite(
+                '<testcase name="testOpens" class="Shop\\TillTest" classname="Shop.TillTest" file="T.php">'
+                "<failure>Shop\\TillTest::testOpens\nIt is shut\n\nT.php:3</failure></testcase>"
+            ),
+            "Shop\\TillTest::testOpens",
+            "It is shut",
+        ),
+    ],
+)
+def test_a_failures_message_is_not_the_heading_above_it(report, test, message):
+    [failure] = read_report(report).diagnostics
+    assert (failure.test, failure.message) == (test, message)
+
+
+@pytest.mark.parametrize(
+    ("report", "expected"),
+    [
+        (
+            suite(
+                '<testcase name="errcheck" classname="a/a.go:6:1">'
+                '<failure message="a/a.go:6:1: Not checked"/></testcase>'
+            ),
+            ("golangci-lint", "errcheck", "a/a.go"),
+        ),
+        (
+            '<testsuite name="rubocop"><testcase classname="a" name="Lint/Void">'
+            '<failure message="Lint/Void: Not checked"> a.rb:6:1 </failure></testcase></testsuite>',
+            ("rubocop", "Lint/Void", "a.rb"),
+        ),
+    ],
+)
+def test_a_linters_cases_are_findings_and_not_tests(report, expected):
+    [found] = read_report(report).diagnostics
+    assert (found.tool, found.code, found.path) == expected
+    assert (found.test, found.line, found.message) == (None, 6, "Not checked")

@@ -136,6 +136,11 @@ PARSERS = (
         severity=Severity.ERROR,
     ),
     LineParser(
+        tool="make",
+        triggers=("(?:overriding|ignoring old) (?:recipe|commands) for",),
+        pattern=rf"{PLACE}: warning: (?P<message>(?:overriding|ignoring old) \w+ for target .+)",
+    ),
+    LineParser(
         tool="meson",
         triggers=(r"meson\.build:[0-9]",),
         pattern=rf"\s*+(?=[^:]*meson\.build:){PLACE}: "
@@ -157,7 +162,7 @@ TOOLS = (
     Tool(
         name="make",
         title="Make and Ninja",
-        reads="Errors in makefiles, folders entered, files compiled, and builds that stopped",
+        reads="Warnings and errors in makefiles, folders entered, files compiled, and builds that stopped",
         cause=Cause.BUILD,
         command=r"\b(?:g?make|ninja)\b",
     ),

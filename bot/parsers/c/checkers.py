@@ -95,7 +95,7 @@ TOOLS = (
     Tool(
         name="cppcheck",
         title="Cppcheck",
-        reads="The default, `gcc` and `cppcheck1` templates",
+        reads="The default, `gcc`, `vs` and `cppcheck1` templates",
         cause=Cause.LINT,
         command=r"\bcppcheck\b",
     ),

@@ -45,6 +45,7 @@ _INCLUDED = regex(rf"(?:\s*+In file included|\s*) from (?P<path>{WHOLE_PATH}):\d
 _SCOPE = regex(
     rf"\s*+(?P<path>{WHOLE_PATH}): (?:In [a-z]|At (?:global scope|top level))|In function |\s+inlined from "
 )
+_LINKER_SCOPE = regex(r": in function `[^']+':$")
 _REQUIRED = regex(rf"\s*{PLACE}:  +(?:recursively )?(?:required|instantiated|in) ")
 _CLANG_TOTAL = regex(r"\s*\d+ (?:warning|error)s?(?: and \d+ errors?)? generated")
 _DRIVER = regex(
@@ -128,10 +129,13 @@ def read_message(cursor: Cursor) -> Found | None:
         return None
     path = without_label(headline["path"])
     message, code, tool = split_code(headline["message"].rstrip())
-    if not (_C_FAMILY.fullmatch(path) or (code or "").startswith("-W")):
+    # A quote shows source code that only holds such a message in a string.
+    if '"' in path or not (_C_FAMILY.fullmatch(path) or (code or "").startswith("-W")):
         return None
     below = _explanation(cursor.ahead())
     above, named = _lead_in(cursor.behind())
+    if not headline["column"] and _LINKER_SCOPE.search(next(cursor.behind(), "")):
+        tool = "ld"
     tool = tool or _compiler(cursor, message, above)
     cursor.consume(len(below))
     is_error = "error" in headline["severity"] or headline["severity"].startswith("sorry")
@@ -183,7 +187,8 @@ def read_nvcc(cursor: Cursor) -> Found | None:
     cursor.consume(len(below))
     return [
         Diagnostic(
-            tool="nvcc",
+            # Cppcheck's template for Visual Studio has the same shape.
+            tool="cppcheck" if "cppcheck" in cursor.script and not match["code"] else "nvcc",
             severity=severity_of(match["severity"]) or Severity.ERROR,
             code=match["code"],
             message=match["message"].rstrip(),

@@ -8,6 +8,7 @@ from bot.model.scan import EXCERPT_LINES, Cause
 from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
 from bot.parsers.failed_tests import Failure, Spot
 from bot.parsers.shapes import NUMBER, PATH, number
+from bot.parsers.under_test import tests_began, tests_ended
 
 # With MSVC, every framework prints `path(line)`.
 _PLACE = rf"(?P<path>{PATH})[:(](?P<line>{NUMBER})\)?"
@@ -17,6 +18,7 @@ _GTEST_STATUS = regex(
     rf"\[(?P<status> RUN      |       OK |  FAILED  |  SKIPPED |-{{10}})\] (?:{_GTEST_NAME})?"
 )
 _GTEST_FAILURE = regex(rf"\s*(?:{_PLACE}|unknown file): (?:Failure$|(?<!\d: )error: (?P<message>.*))")
+_GTEST_RESULT = regex(r"\[(?:(?P<passed>       OK )|  FAILED  | RUN      |={10})\] ")
 _GTEST_FAILURES = "googletest.failures"
 
 _CATCH_FAILURE = regex(rf"\s*{_PLACE}: FAILED:")
@@ -110,9 +112,13 @@ def read_boost_failure(cursor: Cursor) -> Found | None:
     return [Failure(match["message"], _spot(match)).of("boost-test", match["test"])]
 
 
-def read_gtest_total(cursor: Cursor) -> Found | None:
+def read_gtest_banner(cursor: Cursor) -> Found | None:
     if "[==========]" not in cursor.line:
         return None
+    if "] Running " in cursor.line:
+        tests_began(cursor, _GTEST_RESULT)
+        return []
+    tests_ended(cursor)
     return [Fact(Sign.STOPPED) if "gtest_fail_fast" in cursor.script else Fact(Sign.FINISHED, "googletest")]
 
 
@@ -124,7 +130,7 @@ PARSERS = (
         rank=Rank.NARROW,
     ),
     Parser(triggers=(r"\[  FAILED  \]",), read=read_gtest_result, rank=Rank.NARROW),
-    Parser(triggers=(r" ran\. \(",), read=read_gtest_total),
+    Parser(triggers=(r" ran\. \(", r"=\] Running "), read=read_gtest_banner),
     Listing(sign=Sign.PASSED_TEST, triggers=(r"\[       OK \]",), pattern=rf"\[       OK \] {_GTEST_NAME}"),
     Listing(sign=Sign.SKIPPED_TEST, triggers=(r"\[  SKIPPED \]",), pattern=rf"\[  SKIPPED \] {_GTEST_NAME}"),
     Parser(triggers=("FAILED:",), read=read_catch_failure),

@@ -7,6 +7,7 @@ from itertools import islice
 from bot.model.scan import Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Sign, Tool, regex
 from bot.parsers.explanations import explains
+from bot.parsers.records import from_groups
 from bot.parsers.shapes import NUMBER, PATH, is_carets, number, take
 
 PLACE_TRIGGER = r"\.go:[0-9]+:"
@@ -14,6 +15,12 @@ COMPLAINT = regex(
     rf"(?P<vet>vet(?:\.exe)?: )?(?P<path>{PATH}\.go):(?P<line>{NUMBER})(?::(?P<column>{NUMBER}))?: "
     r"(?P<message>.+)"
 )
+_TABULATED = regex(
+    rf"(?P<path>[^\s:]+\.go):(?P<line>{NUMBER})(?::(?P<column>{NUMBER}))?  +(?P<code>[a-z][a-z0-9_]+)  +"
+    r"(?P<message>\S.*)"
+)
+_STYLISH = regex(rf"  \((?P<line>{NUMBER}), (?P<column>{NUMBER})\) +(?P<code>[A-Z]+\d+) +(?P<message>.+)")
+_STYLISH_FILE = "staticcheck.file"
 _VERSION = regex(r"go version go(?P<version>[\w.]+) ")
 _STATICCHECK = regex(r" \((?P<code>(?:S|SA|ST|QF|U)\d{4}|compile|config)\)$")
 # The compiler ends some messages with one word in brackets too.
@@ -110,6 +117,20 @@ def _read_complaint(cursor: Cursor) -> Found | None:
     return [diagnostic]
 
 
+def _read_tabulated(cursor: Cursor) -> Found | None:
+    found = _TABULATED.fullmatch(cursor.line)
+    return [from_groups(found, "golangci-lint", Severity.WARNING)] if found else None
+
+
+def _read_stylish(cursor: Cursor) -> Found | None:
+    if not (row := _STYLISH.fullmatch(cursor.line)):
+        return None
+    if (above := next(cursor.behind(), "")).endswith(".go") and not above.startswith(" "):
+        cursor.memory[_STYLISH_FILE] = above
+    path = cursor.memory.get(_STYLISH_FILE)
+    return [from_groups(row, "staticcheck", Severity.WARNING, path=path)] if path else None
+
+
 def _read_version(cursor: Cursor) -> Found | None:
     match = _VERSION.match(cursor.line)
     return [Fact(Sign.VERSION, "go", match["version"])] if match else None
@@ -117,6 +138,8 @@ def _read_version(cursor: Cursor) -> Found | None:
 
 PARSERS = (
     Parser(triggers=(PLACE_TRIGGER,), read=_read_complaint),
+    Parser(triggers=(r"\.go:[0-9:]+  ",), read=_read_tabulated),
+    Parser(triggers=(r"  (?:SA|ST|QF|S1|U1)[0-9]{3,4}  ",), read=_read_stylish),
     Listing(
         sign=Sign.FINISHED,
         triggers=(r"[0-9] issues[:.]", "golangci-lint found no issues"),
@@ -148,12 +171,12 @@ PARSERS = (
 TOOLS = (
     Tool(name="go", title="go build", reads="compiler errors", cause=Cause.BUILD, command=_COMMANDS["go"]),
     *(
-        Tool(name=name, title=title, reads="text", cause=Cause.LINT, command=_COMMANDS[name])
-        for name, title in (
-            ("go-vet", "go vet"),
-            ("staticcheck", "Staticcheck"),
-            ("golangci-lint", "golangci-lint"),
-            ("golint", "golint and revive"),
+        Tool(name=name, title=title, reads=reads, cause=Cause.LINT, command=_COMMANDS[name])
+        for name, title, reads in (
+            ("go-vet", "go vet", "text"),
+            ("staticcheck", "Staticcheck", "text and stylish"),
+            ("golangci-lint", "golangci-lint", "text and tab"),
+            ("golint", "golint and revive", "text"),
         )
     ),
 )

@@ -5,6 +5,7 @@ from itertools import islice
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, Found, LineParser, Listing, Parser, Sign, Tool, regex
 from bot.parsers.javascript.reports import framed_source
+from bot.parsers.records import from_groups
 from bot.parsers.shapes import NUMBER, PATH, PLACE, number, severity_of, take
 
 _MARKS = {"✖": "error", "×": "error", "x": "error", "⚠": "warning", "‼": "warning", "!": "warning"}
@@ -118,6 +119,24 @@ def _read_oxlint(cursor: Cursor) -> Found | None:
     ]
 
 
+_STANDARD_HEADING = regex(r"(?:semi|ts-)?standard: (?:Use JavaScript|Semicolons|Standard for) ")
+_STANDARD_ROW = regex(
+    rf"  {PLACE}: (?P<message>.+?)(?: \((?P<code>(?!warning)[@\w/-]+)\))?(?P<mild> \(warning\))?"
+)
+
+
+def _read_standard(cursor: Cursor) -> Found | None:
+    """ESLint's findings as `standard` prints them, which only its heading tells from any indented place."""
+    if not _STANDARD_HEADING.match(cursor.line):
+        return None
+    lines = take(cursor, lambda line: "standard: " in line or _STANDARD_ROW.fullmatch(line))
+    return [
+        from_groups(row, "eslint", Severity.WARNING if row["mild"] else Severity.ERROR, text=row[0])
+        for row in map(_STANDARD_ROW.fullmatch, lines)
+        if row
+    ]
+
+
 _COMPACT = rf"(?P<path>{PATH}): line (?P<line>{NUMBER}), col (?P<column>{NUMBER}), "
 _COMPACT_SAYING = r" - (?P<message>.+?)(?: \((?P<code>[@\w/-]+)\))?"
 
@@ -126,6 +145,7 @@ PARSERS = (
         triggers=(r":[0-9]+ +(?:error|warning|Error|Warning|✖|×|⚠|‼)",),
         read=_read_stylish,
     ),
+    Parser(triggers=("standard: [US]",), read=_read_standard),
     Parser(triggers=(r"[0-9] problems?",), read=_read_total),
     LineParser(
         tool="eslint",
@@ -174,7 +194,7 @@ TOOLS = (
     Tool(
         name="eslint",
         title="ESLint",
-        reads="stylish, compact, unix and `next lint`",
+        reads="stylish, compact, unix, `next lint` and `standard`",
         cause=Cause.LINT,
         command=r"\beslint\b|\bnext lint\b",
     ),

@@ -16,6 +16,7 @@ _TAP = regex(r" *(?P<outcome>ok|not ok) \d+ - (?P<title>.+?)(?P<skipped> # (?:SK
 _SUITE = regex(r" *▶ (?P<title>.+)")
 _SPEC = regex(r" *(?P<mark>[✔✖﹣⚠▶]) (?P<title>.+?) \(\d+\.\d+ms\)(?P<skipped> # .*)?")
 _PLACE = regex(PLACE)
+_ONLY_SUBTESTS = regex(r" +'\d+ subtests? failed'")
 
 
 @dataclass
@@ -97,6 +98,8 @@ def _read_spec(cursor: Cursor) -> Found | None:
             )
         ]
     body = _take_deeper(cursor)
+    if body and _ONLY_SUBTESTS.fullmatch(body[0]):
+        return []
     if next(cursor.behind(), "").startswith(("test at ", "✖ failing tests:")):
         if not run.failed[title]:
             return []
@@ -124,7 +127,7 @@ TOOLS = (
     Tool(
         name="node-test",
         title="node --test",
-        reads="TAP and spec",
+        reads="TAP, spec and dot",
         cause=Cause.TEST,
         command=r"\b(?:node|tsx)\b[^\n]{0,200} --test\b",
     ),

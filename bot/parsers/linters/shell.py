@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from bot.model.scan import Cause, Diagnostic
-from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, regex
+from bot.model.scan import Cause, Diagnostic, Severity
+from bot.parsers.base import Cursor, Fact, Found, LineParser, Parser, Rank, Sign, regex
 from bot.parsers.records import from_groups
 from bot.parsers.shapes import NUMBER, PATH, PLACE, number, severity_of
 
@@ -63,4 +63,11 @@ PARSERS = (
     Parser(triggers=(r"[-^] SC[0-9]{4}",), read=_read_shellcheck_tty, rank=Rank.NARROW),
     Parser(triggers=(r"\[SC[0-9]{4}\]",), read=_read_shellcheck_gcc, rank=Rank.NARROW),
     Parser(triggers=(r" (?:DL|SC)[0-9]{4} ",), read=_read_hadolint, rank=Rank.NARROW),
+    LineParser(
+        tool="hadolint",
+        triggers=("[0-9] unexpected ",),
+        pattern=rf"(?P<path>(?=[^:]*(?:Docker|Container)file){PATH}):(?P<line>{NUMBER}):(?P<column>{NUMBER}) "
+        r"(?P<message>unexpected .+)",
+        severity=Severity.ERROR,
+    ),
 )

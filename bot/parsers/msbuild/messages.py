@@ -17,7 +17,7 @@ _CODE_TRIGGER = "(?:{}|ARNING|RROR) [A-Za-z]+[0-9][0-9A-Za-z_.-]* ? ?:".format(
     "|".join(word[1:] for word in f"{_WARNING}|{_ERROR}".split("|"))
 )
 _CANONICAL = regex(
-    rf"{LABELS}(?:(?P<origin>{WHOLE_PATH}): {{1,2}})??(?P<subcategory>(?:[A-Za-z]+ ){{0,2}}?)"
+    rf"{LABELS}(?:(?P<origin>{WHOLE_PATH}): {{1,2}})??(?P<subcategory>(?:[A-Za-z]+  ?){{0,2}}?)"
     rf"(?i:(?P<warning>{_WARNING})|{_ERROR})(?: #?(?P<code>\w[\w.-]*))? {{0,2}}:(?P<text>.*)"
 )
 _PLACE = regex(rf"\((?P<line>{NUMBER})(?:-\d+)?(?:, ?(?P<column>{NUMBER})(?:-\d+|,\d+,\d+)?)?\)$")

@@ -1,7 +1,18 @@
 """Python's linters, type checkers, test runners and installers, and the interpreter itself."""
 
-from bot.parsers.python import bandit, chores, interpreter, lint, pytest, sphinx, typecheck, unittest
+from bot.parsers.python import (
+    bandit,
+    chores,
+    doctest,
+    interpreter,
+    lint,
+    pyflakes,
+    pytest,
+    sphinx,
+    typecheck,
+    unittest,
+)
 
-_MODULES = (lint, typecheck, pytest, unittest, interpreter, sphinx, bandit, chores)
+_MODULES = (lint, typecheck, pytest, unittest, doctest, interpreter, sphinx, bandit, pyflakes, chores)
 PARSERS = tuple(parser for module in _MODULES for parser in module.PARSERS)
 TOOLS = tuple(tool for module in _MODULES for tool in module.TOOLS)

@@ -15,6 +15,7 @@ from bot.parsers.failed_tests import Failure, Spot
 from bot.parsers.python.places import FRAME, TESTING, innermost_own, is_library, last_traceback
 from bot.parsers.records import first_text
 from bot.parsers.shapes import NUMBER, PATH, take
+from bot.parsers.under_test import tests_began, tests_ended
 
 _BANNER = regex(r"=+ (?P<title>.+) =+")
 _PART = "FAILURES|ERRORS|X?PASSES|XFAILURES|RERUNS|test session|short test|warnings sum|tests cov|slowest"
@@ -44,6 +45,10 @@ _FAILING_PARTS = ("FAILURES", "ERRORS")
 _PASSING_PARTS = ("PASSES", "XFAILURES", "XPASSES", "RERUNS")
 _PARAMETERS_END = regex(r"\](?: - |$)")
 _MOST_ENDS_TRIED = 4
+_RESULT = regex(
+    r"(?:^| )(?:FAILED|ERROR)(?: +\[[ \d%/]+\])?$|^=+ (?:FAILURES|ERRORS|test session starts) =|^!!!"
+    r"|(?P<passed>(?:^| )PASSED(?: +\[[ \d%/]+\])?$|^=+ (?:\d+ passed|warnings summary))"
+)
 _SUBTEST = regex(r" [(\[].*")
 
 
@@ -176,6 +181,7 @@ def _read_banner(cursor: Cursor) -> Found | None:
     if _TOTAL.fullmatch(cursor.line):
         session = _session(cursor)
         del cursor.memory["pytest"]
+        tests_ended(cursor)
         finished = not (session.stopped or "no tests ran" in cursor.line)
         return [*_unclaimed(session), Fact(Sign.FINISHED if finished else Sign.RAN, "pytest")]
     if not (banner := _BANNER.fullmatch(cursor.line)):
@@ -187,6 +193,10 @@ def _read_banner(cursor: Cursor) -> Found | None:
     ):
         return None
     _session(cursor).part = title
+    if title == "test session starts":
+        tests_began(cursor, _RESULT)
+    else:
+        tests_ended(cursor)
     if title in _FAILING_PARTS:
         # `--tb=line` prints no headings, so the failed tests' output follows at once.
         _take_section(cursor)

@@ -1,12 +1,14 @@
 """`cargo test` and nextest."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic
 from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
 from bot.parsers.failed_tests import Failure, Spot
 from bot.parsers.shapes import PLACE, number, take
+from bot.parsers.under_test import RUNNING, tests_began, tests_ended
 
 # A doctest's name holds its line, which would make it another test after any edit above it.
 _NAME = r"(?P<value>\S[^ ]*+(?: ++[^ ]++)*?)(?: \(line \d+\))?(?: - (?:should panic|compile fail|compile))?"
@@ -18,6 +20,9 @@ _OTHER_FAILURE = regex(
     r"\s*(?:Error: |error(?:\[E\d+\])?: |note: (?=test did not|panic did not))(?P<message>.+)"
 )
 _PLACE = regex(PLACE)
+_START = regex(r"running \d+ tests?")
+_RESULT = regex(r"^test result: (?P<passed>ok)?|^running \d+ tests?$|^error: test failed")
+_OVERFLOW = regex(r"thread '(?P<thread>[^']+)' (?:\(\d+\) )?has overflowed its stack")
 
 _STATUS = regex(
     r"\s*(?P<retried>TRY \d+ )?(?P<status>[A-Z][A-Z+ -]{2,14}?)(?: \d+/\d+)? \[[ >\d.]+s?\] "
@@ -27,6 +32,7 @@ _FAILURES = ("FAIL", "SIG", "ABORT", "TIMEOUT", "TMT", "XFAIL", "LEAK-FAIL", "LK
 _SUMMARY = regex(r"\s*Summary \[[ \d.]+s\] \d+(?P<planned>/\d+)? tests? run")
 _ENDS_OUTPUT = regex(r"\s*(?:Summary \[|Cancell?ing due to)|error: test run failed")
 _PANICS = "cargo-test.panics"
+_FILES = "cargo-test.files"
 _SECTION = "cargo-test.section"
 _IN_NEXTEST = "nextest.running"
 _ATTEMPTS = "nextest.attempts"
@@ -51,8 +57,35 @@ def _failure(tool: str, test: str, heading: str, output: Sequence[str]) -> Diagn
     return Failure(message, spot, lines).of(tool, test)
 
 
+def _told_apart(cursor: Cursor, failure: Diagnostic) -> Diagnostic:
+    """Add the file to the id of a test whose namesake in another test program has failed already.
+
+    Cargo names each program on standard error, and so not reliably in order with its tests.
+    """
+    if not failure.path:
+        return failure
+    first = cursor.memory.setdefault(_FILES, {}).setdefault(failure.test, failure.path)
+    return failure if first == failure.path else replace(failure, test=f"{failure.test} ({failure.path})")
+
+
 def _uncaptured(cursor: Cursor, test: str, heading: str) -> Diagnostic:
-    return _failure("cargo-test", test, heading, cursor.memory.get(_PANICS, {}).pop(test, ()))
+    output = cursor.memory.get(_PANICS, {}).pop(test, ())
+    return _told_apart(cursor, _failure("cargo-test", test, heading, output))
+
+
+def read_start(cursor: Cursor) -> Found | None:
+    if not _START.fullmatch(cursor.line):
+        return None
+    tests_began(cursor, _RESULT)
+    return []
+
+
+def read_overflow(cursor: Cursor) -> Found | None:
+    """The program aborts, so only the thread's name tells which test it was."""
+    found = _OVERFLOW.fullmatch(cursor.line)
+    if not found or found["thread"] == "main" or RUNNING not in cursor.memory:
+        return None
+    return [Failure("stack overflow").of("cargo-test", found["thread"]), Fact(Sign.STOPPED)]
 
 
 def read_panic(cursor: Cursor) -> Found | None:
@@ -83,12 +116,13 @@ def read_libtest(cursor: Cursor) -> Found | None:
         # `--show-output` prints the same heading for the tests that passed.
         if cursor.memory.get(_SECTION) == "successes:":
             return []
-        return [_failure("cargo-test", captured["value"], line, output)]
+        return [_told_apart(cursor, _failure("cargo-test", captured["value"], line, output))]
     if line in ("failures:", "successes:"):
         cursor.memory[_SECTION] = line
         return None
     if not line.startswith("test result: "):
         return None
+    tests_ended(cursor)
     # With `--nocapture`, a test's output comes between its name and its result, so only the list has both.
     listed = takewhile(bool, islice(cursor.behind(), 1, None)) if "FAILED" in line else ()
     names = [match for match in map(_LISTED.match, listed) if match]
@@ -138,6 +172,8 @@ PARSERS = (
         ),
         read=read_libtest,
     ),
+    Parser(triggers=("running [0-9]+ test",), read=read_start),
+    Parser(triggers=("has overflowed its stack",), read=read_overflow),
     Parser(triggers=(" panicked at ",), read=read_panic),
     Listing(sign=Sign.PASSED_TEST, triggers=(r"\.\.\. ok",), pattern=rf"^test {_NAME} \.\.\. ok"),
     Listing(

@@ -21,11 +21,16 @@ _RUNNERS = {
     "nextest-run": "nextest",
     "AllTests": "googletest",
     "rspec": "rspec",
+    "rubocop": "rubocop",
 }
 # Linters that can dress their findings as failed tests, by their suites' `package`.
 _LINTERS = {"org.eslint": "eslint", "org.ruff": "ruff"}
 _FAILED_STATES = {"fail", "failed", "failure", "error", "errored"}
 _SKIPPED_STATES = {"skip", "skipped", "disabled", "notrun", "ignored", "pending", "suppressed"}
+_GO_PLACE = re.compile(r"(?P<path>.+\.go):(?P<line>\d+):(?P<column>\d+)")
+_PLACE = re.compile(r"(?P<path>.+?):(?P<line>\d+)(?::(?P<column>\d+))?")
+# GoogleTest heads a message with its place, and CTest quotes a test program's whole output.
+_BEFORE_A_MESSAGE = re.compile(r"^(?:.{1,500}:\d+|unknown file)(?:: Failure)?\n", re.MULTILINE)
 # Messages that say nothing, where the body or the output does.
 _BLAND = {"", "failed", "failure", "error", "test failure", "test failed"}
 _LINT_PLACE = re.compile(r"line (?P<line>\d+), col (?P<column>\d+), (?P<warning>Warning - )?")
@@ -42,6 +47,8 @@ def read_junit(text: Iterable[str]) -> Scan:
             _read_suite(element, tool, results)
         elif tool in _LINTERS.values():
             _read_lint(element, tool, results)
+        elif tool in ("rubocop", "golangci-lint"):
+            _read_offences(element, tool, results)
         else:
             _read_case(element, tool, results)
     return results.scan()
@@ -52,6 +59,10 @@ def _tool(element: Element) -> str:
         tool = _LINTERS.get(holder.get("package")) or _RUNNERS.get(holder.get("name"))
         if tool and holder.tag != "testcase":
             return tool
+    if _GO_PLACE.fullmatch(element.get("classname")):
+        return "golangci-lint"
+    if element.get("file").endswith(".php"):
+        return "phpunit"
     # Node's runner names no root, and gives every case this class.
     return _NODE if element.get("classname") == "test" else _ANY_RUNNER
 
@@ -88,7 +99,17 @@ def _read_failure(case: Element, faults: list[Element], test: str, tool: str, re
     if message.strip().lower() in _BLAND:
         detail = detail or plain(case.text_at("system-err")) or plain(case.text_at("system-out"))
         message = "" if detail else message
-    results.failed(tool, test, message, detail, _place(case, faults, test, detail or message))
+    place = _place(case, faults, test, detail or message)
+    results.failed(tool, test, _without_heading(message or detail, test, tool) or message, detail, place)
+
+
+def _without_heading(text: str, test: str, tool: str) -> str:
+    """What the failure says, if the runner put the test's name or place before that. Otherwise ""."""
+    if tool == "phpunit" and text.startswith(test):
+        return text.partition("\n")[2].partition("\n\n")[0]
+    if (tool == "googletest" or "[ RUN      ]" in text) and (heading := _BEFORE_A_MESSAGE.search(text)):
+        return text[heading.end() :].partition("\n[  FAILED  ]")[0]
+    return ""
 
 
 def _place(case: Element, faults: list[Element], test: str, trace: str) -> Place | None:
@@ -106,6 +127,8 @@ def _test_id(case: Element, tool: str) -> str:
     group = case.get("classname").strip()
     if tool == "pytest":
         return _pytest_id(group, name, case.get("file"))
+    if tool == "phpunit" and case.get("class"):
+        return f"{case.get('class')}::{name}"
     if tool == _NODE:
         suites = [suite.get("name") for suite in case.ancestors() if suite.tag == "testsuite"]
         return " > ".join([*reversed(suites), name])
@@ -134,6 +157,17 @@ def _pytest_id(group: str, name: str, file: str) -> str:
         while depth > 1 and parts[depth - 1][:1].isupper():
             depth -= 1
     return "::".join(["/".join(parts[:depth]) + ".py", *parts[depth:], name])
+
+
+def _read_offences(case: Element, tool: str, results: Results) -> None:
+    """A case is named for a rule. golangci-lint gives the place as its class, and RuboCop as its text."""
+    code = case.get("name")
+    for fault in case.all("failure"):
+        found = _GO_PLACE.fullmatch(case.get("classname")) or _PLACE.fullmatch(fault.text.strip())
+        if found:
+            place = Place(repo_path(found["path"]), number(found["line"]), number(found["column"] or ""))
+            message = fault.get("message").removeprefix(f"{found[0]}: ").removeprefix(f"{code}: ")
+            results.complaint(tool, Severity.WARNING, code, message, place)
 
 
 def _read_lint(case: Element, tool: str, results: Results) -> None:

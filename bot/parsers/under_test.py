@@ -1,0 +1,25 @@
+"""Tells what a passing test printed, which may quote any compiler or linter, from those tools' own output."""
+
+import re
+
+from bot.parsers.base import Cursor
+
+# The key of `Cursor.memory` that is set while a runner lets its tests print.
+RUNNING = "under_test.result"
+
+
+def tests_began(cursor: Cursor, result: re.Pattern[str]) -> None:
+    """`result` finds the runner's lines that give a result. Its group `passed` matches in a good one."""
+    cursor.memory[RUNNING] = result
+
+
+def tests_ended(cursor: Cursor) -> None:
+    cursor.memory.pop(RUNNING, None)
+
+
+def is_from_a_passing_test(cursor: Cursor) -> bool:
+    result = next(filter(None, map(cursor.memory[RUNNING].search, cursor.ahead())), None)
+    if result is None:
+        # The runner may have died, and what follows it is another tool's.
+        tests_ended(cursor)
+    return result is not None and result["passed"] is not None

@@ -1,0 +1,29 @@
+"""What a test prints is no diagnostic if the test passes."""
+
+import pytest
+
+from tests.support.logs import job, places, run, scan
+
+WARNING = "src/till.c:4:1: warning: unused variable 'n' [-Wunused-variable]"
+PYTEST = "===== test session starts ====="
+GTEST = ["[==========] Running 1 test from 1 test suite.", "[ RUN      ] Till.Opens"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "reported"),
+    [
+        ([PYTEST], ["PASSED"], False),
+        ([PYTEST], [".", "===== 1 passed in 0.01s ====="], False),
+        ([PYTEST], ["F", "===== FAILURES ====="], True),
+        ([PYTEST], [], True),
+        ([PYTEST, "===== 1 passed in 0.01s ====="], [PYTEST, "===== 1 passed in 0.01s ====="], True),
+        (["running 1 test"], ["test opens ... ok", "test result: ok. 1 passed"], False),
+        (["running 1 test"], ["test result: FAILED. 0 passed"], True),
+        (["running 1 test"], ["running 1 test", "test result: ok. 1 passed"], True),
+        (GTEST, ["[       OK ] Till.Opens (0 ms)"], False),
+        (GTEST, [*GTEST, "[       OK ] Till.Opens (0 ms)"], True),
+    ],
+)
+def test_a_message_among_tests_counts_unless_a_pass_follows(before, after, reported):
+    found = places(scan(job(run("./ci", *before, WARNING, *after))))
+    assert found == ([("src/till.c", 4)] if reported else [])
