@@ -62,10 +62,10 @@ def _base_repo_id(pull: Json) -> int | None:
     return ((pull.get("base") or {}).get("repo") or {}).get("id")
 
 
-def job(data: Json) -> ListedJob:
+def job(data: Json, run_attempt: int) -> ListedJob:
     return ListedJob(
         id=data["id"],
-        attempt=data.get("run_attempt") or 1,
+        attempt=data.get("run_attempt") or run_attempt,
         name=data["name"],
         url=data.get("html_url"),
         conclusion=data.get("conclusion"),

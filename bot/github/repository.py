@@ -109,7 +109,7 @@ class Repository:
         except UnavailableError:
             # A large run's full pages can time out on GitHub's side every time.
             found = await self.calls.items(path, "jobs", filter=which, per_page=_SMALL_PAGE)
-        return [payloads.job(item) for item in found]
+        return [payloads.job(item, run.attempt) for item in found]
 
     async def artifacts(self, run: Run) -> list[ListedArtifact]:
         found = await self.calls.items(f"/actions/runs/{run.id}/artifacts", "artifacts")

@@ -17,6 +17,9 @@ _OUTCOMES = {
 }
 # Jobs that one cancellation stops end within this many seconds of each other.
 _TOGETHER_SECONDS = 90
+_SKEW_SECONDS = 60
+# A job's name, and how many jobs of its attempt had that name before it.
+_Slot = tuple[str, int]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,8 +53,9 @@ class Seat:
     def finished(self) -> bool:
         return self.outcome in (Outcome.PASSED, Outcome.FAILED)
 
-    def covers(self, moment: float) -> bool:
-        return (self.job.started_at or 0) <= moment <= (self.job.completed_at or 0)
+    def seconds_from(self, moment: float) -> float:
+        """0 while it ran."""
+        return max((self.job.started_at or 0) - moment, moment - _end(self), 0)
 
 
 def seat_jobs(run: Run, jobs: Sequence[ListedJob]) -> list[Seat]:
@@ -60,20 +64,37 @@ def seat_jobs(run: Run, jobs: Sequence[ListedJob]) -> list[Seat]:
     for job in sorted(_without_checks(run, jobs), key=lambda job: job.id):
         if not (run.rerunning and job.attempt > run.attempt):
             attempts[job.attempt].append(job)
-    latest: dict[tuple[str, int], Seat] = {}
+    latest: dict[_Slot, Seat] = {}
     for attempt in sorted(attempts):
-        total, seen = Counter(job.name for job in attempts[attempt]), Counter[str]()
-        for job in attempts[attempt]:
-            slot = (job.name, seen[job.name])
-            seen[job.name] += 1
-            start = job.id if job.started_at is None else job.started_at
-            key = f"{run.id}/{start}/{job.conclusion}/{slot[1]}/{job.name}"
-            earlier: tuple[Seat, ...] = ()
-            if before := latest.get(slot):
-                was_rerun = before.key != key and before.ran
-                earlier = (*before.earlier, replace(before, earlier=())) if was_rerun else before.earlier
-            latest[slot] = Seat(job=job, key=key, has_twin=total[job.name] > 1, earlier=earlier)
+        latest |= _seat_attempt(run, attempts[attempt], latest)
     return list(latest.values())
+
+
+def _seat_attempt(run: Run, jobs: Sequence[ListedJob], so_far: Mapping[_Slot, Seat]) -> dict[_Slot, Seat]:
+    total = Counter[str]()
+    slots: dict[_Slot, ListedJob] = {}
+    for job in jobs:
+        slots[job.name, total[job.name]] = job
+        total[job.name] += 1
+    copies = {slot for slot, job in slots.items() if slot in so_far and _is_copy(job, so_far[slot].job)}
+    # Some job ran again. If all look like copies, their times do not tell which.
+    carried = copies if len(copies) < len(slots) else set()
+    seats = {}
+    for slot, job in slots.items():
+        before, has_twin = so_far.get(slot), total[job.name] > 1
+        if before and slot in carried:
+            seats[slot] = replace(before, job=job, has_twin=has_twin)
+            continue
+        key = f"{run.id}/{job.attempt}/{job.started_at}/{job.conclusion}/{slot[1]}/{job.name}"
+        replaced = (*before.earlier, replace(before, earlier=())) if before else ()
+        earlier = tuple(seat for seat in replaced if seat.ran)
+        seats[slot] = Seat(job=job, key=key, has_twin=has_twin, earlier=earlier)
+    return seats
+
+
+def _is_copy(job: ListedJob, before: ListedJob) -> bool:
+    is_same = (job.started_at, job.conclusion) == (before.started_at, before.conclusion)
+    return is_same and job.started_at is not None
 
 
 def _without_checks(run: Run, listed: Sequence[ListedJob]) -> Sequence[ListedJob]:
@@ -84,7 +105,9 @@ def _without_checks(run: Run, listed: Sequence[ListedJob]) -> Sequence[ListedJob
         return jobs
     # A job that names a group of runners has no labels either. Some job must have ended as the run did.
     alike = [job for job in listed if job.conclusion == run.conclusion]
-    return listed if alike and not any(job.had_runner for job in alike) else jobs
+    if not alike or any(job.had_runner for job in alike):
+        return jobs
+    return [job for job in listed if job.conclusion in (run.conclusion, "success") or job in jobs]
 
 
 def _is_mere_check(job: ListedJob, *, run_passed: bool) -> bool:
@@ -109,9 +132,14 @@ def current_artifacts(
     def is_current(artifact: ListedArtifact) -> bool:
         if artifact.id in owners:
             return owners[artifact.id] in current
-        # Uploading is among the last things that a job does.
-        at_work = [seat for seat in suspects if seat.covers(artifact.created_at)]
-        likeliest = min(at_work, key=lambda seat: (_end(seat), seat.key not in current), default=None)
+        # Uploading is among the last things that a job does, and the store's clock is not the runner's.
+        made = artifact.created_at
+        at_work = [seat for seat in suspects if seat.seconds_from(made) <= _SKEW_SECONDS]
+        likeliest = min(
+            at_work,
+            key=lambda seat: (seat.seconds_from(made), _end(seat), seat.key not in current),
+            default=None,
+        )
         return likeliest is None or likeliest.key in current
 
     # Ids are not in the order of creation.

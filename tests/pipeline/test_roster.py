@@ -64,9 +64,11 @@ def test_the_runs_conclusion_tells_whether_a_failure_with_no_runner_is_a_jobs(en
     assert ("doubtful" in [seat.name for seat in seat_jobs(run(conclusion=ended), jobs)]) is is_job
 
 
-def test_executions_with_no_start_time_are_not_taken_for_each_other():
-    jobs = [listed("build", span=(None, None), attempt=number, id=number) for number in (1, 2)]
-    assert seat_jobs(run(), jobs[:1])[0].key != seat_jobs(run(2), jobs)[0].key
+@pytest.mark.parametrize("span", [(None, None), (0, 10)])
+@pytest.mark.parametrize("first_listed", [0, 1])
+def test_executions_whose_times_do_not_differ_are_not_taken_for_each_other(span, first_listed):
+    jobs = [listed("build", span=span, attempt=number, id=number) for number in (1, 2)]
+    assert seat_jobs(run(), jobs[:1])[0].key != seat_jobs(run(2), jobs[first_listed:])[0].key
 
 
 FIRST = [listed("lint", span=(0, 60), id=1), listed("test", "failure", (0, 30), id=2)]
@@ -99,6 +101,7 @@ def test_jobs_that_share_a_name_have_keys_of_their_own():
         pytest.param({1: 29}, {"old test": {1}}, [], id="claimed by what was replaced"),
         pytest.param({1: 29}, {"lint": {1}}, [1], id="claimed by what was carried over"),
         pytest.param({1: 29}, {}, [], id="made as the replaced job ended"),
+        pytest.param({1: -1}, {}, [], id="made just outside the replaced job's times"),
         pytest.param({1: 59}, {}, [1], id="made as the other job ended"),
         pytest.param({1: 29}, {"old test": {9}}, [1], id="not among the replaced job's uploads"),
         pytest.param({1: 59, 2: 129}, {"lint": {1}, "test": {2}}, [1, 2], id="one name, two jobs"),
