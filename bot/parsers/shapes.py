@@ -24,7 +24,7 @@ LABELS = r"\s*(?:\[[^\]]{1,60}\] +){0,3}"
 
 _GUTTER = re.compile(rf" *+(?P<line>{NUMBER}+|\+\+\+|) *+[|│]")
 _CARETS = re.compile(r"[ \t~]*+\^[ \t~^]*+")
-_LABEL_END = regex(r"(?:[>|$#]| -[^ ]+) +(?=[^ -])| (?=\.{0,2}/)")
+_LABEL_END = regex(r"(?:[>|$#]| -[^ ]+| \.\.\.) +(?=[^ -])| (?=\.{0,2}/)")
 _ERROR_WORDS = ("err", "fatal", "fail", "critical", "severe", "catastrophic", "internal")
 
 

@@ -15,6 +15,7 @@ _TIME = regex(r" (?:in )?\d+ ?ms$")
 _PLAN = regex(r" *1\.\.\d+$|TAP version \d|# (?:tests|pass|fail) +\d+$")
 _YAML_PLACE = regex(rf'\s+at: "(?P<path>{PATH}):(?P<line>{NUMBER}):\d+"')
 _BATS_PLACE = regex(rf"# +\(?in test file (?P<path>.+), line (?P<line>{NUMBER})\)")
+_BATS_MESSAGE = regex(r"# +(?P<message>`.+' failed.*)")
 _YAML_MESSAGE = regex(r"\s+message: (?P<quote>[\"']?)(?P<message>[^|>].*?)(?P=quote)?")
 _OUTLINE = "tap.outline"
 
@@ -51,7 +52,7 @@ def _read_result(cursor: Cursor) -> Found | None:
     for line in reversed(details):
         if place := _YAML_PLACE.fullmatch(line) or _BATS_PLACE.match(line):
             failure = failure._replace(spot=Spot(place["path"], number(place["line"])))
-        elif said := _YAML_MESSAGE.fullmatch(line):
+        elif said := _YAML_MESSAGE.fullmatch(line) or _BATS_MESSAGE.fullmatch(line):
             failure = failure._replace(message=said["message"])
     return [failure._replace(message=failure.message.lstrip("# ")).of("tap", test)]
 

@@ -2,10 +2,23 @@
 
 import re
 
-from bot.parsers.base import Cursor
+from bot.parsers.base import Cursor, regex
 
 # The key of `Cursor.memory` that is set while a runner lets its tests print.
 RUNNING = "under_test.result"
+
+# Runners that print no opening line, by their command, each with a `result` as for `tests_began`.
+_UNANNOUNCED = (
+    ("go test", regex(r"(?P<passed>--- PASS: )|--- FAIL: |^=== RUN |^(?:ok  |FAIL\b)")),
+    ("-m unittest", regex(r"^(?:(?P<passed>ok)|FAIL|ERROR)$| \.\.\. |^Ran \d+ test")),
+)
+
+
+def expect_tests(cursor: Cursor) -> None:
+    """Call as a step begins."""
+    for command, result in _UNANNOUNCED:
+        if command in cursor.script:
+            tests_began(cursor, result)
 
 
 def tests_began(cursor: Cursor, result: re.Pattern[str]) -> None:

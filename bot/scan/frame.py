@@ -7,6 +7,7 @@ from itertools import chain, takewhile
 
 from bot.model.scan import Outcome, Severity
 from bot.parsers.base import regex
+from bot.parsers.under_test import expect_tests
 from bot.scan.cursor import JOB_END, POST_STEP, STEP_ENDING, STEP_HEADER, LineCursor
 from bot.scan.journal import Journal
 from bot.scan.paths import mounted_roots, repo_path, with_slashes, workspace_name
@@ -45,6 +46,7 @@ def _step_header(match: re.Match[str], cursor: LineCursor, journal: Journal) -> 
     journal.end_step(cursor, cursor.start)
     journal.begin_step(StepRecord(command=command[:_NAME_CHARS], script=script, is_action=is_action))
     cursor.begin_step(script, end + 1)
+    expect_tests(cursor)
     for root in mounted_roots(script):
         journal.add_root(root)
     return end

@@ -106,7 +106,13 @@ _VERDICTS = (
             r"|^(?:# |\[ )FAIL:? +[1-9]|\*\* TEST FAILED|\([1-9]\d* FAILED\)|^\[ RUN {6}\] "
         ),
     ),
-    (Cause.LINT, regex(r"(?i)^Changes not staged for commit|\bnot (?:\w+ )?formatted\b|needs? formatting")),
+    (
+        Cause.LINT,
+        regex(
+            r"(?i)^Changes not staged for commit|\bnot (?:\w+ )?formatted\b|needs? formatting"
+            r"|^svelte-check found [1-9]"
+        ),
+    ),
 )
 _NPM_SCRIPT = regex(r"> \S+@\S* (?P<name>[\w:-]+)")
 _NAMES_A_LINE = regex(r"\w:\d+[: ]")

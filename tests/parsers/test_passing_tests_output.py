@@ -27,3 +27,16 @@ GTEST = ["[==========] Running 1 test from 1 test suite.", "[ RUN      ] Till.Op
 def test_a_message_among_tests_counts_unless_a_pass_follows(before, after, reported):
     found = places(scan(job(run("./ci", *before, WARNING, *after))))
     assert found == ([("src/till.c", 4)] if reported else [])
+
+
+@pytest.mark.parametrize(
+    ("command", "after", "reported"),
+    [
+        ("go test -v ./...", ["--- PASS: TestOpens (0.00s)"], False),
+        ("go test -v ./...", ["=== RUN   TestOpens", "--- PASS: TestOpens (0.00s)"], True),
+        ("python -m unittest -v", ["ok"], False),
+        ("make && python -m unittest -v", ["test_opens (till.Till.test_opens) ... ok"], True),
+    ],
+)
+def test_a_runner_without_an_opening_line_is_known_by_its_command(command, after, reported):
+    assert places(scan(job(run(command, WARNING, *after)))) == ([("src/till.c", 4)] if reported else [])

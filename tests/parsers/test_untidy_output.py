@@ -94,3 +94,35 @@ def test_an_annotation_that_repeats_a_diagnostic_is_not_another(annotation):
 )
 def test_a_line_that_only_looks_like_a_tools_is_no_diagnostic(line):
     assert not read(line).diagnostics
+
+
+def test_why_an_overload_did_not_fit_is_no_error_of_its_own():
+    found = read(
+        "src/till.cc:5:3: error: no matching function for call to 'open(double)'",
+        "src/till.h:2:6: note:   template argument deduction/substitution failed:",
+        "src/till.h: In substitution of 'template<class T> void open(T) [with T = double]':",
+        "src/till.cc:5:3:   required from here",
+        "src/till.h:1:20: error: no type named 'type' in 'struct std::enable_if<false>'",
+        "src/till.cc:6:1: error: expected ';'",
+    )
+    assert places(found) == [("src/till.cc", 5), ("src/till.cc", 6)]
+
+
+@pytest.mark.parametrize(
+    ("command", "path"),
+    [
+        ("cmake -S native -B build", "native/CMakeLists.txt"),
+        ("cmake -S . -B build", "CMakeLists.txt"),
+        ("cmake -S $SOURCE -B build", "CMakeLists.txt"),
+        ("cmake -S native -B a && cmake -S . -B b", "CMakeLists.txt"),
+    ],
+)
+def test_cmakes_paths_start_at_its_source_folder(command, path):
+    log = job(run(command, "CMake Warning at CMakeLists.txt:4 (message):", "  Too old"))
+    assert places(scan(log)) == [(path, 4)]
+
+
+def test_a_formatters_total_is_quoted_with_the_diff_above_it():
+    diff = ["--- till.py", "+++ till.py", "@@ -1 +1 @@", "-n=1", "+n = 1"]
+    excerpt = read(*diff, "", "1 file would be reformatted").breakdown.excerpt
+    assert excerpt.split("\n") == ["1 file would be reformatted", *diff]

@@ -12,6 +12,8 @@ _HEADLINE = regex(
     rf"(?P<labels>{LABELS})CMake (?P<deprecation>Deprecation )?(?P<severity>Warning|Error)(?: \([\w-]+\))?"
     rf"(?: (?:at|in) (?P<path>{PATH})(?::(?P<line>{NUMBER})[^:]*)?)?:(?P<message>.*)"
 )
+_SOURCE_FOLDER = regex(r"\bcmake\b[^\n;&|]{0,500}? -S ?(?P<folder>\S+)")
+_PLAIN_FOLDER = regex(r"(?:\./)?\w[\w./-]*")
 _POLICY = regex(r"Policy (?P<code>CMP\d{4})")
 _IDENTIFICATION = regex(r"-- The \w+ compiler identification is (?P<vendor>\w+) (?P<version>\d[\d.]*)")
 _VENDORS = {"GNU": "gcc", "Clang": "clang", "AppleClang": "clang", "MSVC": "msvc", "NVIDIA": "nvcc"}
@@ -37,6 +39,14 @@ def _gist(body: list[str]) -> str:
     return " ".join(words)
 
 
+def _from_source_folder(path: str | None, script: str) -> str | None:
+    """CMake gives paths from its source folder, which only the command names."""
+    folders = set(_SOURCE_FOLDER.findall(script))
+    if not path or len(folders) != 1 or path.startswith("/") or ":" in path:
+        return path
+    return f"{folder}/{path}" if _PLAIN_FOLDER.fullmatch(folder := folders.pop()) else path
+
+
 def read_message(cursor: Cursor) -> Found | None:
     if not (match := _HEADLINE.match(cursor.line)):
         return None
@@ -57,7 +67,7 @@ def read_message(cursor: Cursor) -> Found | None:
             severity=Severity.ERROR if match["severity"] == "Error" else Severity.WARNING,
             code=policy["code"] if policy else None,
             message=message or cursor.line.strip(),
-            path=match["path"],
+            path=_from_source_folder(match["path"], cursor.script),
             line=number(match["line"]),
             text="\n".join([cursor.line, *body]).rstrip(),
         )

@@ -99,6 +99,14 @@ def _lead_in(preceding: Iterable[str]) -> tuple[list[str], list[str]]:
     return lines[::-1], paths
 
 
+def _rejects_a_candidate(preceding: Iterable[str]) -> bool:
+    """Whether an error only says why an overload did not fit, and so belongs to the error about the call."""
+    for line in preceding:
+        if not (in_gutter(line) or _REQUIRED.match(line) or _INCLUDED.match(line) or _SCOPE.match(line)):
+            return line.endswith("template argument deduction/substitution failed:")
+    return False
+
+
 def _compiler(cursor: Cursor, message: str, lead_in: list[str]) -> str:
     """Whether gcc or clang printed a message that either could have."""
     if "‘" in message or any(_SCOPE.match(line) for line in lead_in):
@@ -133,6 +141,9 @@ def read_message(cursor: Cursor) -> Found | None:
     if '"' in path or not (_C_FAMILY.fullmatch(path) or (code or "").startswith("-W")):
         return None
     below = _explanation(cursor.ahead())
+    if headline["severity"] == "error" and _rejects_a_candidate(cursor.behind()):
+        cursor.consume(len(below))
+        return []
     above, named = _lead_in(cursor.behind())
     if not headline["column"] and _LINKER_SCOPE.search(next(cursor.behind(), "")):
         tool = "ld"

@@ -1,12 +1,13 @@
 """Formatters, installers and thresholds: they fail a job without a diagnostic, so they only explain it."""
 
-from itertools import islice
+from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause
 from bot.parsers.base import Cursor, Fact, Found, Parser, Sign, Tool, regex
 from bot.parsers.explanations import explains
 
 _HOOK = regex(r".*\.(?:\(no files to check\))?(?P<outcome>Passed|Failed|Skipped)")
+_TOTAL = regex(r"\d+ files? would be reformatted")
 _HOOK_NOTE = regex(r"- (?:hook id|duration|exit code): |$")
 
 
@@ -23,7 +24,19 @@ def _read_hook(cursor: Cursor) -> Found | None:
     return [Fact(Sign.EXPLAINS, Cause.LINT, "\n".join(lines))]
 
 
+def _read_diffs_total(cursor: Cursor) -> Found | None:
+    """With `--diff`, Ruff names the files only in the diff above its total."""
+    if not _TOTAL.match(cursor.line):
+        return None
+    above = list(takewhile(lambda line: line[:1] in "+-@ ", cursor.behind()))[::-1]
+    start = next((index for index, line in enumerate(above) if line.startswith(("--- ", "@@ "))), None)
+    if start is None:
+        return None
+    return [Fact(Sign.EXPLAINS, Cause.LINT, "\n".join([cursor.line, *above[start:][: EXCERPT_LINES - 1]]))]
+
+
 PARSERS = (
+    Parser(triggers=("would be reformatted",), read=_read_diffs_total),
     explains(
         Cause.LINT,
         ("ould reformat", "would be reformatted", "would fail to reformat", "error: cannot (?:format|parse)"),
