@@ -3,11 +3,22 @@
 import json
 from dataclasses import replace
 
-from bot.demo import Fault, job
+from bot.demo import Fault, artifact, job
 from bot.demo.payloads import actions
 from tests.support.server import counts, logscan, summary
 from tests.support.stored_tasks import hurry_until
-from tests.support.stories import B, base_ci, compiled, merge_of, pull_ci, quiet, text, with_unused, writes
+from tests.support.stories import (
+    B,
+    base_ci,
+    compiled,
+    merge_of,
+    pull_ci,
+    quiet,
+    sarif,
+    text,
+    with_unused,
+    writes,
+)
 
 ONE_NEW = {"new": 1, "unchanged": 1}
 
@@ -84,3 +95,17 @@ async def test_a_failed_job_that_lists_steps_but_no_runner_is_infrastructure(ser
     await server.hear(pull.run([lost]).completed())
     await hurry_until(server, pull.repo, lambda: pull.app_comments)
     assert "No runner took the job" in text(pull)
+
+
+async def test_unclaimed_artifacts_pair_when_each_run_has_a_name_of_its_own(server, repo, monkeypatch):
+    whole = actions.run
+    monkeypatch.setattr(actions, "run", lambda run, attempt: whole(run, attempt) | {"name": f"CI {run.id}"})
+
+    def audit(*rules):
+        report = artifact("audit", {"audit.sarif": sarif(*rules)})
+        return {"jobs": [quiet("check"), quiet("lint")], "artifacts": [report]}
+
+    repo.run(**audit("R1"))
+    pull = repo.pull_request(with_unused("fresh"))
+    await server.hear(pull.run(**audit("R2")).completed())
+    assert counts(pull) == {"new": 1, "fixed": 1}
