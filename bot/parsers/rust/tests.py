@@ -172,7 +172,7 @@ PARSERS = (
         ),
         read=read_libtest,
     ),
-    Parser(triggers=("running [0-9]+ test",), read=read_start),
+    Parser(triggers=(r"(?:\n|[^ ] )running [0-9]+ test",), read=read_start),
     Parser(triggers=("has overflowed its stack",), read=read_overflow),
     Parser(triggers=(" panicked at ",), read=read_panic),
     Listing(sign=Sign.PASSED_TEST, triggers=(r"\.\.\. ok",), pattern=rf"^test {_NAME} \.\.\. ok"),
