@@ -1,7 +1,7 @@
 """A patch, indexed to say where a line of one commit is in the other."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
@@ -30,7 +30,9 @@ class _File:
     has_hunks: bool
     blocks: list[_Block] = field(default_factory=list)
     starts: list[int] = field(default_factory=list)
-    text: dict[int, str] = field(default_factory=dict)
+    code: dict[int, str] = field(default_factory=dict)
+    text: dict[int, str] = field(default_factory=dict)  # The same, without white space.
+    headings: list[str] = field(default_factory=list)
     hunk_of: dict[int, int] = field(default_factory=dict)
     block_of: dict[int, int] = field(default_factory=dict)  # Changed lines only.
 
@@ -39,11 +41,13 @@ class _File:
         # A side with no lines in the hunk is numbered by the line before it.
         new = hunk.new_start + all(line[0] == "-" for line in hunk.lines)
         here, there = (old, new) if sign == "-" else (new, old)
+        self.headings.append(hunk.heading)
         for is_context, run in groupby(hunk.lines, key=lambda line: line[0] == " "):
             start, other_start = here, there
             for line in run:
                 if line[0] in (" ", sign):
-                    self.text[here], self.hunk_of[here] = squeeze(line[1:]), number
+                    self.code[here] = code = line[1:]
+                    self.text[here], self.hunk_of[here] = squeeze(code), number
                     here += 1
                 there += line[0] != sign
             if not is_context:
@@ -80,6 +84,10 @@ class Changes:
         """The file's name in the other commit, or None if that has no such file."""
         file = self._files.get(path)
         return file.other_path if file else path
+
+    @property
+    def paths(self) -> Iterable[str]:
+        return self._files.keys()
 
     def lists(self, path: str) -> bool:
         return path in self._files
@@ -142,6 +150,11 @@ class Changes:
         file = self._files.get(path or "")
         return file.text.get(line or 0) if file else None
 
+    def code(self, path: str, line: int) -> str:
+        """The line as it is written, or "" if the patch does not quote it."""
+        file = self._files.get(path)
+        return file.code.get(line, "") if file else ""
+
     def hunk(self, path: str, line: int) -> int | None:
         file = self._files.get(path)
         return file.hunk_of.get(line) if file else None
@@ -149,6 +162,26 @@ class Changes:
     def block(self, path: str, line: int) -> int | None:
         file = self._files.get(path)
         return file.block_of.get(line) if file else None
+
+    def blocks(self, path: str) -> Iterator[list[str]]:
+        """This side's lines of each run of changes."""
+        if file := self._files.get(path):
+            for block in file.blocks:
+                yield [file.code[line] for line in range(block.start, block.stop)]
+
+    def block_lines(self, path: str, number: int, most: int) -> list[str]:
+        """This side's lines of one run of changes, or none if there are too many."""
+        file = self._files.get(path)
+        if file is None or number >= len(file.blocks):
+            return []
+        lines = range(file.blocks[number].start, file.blocks[number].stop)
+        return [file.code[line] for line in lines] if len(lines) <= most else []
+
+    def excerpts(self, path: str) -> Iterator[tuple[str, Iterator[tuple[int, str]]]]:
+        """Each hunk's heading, and this side's numbered lines."""
+        if file := self._files.get(path):
+            for number, lines in groupby(file.code.items(), key=lambda each: file.hunk_of[each[0]]):
+                yield file.headings[number], lines
 
     def changed_lines(self) -> Iterator[tuple[str, int, str]]:
         """The path, number and text of each line that the other commit lacks."""

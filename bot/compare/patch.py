@@ -111,7 +111,10 @@ def _read_hunk(header: re.Match[str], lines: deque[str]) -> Hunk:
     # Equal shortfalls are only context, which moves no line.
     if olds != news:
         raise UnreadableError(f"the hunk `{header[0]}` does not have the lines that it announces")
-    return Hunk(old_start=int(header["old"]), new_start=int(header["new"]), lines=tuple(body))
+    heading = header.string[header.end() :].strip()
+    return Hunk(
+        old_start=int(header["old"]), new_start=int(header["new"]), lines=tuple(body), heading=heading
+    )
 
 
 def _git_name(names: str) -> str:

@@ -80,6 +80,18 @@ def resolve_in_tree(printed: Iterable[str], tree: PathIndex, other: PathIndex) -
     return resolved
 
 
+def resolve_in_folders(
+    printed: Iterable[str], folders: Collection[str], changed: PathIndex
+) -> dict[str, str]:
+    """With no tree: the changed files that were printed from folders which tools are known to have run in."""
+    resolved = {}
+    for path in printed:
+        fitting = [each for each in changed.fitting(path) if each.removesuffix(path) in folders]
+        if len(fitting) == 1:
+            resolved[path] = fitting[0]
+    return resolved
+
+
 def resolve_by_spelling(printed: Collection[str], changed: Collection[str] = ()) -> dict[str, str]:
     """With no tree: unify the spellings of one file, such as "/x/lib/a.cpp" and "../lib/a.cpp"."""
     rooted = [path for path in printed if is_foreign(path) and not is_installed(path)]

@@ -1,17 +1,28 @@
 """One comparison, made ready: its diagnostics under their real paths, and its patch from both ends."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 
 from bot.compare.changes import Changes
 from bot.compare.entries import Entry
 from bot.compare.evidence import Evidence
 from bot.compare.matching import Place
-from bot.compare.paths import PathIndex, base_tree, resolve_by_spelling, resolve_in_tree
+from bot.compare.paths import (
+    PathIndex,
+    base_tree,
+    is_foreign,
+    resolve_by_spelling,
+    resolve_in_folders,
+    resolve_in_tree,
+)
 from bot.compare.sightings import Sighting, printed_paths, respell, sightings_of
+from bot.compare.wording import squeeze
 from bot.model.jobs import Comparison
 from bot.model.patch import Patch
+
+_MOST_NAMESAKES = 32
 
 
 class Sides:
@@ -40,6 +51,27 @@ class Sides:
             path for file in self.comparison.patch.files for path in (file.old_path, file.new_path) if path
         ]
         respell(both, resolve_by_spelling(printed_paths(both), changed))
+        index = PathIndex(changed)
+        strays = {
+            path for path in printed_paths(both) - index.paths if not is_foreign(path) and index.fitting(path)
+        }
+        if strays:
+            respell(both, resolve_in_folders(strays, set(self._folders(strays, index)), index))
+
+    def _folders(self, strays: set[str], changed: PathIndex) -> Iterator[str]:
+        """Where tools ran, as shown by a line that a tool and the patch both quote, or by a rename."""
+        for sightings, changes in ((self.base, self.forward), (self.head, self.backward)):
+            for each in (sighting.printed for sighting in sightings):
+                if each.source and each.path and each.path in strays:
+                    for path in islice(changed.fitting(each.path), _MOST_NAMESAKES):
+                        if changes.text(path, each.line) == squeeze(each.source):
+                            yield path.removesuffix(each.path)
+        olds, news = printed_paths(self.base), printed_paths(self.head)
+        for stray in (strays & olds) - news:
+            for path in islice(changed.fitting(stray), _MOST_NAMESAKES):
+                folder, renamed = path.removesuffix(stray), self.forward.renames.get(path, "")
+                if renamed.startswith(folder) and renamed.removeprefix(folder) in news:
+                    yield folder
 
     def place_of(self, entry: Entry) -> Place:
         """Where a diagnostic of the head lies in the commit that these jobs built."""

@@ -1,18 +1,12 @@
 """Which step of the other side's job does the work of a given step."""
 
 import re
-from fnmatch import fnmatchcase
 from functools import cache
 
 from bot.compare.pairing import pair_names
-from bot.compare.tools import rivals_of
+from bot.compare.tools import always_speaks, rivals_of
 from bot.model.scan import Scan, Step
 from bot.parsers import TOOLS
-
-_DIGIT = re.compile(r"\d")
-_NARROWING = re.compile(
-    r"-[kmwA]$|-Wno-|--?(?:\w+-)?(?:exclude|ignore|skip|deselect|disable|filter|quiet|allow)"
-)
 
 
 def script_of(step: Step) -> str:
@@ -47,7 +41,9 @@ def counterpart(own: Scan, index: int, tool: str, other: Scan) -> int | None:
         if repeat < len(same):
             return same[repeat]
     spare = [at for at, text in enumerate(scripts) if not text or text not in own_scripts]
-    with_tool = [at for at in spare if tool in other.steps[at].tools]
+    with_tool = [at for at in spare if tool in other.steps[at].tools] or [
+        at for at in spare if not rivals_of(tool).isdisjoint(other.steps[at].tools)
+    ]
     for candidates in (with_tool, spare):
         alike = pair_names([step.command], [other.steps[at].command for at in candidates])[0][1]
         if alike is not None:
@@ -63,26 +59,6 @@ def was_replaced(tool: str, own: Step, other: Step) -> bool:
         return False
     if called_at(own, tool) is not None and script_of(other):
         return True
+    if tool in own.finished and always_speaks(tool) and not other.reused and not other.stopped:
+        return True
     return not rivals_of(tool).isdisjoint(other.tools - own.tools)
-
-
-class Scope:
-    """How much less than one step's script another's may check."""
-
-    def __init__(self, own: Step, other: Step) -> None:
-        own_words, self._other = set(script_of(own).split()), set(script_of(other).split())
-        self._lost = own_words - self._other if self._other else set()
-        gained = self._other - own_words if own_words else set()
-        # Words with digits are versions and hashes, which differ on every run.
-        self.is_narrower = not all(map(_DIGIT.search, self._lost)) or any(map(_NARROWING.match, gained))
-
-    def leaves_out(self, own_path: str, other_path: str) -> bool:
-        """Whether only the first script's arguments name the file, or a folder that holds it."""
-        return bool(self._lost) and _covers(self._lost, own_path) and not _covers(self._other, other_path)
-
-
-def _covers(words: set[str], path: str) -> bool:
-    arguments = (word.strip("\"'").removeprefix("./").removesuffix("...").rstrip("/") for word in words)
-    return any(
-        each in ("", ".") or path.startswith(f"{each}/") or fnmatchcase(path, each) for each in arguments
-    )

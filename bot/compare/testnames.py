@@ -35,6 +35,11 @@ def own_name(test: str) -> str:
     return _LEVEL.split(_split_parameters(test)[0])[-1].strip()
 
 
+def groups(test: str) -> list[str]:
+    """The files, modules, classes and suites that hold the test."""
+    return [level.strip() for level in _LEVEL.split(_split_parameters(test)[0])[:-1]]
+
+
 def parameters(test: str) -> str:
     return _split_parameters(test)[1]
 

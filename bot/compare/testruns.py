@@ -1,13 +1,14 @@
 """What a job's output and a patch show of whether a test was run."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from bot.compare import testnames
 from bot.compare.changes import Changes
 from bot.compare.wording import squeeze
-from bot.model.scan import Scan
+from bot.model.scan import Diagnostic, Scan
 
 # These are sought in lines that have lost their white space.
 _SKIP_MARK = re.compile(
@@ -22,6 +23,21 @@ _TITLE = re.compile(
 _DEFINITION = re.compile(
     r"(?:pub|public|private|static|async|@Test|#\[test\])*(?:def|fn|function|func|fun|void|Task)(?P<name>\w+)[(<\[]"
 )
+_GROUP = re.compile(
+    r"""\s*(?:\w+ ){0,3}(?:class|mod|module|object|namespace) (?P<name>\w+)"""
+    r"""|\s*(?:\w+\.)?(?:describe|context|suite)[( ](?P<quote>['"`])(?P<title>.+?)(?P=quote)"""
+)
+_TEST_SETTINGS = re.compile(
+    r"(?:^|/)(?:conftest\.py|\.?pytest\.(?:ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml|package\.json|Makefile"
+    r"|(?:jest|vite|vitest)\.config\.\w+|\.mocharc\.\w+|\.rspec)$"
+)
+_SELECTS = re.compile(
+    r"""[.]skip\b|[.]xfail\b|--deselect|--ignore\b|--ignore-glob|collect_ignore|norecursedirs"""
+    r"""|-[km]\W{1,4}not\b|testPathIgnorePatterns|--testNamePattern|--grep"""
+)
+_HOLDS_CASES = re.compile(r"""parametrize|params=|^\s*(?:[(\[{"'\d-]|pytest\.param)|^\w+ *=""")
+_FILE_IN_ID = re.compile(r"[^\s:]+\.\w+(?=::| [>›] )")
+_WORD = re.compile(r"\w+")
 
 
 class Roll:
@@ -70,6 +86,35 @@ class Edits:
                 skipped.update([path] if _SKIPS_MANY.search(text) or not names else names)
         return skipped
 
+    @cached_property
+    def _groups(self) -> set[str]:
+        lines = (self._changes.code(path, line) for path, line, _ in self._changes.changed_lines())
+        return {found["name"] or found["title"] for found in map(_GROUP.match, lines) if found}
+
+    @cached_property
+    def _case_words(self) -> dict[str, set[str]]:
+        words = defaultdict(set)
+        for path, line, _ in self._changes.changed_lines():
+            if _HOLDS_CASES.search(code := self._changes.code(path, line)):
+                words[path].update(_WORD.findall(code))
+        return dict(words)
+
+    @cached_property
+    def selections(self) -> set[str]:
+        """The changed lines of settings that leave some tests out."""
+        return {
+            text
+            for path, line, text in self._changes.changed_lines()
+            if _TEST_SETTINGS.search(path) and _SELECTS.search(self._changes.code(path, line))
+        }
+
+    def defines_group_of(self, test: str) -> bool:
+        return not self._groups.isdisjoint(testnames.groups(test))
+
+    def case_words(self, test: str, path: str | None) -> set[str]:
+        """The words of the test's parameters that are in a changed list of cases."""
+        return self._case_words.get(path or "", set()).intersection(_WORD.findall(testnames.parameters(test)))
+
     def defines(self, test: str) -> bool:
         """Whether one of this side's changed lines defines the test."""
         return not self._defined.isdisjoint(_spellings(test))
@@ -77,6 +122,15 @@ class Edits:
     def skips(self, test: str, path: str | None) -> bool:
         """Whether one of this side's changed lines may keep the test from running."""
         return not self._skipped.isdisjoint([*_spellings(test), test.partition("::")[0], path or ""])
+
+
+def file_of(test: Diagnostic) -> str | None:
+    """The file that holds a test, which may have failed in another."""
+    named = _FILE_IN_ID.match(test.test or "")
+    if named is None:
+        return None
+    # An id is relative to the runner's folder, where a path may have been resolved.
+    return test.path if test.path and test.path.endswith(f"/{named[0]}") else named[0]
 
 
 def _names_in(text: str) -> list[str]:

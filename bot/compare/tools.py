@@ -38,6 +38,12 @@ _RIVALS = (
     {"eslint", "biome", "oxlint"},
     {"jest", "vitest", "mocha", "node-test"},
 )
+# They print their total when they find nothing, too.
+_NEVER_SILENT = frozenset({"mypy", "pyright", "pytest", "unittest", "jest", "vitest", "mocha"})
+# A test file that they cannot load does not keep the others from running.
+_ISOLATING = frozenset({"jest", "vitest"})
+# With these options a runner stops at a failure, and prints its usual total all the same.
+_FAIL_FAST = re.compile(r"(?<!\S)--?(?:fail-?fast|bail)\b|\b(?:unittest\b[^\n;&|]* -v?f|mocha\b[^\n;&|]* -b)")
 _UNLOADED = re.compile(r"^[^\s:]+\.(?:py|rb|[cm]?[jt]sx?)$|\b_FailedTest\b")
 # Cargo names a package once, but builds these after its library, and not if that fails.
 _LATER_TARGET = re.compile(r"(?:^|/)(?:(?:tests|examples|benches|src/bin)/.*|src/main)\.rs$")
@@ -53,8 +59,25 @@ def compiles(tool: str) -> bool:
     return (cause_of(tool) is Cause.BUILD and tool not in _THOROUGH) or tool in _IN_A_COMPILER
 
 
+def kind_of(tool: str) -> str:
+    """Compilers speak for one another about how far a build got. A linter speaks only for itself."""
+    return Cause.BUILD if compiles(tool) else tool
+
+
 def rivals_of(tool: str) -> set[str]:
     return next((rivals - {tool} for rivals in _RIVALS if tool in rivals), set())
+
+
+def always_speaks(tool: str) -> bool:
+    return tool in _NEVER_SILENT
+
+
+def isolates_files(tool: str) -> bool:
+    return tool in _ISOLATING
+
+
+def fails_fast(script: str) -> bool:
+    return _FAIL_FAST.search(script) is not None
 
 
 def totals_once(tool: str) -> bool:

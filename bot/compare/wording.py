@@ -71,6 +71,11 @@ def rule(code: str | None) -> str:
     return _PROMOTION.sub("-w", (code or "").casefold()).rstrip("=").replace("_", "-")
 
 
+def quoted_names(words: str) -> set[str]:
+    """The names that a wording quotes, without their quotes and qualifiers."""
+    return {_last_part(quoted[1:-1]) for quoted in _QUOTED.findall(words)}
+
+
 def share_a_name(one: str, other: str) -> bool | None:
     """Whether two wordings quote one name. None if either quotes nothing."""
     names, others = set(_QUOTED.findall(one)), set(_QUOTED.findall(other))

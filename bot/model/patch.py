@@ -8,6 +8,7 @@ class Hunk:
     old_start: int
     new_start: int
     lines: tuple[str, ...]  # Each begins with " ", "-" or "+".
+    heading: str = ""  # What follows the "@@": an earlier line, which git takes for the function's first.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

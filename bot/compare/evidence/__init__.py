@@ -7,11 +7,11 @@ from bot.compare import testnames
 from bot.compare.changes import Changes
 from bot.compare.evidence.counterparts import Counterparts, Missing
 from bot.compare.evidence.reach import Edit, Question, Reach
+from bot.compare.evidence.scope import Scope, Settings
 from bot.compare.notices import headline, unplaced_headlines
 from bot.compare.outcomes import outcome_of
 from bot.compare.sightings import Sighting, Source
-from bot.compare.steps import Scope
-from bot.compare.testruns import Edits, Roll
+from bot.compare.testruns import Edits, Roll, file_of
 from bot.compare.tools import is_unloaded_file
 from bot.model.jobs import Pair
 from bot.model.scan import Diagnostic, Kind, Outcome
@@ -38,7 +38,8 @@ class Evidence:
         self._edits, self._their_edits = Edits(changes), Edits(theirs)
         self._renames = testnames.module_renames(theirs.renames)
         self._rolls: dict[int, Roll] = {}
-        self._scope = cache(lambda asker, reach: Scope(asker.step, reach.step))
+        self._scope = cache(lambda asker, reach, tool: Scope(asker.step, reach.step, tool))
+        self._settings = Settings(theirs, changes)
         self._ran = cache(lambda source: bool((job := self._find.job(source.pair)) and job.scans))
         self._notices = cache(lambda source: unplaced_headlines(self._find.job(source.pair)))
 
@@ -52,7 +53,14 @@ class Evidence:
             return None
         reach = self._find.step(source, diagnostic.step, diagnostic.tool)
         if isinstance(reach, Missing):
-            return reach.why
+            # Another tool vouches only for code that is not there at all.
+            if (
+                not reach.rival
+                or diagnostic.test
+                or self._edit_of(diagnostic.path, diagnostic.line) < Edit.ABSENT
+            ):
+                return reach.why
+            reach = reach.rival
         if sighting.annotated and headline(diagnostic.message) in self._notices(source):
             return f"{self._find.side} has the same notice, at a place that is not known"
         if diagnostic.kind is Kind.CI:
@@ -85,12 +93,20 @@ class Evidence:
         self, diagnostic: Diagnostic, path: str | None, asker: Reach, reach: Reach
     ) -> str | None:
         edit = self._edit_of(diagnostic.path, diagnostic.line)
-        scope = self._scope(asker, reach)
+        scope = self._scope(asker, reach, diagnostic.tool)
         if diagnostic.path and path and scope.leaves_out(diagnostic.path, path):
             return "command does not name that file"
-        if self._is_head and scope.is_narrower and edit is Edit.NONE:
-            return "step has another command, which may check less"
+        if self._is_head and not self._was_edited(diagnostic) and not reach.applies_rule(diagnostic, path):
+            if scope.mutes_rules or (scope.is_narrower and edit is Edit.NONE):
+                return "step has another command, which may check less"
+            if self._settings.may_silence(diagnostic, path):
+                return "settings may have switched that check off"
         return reach.doubt(Question(diagnostic, path, edit, asker, self._is_head))
+
+    def _was_edited(self, diagnostic: Diagnostic) -> bool:
+        """Whether its line was changed, and not just moved."""
+        path, line = diagnostic.path, diagnostic.line
+        return self._theirs.touches(path, line) and not self._changes.file_with(self._theirs.text(path, line))
 
     def _roll(self, source: Source) -> Roll:
         job = self._find.job(source.pair)
@@ -133,15 +149,29 @@ class Evidence:
             return "run skipped that test"
         if self._lacks_test(test):
             return "code no longer has that test"
-        if not reach.ran_all_tests(diagnostic):
+        path = self._path_of(diagnostic)
+        if self._is_head and self._their_edits.case_words(test, diagnostic.path) - self._edits.case_words(
+            test, path
+        ):
+            return "code may no longer have that case"
+        if self._edits.selections - self._their_edits.selections:
+            return "settings may leave that test out"
+        scope, file = self._scope(asker, reach, diagnostic.tool), file_of(diagnostic) or ""
+        own_file = self._theirs.other_path(file) or file
+        if file and scope.leaves_out(file, own_file):
+            return "command does not name that file"
+        line = self._theirs.follow(diagnostic.path or "", diagnostic.line)[0] if diagnostic.line else None
+        if not reach.ran_all_tests(diagnostic) and not reach.progress.passed(diagnostic, line):
             return "tests stopped before that one"
+        if file.endswith(".py") and not self._theirs.lists(file) and reach.progress.omits(file):
+            return "run did not include that file"
         if diagnostic.unit in step.reused:
             return "run took that test's result from a cache"
         if diagnostic.unit and (step.built or step.reused) and diagnostic.unit not in step.built:
             return "build did not run that task"
         unlisted = reach.names_passes(diagnostic.tool) and not is_unloaded_file(diagnostic)
         # On the base, a test that a whole run did not include is one that did not exist.
-        may_be_left_out = unlisted or self._scope(asker, reach).is_narrower
+        may_be_left_out = unlisted or scope.is_narrower
         if self._is_head and may_be_left_out and not self._roll(source).passed(test):
             return "run did not include that test"
         return None

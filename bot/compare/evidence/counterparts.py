@@ -10,6 +10,7 @@ from bot.compare.evidence.reach import Reach
 from bot.compare.outcomes import outcome_of
 from bot.compare.pairing import pair_names
 from bot.compare.sightings import Sighting, Source
+from bot.compare.tools import rivals_of
 from bot.model.jobs import Artifact, Job, Pair, ScannedFile
 from bot.model.scan import Diagnostic, Outcome, Scan
 
@@ -24,6 +25,7 @@ _ENDINGS = {
 class Missing(NamedTuple):
     why: str
     never_written: bool = False  # A report that the job did not upload, as against one that is lost.
+    rival: Reach | None = None  # The step that does the same work with another tool.
 
 
 class Found(NamedTuple):
@@ -124,8 +126,9 @@ class Counterparts:
         reach = self.reach(job, scan, at)
         if reach.outcome in _ENDINGS and not (reach.outcome is Outcome.CUT and reach.closed(tool)):
             return self._its(_ENDINGS[reach.outcome])
-        if steps.was_replaced(tool, source.scan.steps[index], reach.step):
-            return self._its("job does not run that tool")
+        if steps.was_replaced(tool, source.scan.steps[index], reach.step) and not reach.heard(tool):
+            has_rival = not rivals_of(tool).isdisjoint(reach.step.tools)
+            return self._its("job does not run that tool")._replace(rival=reach if has_rival else None)
         return reach
 
     def reach(self, job: Job, scan: Scan, index: int) -> Reach:

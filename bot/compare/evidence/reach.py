@@ -5,12 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from enum import IntEnum, auto
 from functools import cache, cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from bot.compare import tools
+from bot.compare.evidence.progress import Progress, shows_a_crash
+from bot.compare.evidence.scope import compiled_together
 from bot.compare.outcomes import outcome_of
 from bot.compare.paths import basename
 from bot.compare.steps import called_at, script_of
+from bot.compare.testruns import file_of
 from bot.compare.wording import rule
 from bot.model.jobs import Job
 from bot.model.scan import EVERYTHING, Cause, Diagnostic, Kind, Outcome, Scan, Severity
@@ -75,7 +79,8 @@ class Reach:
         self._built, self._reused = _Names(self.step.built), _Names(self.step.reused)
         self._heard = {diagnostic.tool for diagnostic in diagnostics}
         tests = [each for each in diagnostics if each.kind is Kind.TEST]
-        self._unloaded = any(map(tools.is_unloaded_file, tests))
+        self._tests = tests
+        self._unloaded = {each.test for each in tests if tools.is_unloaded_file(each)}
         self._failed_tests = {each.path for each in tests if not tools.is_unloaded_file(each)}
         self._test_ids = {each.test for each in tests}
         self._fails_more = cache(lambda asker: not self._test_ids <= asker._test_ids)
@@ -102,7 +107,8 @@ class Reach:
         ended = Outcome.UNKNOWN if self._scan.is_report else outcome_of(self._job)
         if ended in (*_INTERRUPTED, Outcome.PASSED):
             return ended
-        unexplained = ended is Outcome.FAILED and not self._diagnostics and not self.step.finished
+        is_mute = not self._diagnostics and not self.step.finished
+        unexplained = is_mute and (ended is Outcome.FAILED or shows_a_crash(self.step.tail))
         return Outcome.FAILED if self.step.stopped or self._broken or unexplained else Outcome.PASSED
 
     @cached_property
@@ -116,17 +122,28 @@ class Reach:
         return {tools.fatal_scope(each.tool, each.path) for each in self._diagnostics if tools.is_fatal(each)}
 
     @cached_property
-    def _rules(self) -> dict[str, set[str]]:
-        """For each file and unit with a diagnostic, the rules that were seen applied to it."""
+    def progress(self) -> Progress:
+        return Progress([script_of(self.step), *self.step.tail], self._tests)
+
+    @cached_property
+    def _rules(self) -> dict[tuple[str, str], set[str]]:
+        """For each kind of tool, and each file and unit with a diagnostic, the rules seen applied to it."""
         rules = defaultdict(set)
         for each in self._diagnostics:
             for name in filter(None, (each.path, tools.unit_of(each))):
-                rules[name].add(_check_of(each))
+                rules[tools.kind_of(each.tool), name].add(_check_of(each))
         return dict(rules)
 
     @cached_property
     def _follows_a_cache(self) -> bool:
         return any("cache" in step.command.lower() for step in self._scan.steps[: self._index])
+
+    def heard(self, tool: str) -> bool:
+        return tool in self._heard
+
+    def applies_rule(self, diagnostic: Diagnostic, name: str | None) -> bool:
+        """Whether the step reported the diagnostic's rule in this file or unit."""
+        return _check_of(diagnostic) in self._rules.get((tools.kind_of(diagnostic.tool), name or ""), ())
 
     def doubt(self, question: Question) -> str | None:
         """Why a step that ran to its end may not have looked. Words to follow "the head's"."""
@@ -154,7 +171,7 @@ class Reach:
         if self._broken.isdisjoint(question.names):
             return None
         # A compiler works in phases. One that applied the same rule got as far, but not in a broken function.
-        applied = any(_check_of(diagnostic) in self._rules.get(name, ()) for name in question.names)
+        applied = any(self.applies_rule(diagnostic, name) for name in question.names)
         if applied and (breaks_build or question.path not in self._broken):
             return None
         return "compiler stopped at errors that may hide it"
@@ -182,11 +199,15 @@ class Reach:
 
     def _visited(self, question: Question) -> bool:
         path, unit = question.path or "", tools.unit_of(question.diagnostic)
-        if path in self._rules or path in self._built:
+        tool = question.diagnostic.tool
+        kind = tools.kind_of(tool)
+        if (kind, path) in self._rules or (path in self._built and tools.cause_of(tool) is not Cause.LINT):
+            return True
+        if any(compiled_together(self.step, tool, broken, path) for broken in islice(self._broken, 1)):
             return True
         if self.outcome is Outcome.FAILED and tools.is_built_after_its_unit(path) and not self._failed_tests:
             return False
-        return unit is not None and (unit in self._rules or unit in self._built)
+        return unit is not None and ((kind, unit) in self._rules or unit in self._built)
 
     def _cached(self, question: Question) -> str | None:
         diagnostic, asker, step = question.diagnostic, question.asker, self.step
@@ -214,10 +235,8 @@ class Reach:
         if step.built:
             # A header is never listed, but is compiled as part of the files that are.
             return "build compiled only some files" if self._lags_behind(asker) else None
-        is_idle = not was_seen_at_work and (is_listed or self._follows_a_cache)
-        return (
-            "build shows no sign of compiling" if is_idle and _INCREMENTAL.search(script_of(step)) else None
-        )
+        may_be_cached = is_listed or (self._follows_a_cache and _INCREMENTAL.search(script_of(step)))
+        return "build shows no sign of compiling" if may_be_cached and not was_seen_at_work else None
 
     def _cut_short(self, question: Question) -> str | None:
         tool = question.diagnostic.tool
@@ -248,6 +267,14 @@ class Reach:
 
     def ran_all_tests(self, test: Diagnostic) -> bool:
         """Whether the run got through all the tests that go with this one."""
+        if self._tests and tools.fails_fast(script_of(self.step)):
+            return False
+        if (
+            self._unloaded
+            and tools.isolates_files(test.tool)
+            and file_of(test) not in (None, *self._unloaded)
+        ):
+            return test.tool in self.step.finished
         if self._unloaded:
             return bool(test.path) and test.path in self._failed_tests and test.tool in self.step.finished
         if self.outcome is Outcome.PASSED:

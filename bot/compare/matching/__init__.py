@@ -33,7 +33,7 @@ def match(
     pool = Pool(olds, news)
     _match_tests(pool.where(_test), forward, backward)
     pool.where(_is_about_many_files).pair(_by_message)
-    match_code(pool.where(lambda item: item.own_line and not _test(item)))
+    match_code(pool.where(lambda item: item.own_line and not _test(item)), forward, backward)
     _match_unplaced(pool.where(lambda item: not _test(item)))
     return {item.entry: item.partner.entry for item in olds if item.partner}
 
@@ -98,7 +98,16 @@ def _match_tests(pool: Pool, forward: Changes, backward: Changes) -> None:
             *([(item.path, item.line, failure)] if item.line else []),
         ]
 
+    def when_regrouped(item: Item) -> list[Hashable]:
+        """A class, module or suite that is renamed renames each test in it."""
+        test = _test(item)
+        if not edits[item.changes].defines_group_of(test):
+            return []
+        name = testnames.own_name(test), testnames.parameters(test)
+        return [(name, item.path, item.line), (name, template(wording(item.entry.diagnostic.message)))]
+
     pool.pair(when_redefined)
+    pool.pair(when_regrouped)
     pool.pair(_when_renumbered)
 
 

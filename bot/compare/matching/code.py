@@ -8,10 +8,13 @@ from pathlib import PurePosixPath
 
 from bot.compare.changes import Changes
 from bot.compare.entries import MOST_ON_A_LINE, distance
+from bot.compare.matching.lookalikes import Lookalikes, where
 from bot.compare.matching.pool import Item, Pool
+from bot.compare.matching.renames import match_renamed
 from bot.compare.paths import basename
+from bot.compare.syntax import is_import
 from bot.compare.tools import compiles
-from bot.compare.wording import same_fault, share_a_name, squeeze, without_counts, wording
+from bot.compare.wording import quoted_names, rule, same_fault, share_a_name, squeeze, without_counts, wording
 from bot.model.scan import Diagnostic
 
 # A line without one, such as a lone brace, is the same text everywhere.
@@ -21,7 +24,7 @@ _BOTH_SIDES: tuple[tuple[int, ...], ...] = ((-2, -1, 1, 2), (-1, 1))
 _ONE_SIDE = ((-1,), (1,))
 
 
-def match_code(pool: Pool) -> None:
+def match_code(pool: Pool, forward: Changes, backward: Changes) -> None:
     old_paths, new_paths = {old.path for old in pool.olds}, {new.path for new in pool.news}
     # A diff may take a look-alike for a line that moved, so the same neighbours are surer than its word.
     displaced = pool.where(_may_have_moved)
@@ -33,11 +36,18 @@ def match_code(pool: Pool) -> None:
     echoed = pool.sharing(_loosely)
     for neighbours in (*_BOTH_SIDES, *_ONE_SIDE):
         echoed.pair(partial(_among_neighbours, neighbours))
-    echoed.pair(_with_source_in_file)
-    echoed.pair(partial(_in_region, Changes.block))
-    moved = echoed.pair(_with_moved_source)
-    echoed.pair(partial(_in_region, Changes.hunk))
+    lookalikes = Lookalikes(forward, backward)
+    if_moved, if_edited = where(lookalikes.is_moved), where(lookalikes.is_edited)
+    echoed.pair(_with_source_in_file, if_moved)
+    echoed.pair(partial(_in_region, Changes.block), if_edited)
+    moved = echoed.pair(_with_moved_source, if_moved)
+    echoed.pair(partial(_in_region, Changes.hunk), if_edited)
+    echoed.pair(lookalikes.in_moved_function, if_edited)
+    changed = pool.where(lambda item: item.changes.lists(item.own_path))
+    changed.pair(_with_source, partial(_by_fault, fits=lookalikes.is_moved))
+    pool.pair(_in_block_by_rule, where(_lists_fewer_or_more))
     _match_uncharted(pool)
+    match_renamed(pool, forward, backward)
     _match_likely_renames(pool, moved, gone=old_paths - new_paths, come=new_paths - old_paths)
 
 
@@ -74,13 +84,17 @@ def _line_alone(item: Item) -> list[Hashable]:
     return [] if item.line is None else [(item.path, item.line)]
 
 
-def _by_fault(olds: list[Item], news: list[Item]) -> Iterator[tuple[Item, Item]]:
+def _by_fault(
+    olds: list[Item], news: list[Item], fits: Callable[[Item, Item], bool] = lambda old, new: True
+) -> Iterator[tuple[Item, Item]]:
     """Pair what is said of one line of code, where it is the same fault in other words."""
     candidates = news[:MOST_ON_A_LINE]
     for old in olds[:MOST_ON_A_LINE]:
         said = _after_rename(old)
         if alike := [
-            new for new in candidates if _restates(said, new) or _restates(old.entry.diagnostic, new)
+            new
+            for new in candidates
+            if (_restates(said, new) or _restates(old.entry.diagnostic, new)) and fits(old, new)
         ]:
             nearest = min(alike, key=lambda new: distance(said, new.entry.diagnostic))
             candidates.remove(nearest)
@@ -102,6 +116,8 @@ def _restates(old: Diagnostic, item: Item) -> bool:
     new = item.entry.diagnostic
     if same_fault(old, new):
         return True
+    if old.tool != new.tool and old.code and old.code == new.code:
+        return True
     # Two compilers may share no codes, but they point at the same name.
     switched = old.tool != new.tool and compiles(old.tool) and compiles(new.tool)
     return switched and share_a_name(wording(old.message), wording(new.message)) is True
@@ -117,13 +133,17 @@ def _among_neighbours(offsets: Sequence[int], item: Item) -> list[Hashable]:
     return [(words, own, *neighbours) for words in _loosely(item)]
 
 
+def _with_source(item: Item) -> list[Hashable]:
+    return [(item.path, source) for source in _sources(item)]
+
+
 def _with_source_in_file(item: Item) -> list[Hashable]:
     return [(item.path, words, source) for source in _sources(item) for words in _loosely(item)]
 
 
 def _with_moved_source(item: Item) -> list[Hashable]:
     """A line that is still where it was has not moved to another file."""
-    if not item.uncharted and not item.changes.touches(item.own_path, item.own_line):
+    if not item.uncharted and not item.is_touched:
         return []
     return [(words, source) for source in _sources(item) for words in _loosely(item)]
 
@@ -131,6 +151,17 @@ def _with_moved_source(item: Item) -> list[Hashable]:
 def _in_region(region_of: Callable[[Changes, str, int], int | None], item: Item) -> list[Hashable]:
     region = region_of(item.changes, item.own_path, item.own_line)
     return [] if region is None else [(item.path, region, words) for words in _loosely(item)]
+
+
+def _in_block_by_rule(item: Item) -> list[Hashable]:
+    code = item.entry.diagnostic.code
+    return [(item.path, item.block, rule(code))] if code and item.block is not None else []
+
+
+def _lists_fewer_or_more(old: Item, new: Item) -> bool:
+    """rustc gives one warning for all the unused names of an import."""
+    names, others = (quoted_names(item.entry.wordings[0]) for item in (old, new))
+    return bool(names and others) and (names < others or others < names) and is_import(old.code)
 
 
 def _match_uncharted(pool: Pool) -> None:
@@ -143,8 +174,7 @@ def _match_uncharted(pool: Pool) -> None:
     uncharted.pair(in_column)
     uncharted.pair(lambda item: [(item.path, words) for words in item.entry.wordings])
     uncharted.pair(lambda item: [(item.path, words) for words in _loosely(item)])
-    changed = pool.where(lambda item: item.uncharted or item.changes.lists(item.own_path))
-    changed.pair(lambda item: [(item.path, source) for source in _sources(item)], _by_fault)
+    uncharted.pair(_with_source, _by_fault)
     uncharted.pair(_line_alone, _by_fault)
 
 

@@ -23,6 +23,18 @@ class Item:
     uncharted: bool  # The patch does not show how its file changed.
     partner: "Item | None" = None
 
+    @property
+    def code(self) -> str:
+        return self.changes.code(self.own_path, self.own_line)
+
+    @property
+    def block(self) -> int | None:
+        return self.changes.block(self.own_path, self.own_line)
+
+    @property
+    def is_touched(self) -> bool:
+        return self.changes.touches(self.own_path, self.own_line)
+
 
 Keys = Callable[[Item], Iterable[Hashable]]
 Pairing = Callable[[list[Item], list[Item]], Iterable[tuple[Item, Item]]]

@@ -1,0 +1,58 @@
+"""What the last lines of a step show of how far its tool got."""
+
+import re
+from collections.abc import Sequence
+
+from bot.compare.paths import basename
+from bot.compare.testruns import file_of
+from bot.model.scan import Diagnostic
+
+_FILE = re.compile(r"(?P<path>\S+\.py) (?P<marks>[.FEsxX]+)(?: +\[[ \d]+%\])? *")
+# A step keeps only its last lines, so a longer list may have lost an earlier run.
+_SURELY_WHOLE = 150
+_CRASH = re.compile(
+    r"Traceback \(most recent|\w*Error\b[: ]|(?:error|fatal|ERROR|panic): |npm (?:ERR!|error)|ruff failed"
+    r"|.{0,200}: (?:command not found|not found$|No module named)"
+)
+_REORDERS = re.compile(r"(?i)random|--(?:ff|lf|nf|failed-first|new-first|last-failed)|run-last-failure|order")
+
+
+def shows_a_crash(lines: Sequence[str]) -> bool:
+    return any(map(_CRASH.match, lines))
+
+
+class Progress:
+    """pytest's dots, which tell of tests that it does not name.
+
+    `lines` are the step's script and last lines, and `failed` its failed tests.
+    """
+
+    def __init__(self, lines: Sequence[str], failed: Sequence[Diagnostic]) -> None:
+        self._marks = {found["path"]: found["marks"] for found in map(_FILE.fullmatch, lines) if found}
+        self._stops = {file_of(test): test for test in failed}
+        # The header names the plugins that shuffle tests.
+        start = next((at for at, line in enumerate(lines) if line.startswith("collect")), None)
+        has_header = any("test session starts" in line for line in lines)
+        self._in_order = has_header and start is not None and not any(map(_REORDERS.search, lines[:start]))
+        self._is_whole = has_header and bool(self._marks) and len(lines) < _SURELY_WHOLE
+        self._words = {word for line in lines for word in line.split(" ", 1)[:1]}
+
+    def omits(self, file: str) -> bool:
+        """Whether it lists the files that it ran, and not this one."""
+        return self._is_whole and not any(basename(word) == basename(file) for word in self._words)
+
+    def passed(self, test: Diagnostic, line: int | None) -> bool:
+        """`line` is where the test failed, in this side's numbering."""
+        file = file_of(test) or ""
+        marks, stop = self._marks.get(file), self._stops.get(file)
+        if marks is None or marks.strip(".") != ("F" if stop else ""):
+            return False
+        if stop is None:
+            return True
+        is_placed = test.path == stop.path == file and line is not None and stop.line is not None
+        return self._in_order and is_placed and (line or 0) < (stop.line or 0) and _are_apart(test, stop)
+
+
+def _are_apart(one: Diagnostic, other: Diagnostic) -> bool:
+    """A failure may be placed in a helper above both tests, where its line says nothing of their order."""
+    return all(each.message.startswith("assert") for each in (one, other))

@@ -1,0 +1,108 @@
+"""Telling a line that was moved or edited from another line that draws the same message."""
+
+from collections.abc import Callable, Hashable, Iterator
+from functools import cache, cached_property
+
+from bot.compare.changes import Changes
+from bot.compare.entries import MOST_ON_A_LINE
+from bot.compare.matching.outline import Outline
+from bot.compare.matching.pool import Item, Pairing, in_order
+from bot.compare.syntax import is_import, likeness, names_and_gaps, share_kept
+from bot.compare.wording import quoted_names, without_counts
+
+# Of their words, lines that share this much are one line before and after an edit.
+_ALIKE = 0.5
+_PLAINLY_ALIKE = 0.75
+# A larger block is a rewrite, in which no line is the heir of another.
+_LARGEST_EDIT = 40
+
+
+def where(fits: Callable[[Item, Item], bool]) -> Pairing:
+    """Pair in order those that fit, and then try the rest with one another."""
+
+    def pairing(olds: list[Item], news: list[Item]) -> Iterator[tuple[Item, Item]]:
+        pairs = list(in_order(olds, news))
+        kept = [pair for pair in pairs if fits(*pair)]
+        yield from kept
+        if len(kept) < len(pairs):
+            taken = {item for pair in kept for item in pair}
+            spare = [new for new in news if new not in taken][:MOST_ON_A_LINE]
+            for old in [old for old in olds if old not in taken][:MOST_ON_A_LINE]:
+                if new := next((new for new in spare if fits(old, new)), None):
+                    spare.remove(new)
+                    yield old, new
+
+    return pairing
+
+
+class Lookalikes:
+    def __init__(self, forward: Changes, backward: Changes) -> None:
+        self._forward, self._backward = forward, backward
+        self._other = {forward: backward, backward: forward}
+        self._outlines = {forward: Outline(forward), backward: Outline(backward)}
+        self._heir = cache(self._likeness_of_heir)
+
+    def is_moved(self, old: Item, new: Item) -> bool:
+        """For two lines with one text, and none of the same neighbours."""
+        if old.path != new.path and is_import(old.code):
+            stay = all(item.changes.other_path(item.own_path) for item in (old, new))
+            return not stay or (old.own_path, new.own_path) in self._moves
+        if not self._in_different_functions(old, new):
+            return True
+        # A line may move to a function that is made for it, but then it is not also edited where it was.
+        lasting = [item for item in (old, new) if self._home_lasts(item)]
+        return len(lasting) < 2 and all(self._heir(item) < _PLAINLY_ALIKE for item in lasting)
+
+    def is_edited(self, old: Item, new: Item) -> bool:
+        """For two lines that lie close together."""
+        if self._in_different_functions(old, new) and (self._home_lasts(old) or self._home_lasts(new)):
+            return False
+        if not (old.is_touched and new.is_touched) or _name_one_thing(old, new):
+            return True
+        alike = likeness(old.code, new.code)
+        if any(alike < self._heir(item) >= _PLAINLY_ALIKE for item in (old, new)):
+            return False
+        return alike >= _ALIKE or (old.path == new.path and old.block == new.block)
+
+    def in_moved_function(self, item: Item) -> list[Hashable]:
+        home = self._home(item)
+        if not (home and item.is_touched and home in self._outlines[item.changes].redefined(item.own_path)):
+            return []
+        return [(home, without_counts(words)) for words in item.entry.wordings]
+
+    def _home(self, item: Item) -> str | None:
+        return self._outlines[item.changes].home(item.own_path, item.own_line)
+
+    def _in_different_functions(self, old: Item, new: Item) -> bool:
+        one, other = self._home(old), self._home(new)
+        return bool(one and other) and one != other
+
+    def _home_lasts(self, item: Item) -> bool:
+        """Whether its function is in the same file on both sides."""
+        home, path = self._home(item), item.changes.other_path(item.own_path)
+        if home not in self._outlines[item.changes].redefined(item.own_path):
+            return True
+        return path is not None and home in self._outlines[self._other[item.changes]].redefined(path)
+
+    def _likeness_of_heir(self, item: Item) -> float:
+        """How like its line is the most similar of those that took its place."""
+        path = item.changes.other_path(item.own_path)
+        if path is None or item.block is None:
+            return 0
+        heirs = self._other[item.changes].block_lines(path, item.block, _LARGEST_EDIT)
+        return max((share_kept(item.code, heir) for heir in heirs), default=0)
+
+    @cached_property
+    def _moves(self) -> set[tuple[str, str | None]]:
+        """The files between which more than imports moved."""
+        return {
+            (path, self._backward.file_with(text))
+            for path, line, text in self._forward.changed_lines()
+            if not is_import(self._forward.code(path, line))
+        }
+
+
+def _name_one_thing(old: Item, new: Item) -> bool:
+    """Whether the message quotes a name that is on both lines."""
+    names = quoted_names(old.entry.wordings[0])
+    return bool(names.intersection(*(names_and_gaps(item.code)[0] for item in (old, new))))

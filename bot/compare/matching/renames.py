@@ -1,0 +1,69 @@
+"""Diagnostics whose messages differ only by a name that the patch changes."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+
+from bot.compare.changes import Changes
+from bot.compare.matching.lookalikes import where
+from bot.compare.matching.pool import Item, Pool
+from bot.compare.paths import basename
+from bot.compare.syntax import declared_at, names_and_gaps
+from bot.compare.wording import rule, squeeze, without_counts
+
+Renames = set[tuple[str, str]]
+
+
+def match_renamed(pool: Pool, forward: Changes, backward: Changes) -> None:
+    """An unused variable under another name is no new fault, but a call to another function may be."""
+    if not (pool.olds and pool.news) or not (renames := set(_declared_anew(forward, backward))):
+        return
+    changed = {name for pair in renames for name in pair}
+
+    def masked(text: str) -> tuple[str, ...]:
+        names, gaps = names_and_gaps(text)
+        return (*("" if name in changed else name for name in names), *map(squeeze, gaps))
+
+    def keys(item: Item) -> list[Hashable]:
+        code, message = rule(item.entry.diagnostic.code), _message(item)
+        if changed.isdisjoint(names_and_gaps(message)[0]):
+            return []
+        file = item.path if item.changes.other_path(item.own_path) else basename(item.path)
+        return [(file, masked(item.code) if item.is_touched else item.line, code, masked(message))]
+
+    def fits(old: Item, new: Item) -> bool:
+        return _differences(_message(old), _message(new)) | _differences(old.code, new.code) <= renames
+
+    pool.pair(keys, where(fits))
+
+
+def _message(item: Item) -> str:
+    return without_counts(item.entry.wordings[0])
+
+
+def _differences(old: str, new: str) -> Renames:
+    pairs = zip(names_and_gaps(old)[0], names_and_gaps(new)[0], strict=False)
+    return {(before, after) for before, after in pairs if before != after}
+
+
+def _declared_anew(forward: Changes, backward: Changes) -> Iterator[tuple[str, str]]:
+    """The old and new name of each declaration that the patch leaves in its place."""
+    # Git shows a short file that is both moved and edited as one deleted and one added.
+    arrived = {basename(path): path for path in backward.paths if backward.other_path(path) is None}
+    for path in forward.paths:
+        other_path = forward.other_path(path) or arrived.get(basename(path), "")
+        for removed, added in zip(forward.blocks(path), backward.blocks(other_path), strict=False):
+            if removed and added:
+                yield from _renames_in(removed, added)
+
+
+def _renames_in(removed: list[str], added: list[str]) -> Iterator[tuple[str, str]]:
+    kept = set(map(squeeze, removed)).intersection(map(squeeze, added))
+    by_shape: dict[Hashable, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+    for side, lines in enumerate((removed, added)):
+        for line in lines:
+            if squeeze(line) not in kept:
+                by_shape[tuple(map(squeeze, names_and_gaps(line)[1]))][side].append(line)
+    for olds, news in by_shape.values():
+        for old, new in zip(olds, news, strict=False):
+            before, after = names_and_gaps(old)[0], names_and_gaps(new)[0]
+            yield from ((before[at], after[at]) for at in declared_at(old) if before[at] != after[at])
