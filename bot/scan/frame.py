@@ -115,8 +115,9 @@ def _working_directory(match: re.Match[str], cursor: LineCursor, journal: Journa
 
 
 def _is_own_checkout(journal: Journal) -> bool:
+    """Until the checkout action has been seen, any step may be doing its work."""
     return journal.own_checkout is journal.step or (
-        journal.own_checkout is None and journal.step.is_action and journal.checkout.commit is None
+        journal.own_checkout is None and journal.checkout.commit is None
     )
 
 

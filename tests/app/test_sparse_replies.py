@@ -100,12 +100,8 @@ async def test_a_failed_job_that_lists_steps_but_no_runner_is_infrastructure(ser
 async def test_unclaimed_artifacts_pair_when_each_run_has_a_name_of_its_own(server, repo, monkeypatch):
     whole = actions.run
     monkeypatch.setattr(actions, "run", lambda run, attempt: whole(run, attempt) | {"name": f"CI {run.id}"})
-
-    def audit(*rules):
-        report = artifact("audit", {"audit.sarif": sarif(*rules)})
-        return {"jobs": [quiet("check"), quiet("lint")], "artifacts": [report]}
-
-    repo.run(**audit("R1"))
+    before, after = (artifact("audit", {"audit.sarif": sarif(rule)}) for rule in ("R1", "R2"))
+    repo.run(jobs=[quiet("check"), quiet("lint")], artifacts=[before])
     pull = repo.pull_request(with_unused("fresh"))
-    await server.hear(pull.run(**audit("R2")).completed())
+    await server.hear(pull.run([quiet("check", artifacts=[after]), quiet("lint")]).completed())
     assert counts(pull) == {"new": 1, "fixed": 1}

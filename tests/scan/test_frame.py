@@ -86,6 +86,12 @@ def test_the_checkout_is_the_jobs_own_repository_at_its_last_head():
     assert scan(job(foreign, own, imitation)).checkout == expected
 
 
+@pytest.mark.parametrize("frame", [lambda line: [line], lambda line: run("git checkout FETCH_HEAD", line)])
+def test_a_merge_counts_where_no_action_checks_it_out(frame):
+    scanned = scan(job(frame(merge_lines(MERGE, HEAD, BASE)[0]), run("make")))
+    assert scanned.checkout == Checkout(merged_head=HEAD, merged_into=BASE)
+
+
 def test_the_checked_out_ref_names_the_pull_request():
     command = "[command]/usr/bin/git checkout --progress --force refs/remotes/pull/{}/merge"
     assert scan(job(checkout(command.format(12)), run("./build", command.format(7)))).checkout.pull == 12
