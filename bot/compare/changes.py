@@ -193,6 +193,10 @@ class Changes:
         """A file with this text on a changed line, which is where moved code lies."""
         return self._file_by_text.get(text) if text and len(text) >= _DISTINCTIVE_LENGTH else None
 
+    def adds(self, text: str | None) -> bool:
+        """Whether any changed line has this text, however short."""
+        return text in self._file_by_text
+
     @cached_property
     def _file_by_text(self) -> dict[str, str]:
         return {text: path for path, _, text in self.changed_lines()}

@@ -1,6 +1,7 @@
 """Which step of the other side's job does the work of a given step."""
 
 import re
+from collections.abc import Set
 from functools import cache
 
 from bot.compare.pairing import pair_names
@@ -21,9 +22,25 @@ def _command(tool: str) -> re.Pattern[str] | None:
 
 def called_at(step: Step, tool: str) -> int | None:
     """Where the step's script calls the tool, if it does so by name."""
+    return called_in(script_of(step), tool)
+
+
+def called_in(script: str, tool: str) -> int | None:
     command = _command(tool)
-    found = command.search(script_of(step)) if command else None
+    found = command.search(script) if command else None
     return found.start() if found else None
+
+
+def went_past(step: Step, tool: str, others: Set[str]) -> bool:
+    """Whether one of the others is called after the tool: in the script, or as make and npm echo it."""
+    script = script_of(step)
+    if called_in(script, tool) is None:
+        echoes = (line.lstrip(">+$ ") for line in step.tail)
+        script = "\n".join(
+            line for line in echoes if any(called_in(line, each) == 0 for each in (tool, *others))
+        )
+    position = called_in(script, tool)
+    return position is not None and any((called_in(script, other) or 0) > position for other in others)
 
 
 def counterpart(own: Scan, index: int, tool: str, other: Scan) -> int | None:

@@ -15,7 +15,7 @@ _NOT_A_TYPE = re.compile(_KEYWORDS.replace("|for|", "|"))
 _FUNCTION = re.compile(
     r"(?:[\w()]+ ){0,4}?(?:def|fn|fun|func|function|sub)\b\*? (?:\([^()]*\) )?(?P<keyed>\w+)"
     rf"|(?!(?:{_KEYWORDS}|class|pub\(\w+\))\b)"
-    r"(?:[\w:<>,\[\]*&]+ ){{1,6}}[*&]*(?:\w+::)*(?P<typed>\w+)\([^;]*$"
+    r"(?:[\w:<>,\[\]*&]+ ){1,6}[*&]*(?:\w+::)*(?P<typed>\w+)\([^;]*$"
 )
 _IMPORT = re.compile(
     r"\s*(?:import|from \S+ import|(?:pub )?use|using|# *include)\b|.{0,100}\brequire\(|\s*\"[\w./-]+\"\s*$"

@@ -7,6 +7,8 @@ from functools import cached_property
 
 from bot.compare import testnames
 from bot.compare.changes import Changes
+from bot.compare.outline import Outline
+from bot.compare.paths import basename
 from bot.compare.wording import squeeze
 from bot.model.scan import Diagnostic, Scan
 
@@ -37,6 +39,7 @@ _SELECTS = re.compile(
 )
 _HOLDS_CASES = re.compile(r"""parametrize|params=|^\s*(?:[(\[{"'\d-]|pytest\.param)|^\w+ *=""")
 _FILE_IN_ID = re.compile(r"[^\s:]+\.\w+(?=::| [>›] )")
+_STRING = re.compile(r'"([^"]*)"')
 _WORD = re.compile(r"\w+")
 
 
@@ -78,11 +81,13 @@ class Edits:
     @cached_property
     def _skipped(self) -> set[str]:
         """The tests that changed lines mark to be skipped, and the files where a mark covers many."""
-        skipped = set()
+        skipped, outline = set(), Outline(self._changes)
         for path, line, text in self._changes.changed_lines():
             if _SKIP_MARK.search(text):
                 nearby = (self._changes.text(path, line + offset) or "" for offset in range(-1, 3))
                 names = [name for each in nearby for name in _names_in(each)]
+                home = outline.home(path, line) or ""
+                names += [home] if home.lower().startswith("test") else []
                 skipped.update([path] if _SKIPS_MANY.search(text) or not names else names)
         return skipped
 
@@ -93,10 +98,13 @@ class Edits:
 
     @cached_property
     def _case_words(self) -> dict[str, set[str]]:
-        words = defaultdict(set)
+        words: dict[str, set[str]] = defaultdict(set)
         for path, line, _ in self._changes.changed_lines():
-            if _HOLDS_CASES.search(code := self._changes.code(path, line)):
-                words[path].update(_WORD.findall(code))
+            code = self._changes.code(path, line)
+            if path.endswith("_test.go"):
+                words[basename(path)].update(title.replace(" ", "_") for title in _STRING.findall(code))
+            elif _HOLDS_CASES.search(code):
+                words[basename(path)].update(_WORD.findall(code))
         return dict(words)
 
     @cached_property
@@ -111,9 +119,11 @@ class Edits:
     def defines_group_of(self, test: str) -> bool:
         return not self._groups.isdisjoint(testnames.groups(test))
 
-    def case_words(self, test: str, path: str | None) -> set[str]:
-        """The words of the test's parameters that are in a changed list of cases."""
-        return self._case_words.get(path or "", set()).intersection(_WORD.findall(testnames.parameters(test)))
+    def case_words(self, test: Diagnostic) -> set[str]:
+        """The words of the test's parameters, or its subtest's title, that are in a changed list of cases."""
+        name = test.test or ""
+        words = [*_WORD.findall(testnames.parameters(name)), name.rpartition("/")[2]]
+        return self._case_words.get(basename(file_of(test) or test.path or ""), set()).intersection(words)
 
     def defines(self, test: str) -> bool:
         """Whether one of this side's changed lines defines the test."""

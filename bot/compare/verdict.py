@@ -151,16 +151,21 @@ class _Judge:
     def departure(self, entry: Entry) -> _Ruling:
         """Fixed if every job that had it looked again, or if one did and its code may have changed."""
         by_job: dict[int, str | None] = {}
+        dropped: set[int] = set()
         edited = False
         for sighting in entry.sightings:
             sides, path = self._sides[sighting.source.comparison], sighting.printed.path
             doubt = sides.head_evidence.doubt(sighting) or self._not_own(sighting, Blame.removed)
-            job = id(sighting.source.job)
+            job, pair = id(sighting.source.job), sighting.source.pair
             by_job[job] = doubt and by_job.get(job, doubt)
+            if pair.head is None and not sighting.source.job.artifact_only:
+                dropped.add(job)
             edited |= doubt is None and (
                 sighting.printed.test is None and sides.forward.may_differ(path or "")
             )
-        doubts = [doubt for doubt in by_job.values() if doubt]
+        # A leg that the matrix no longer has cannot outvote one that looked again.
+        voters = [job for job in by_job if job not in dropped] or list(by_job)
+        doubts = [doubt for job in voters if (doubt := by_job[job])]
         return _Ruling(_Bucket.UNVERIFIED, doubts[0]) if doubts and not edited else _Ruling(_Bucket.FIXED)
 
     def _not_own(self, sighting: Sighting, accounts: Callable[[Blame, Diagnostic], bool]) -> str | None:

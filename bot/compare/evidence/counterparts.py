@@ -46,6 +46,7 @@ class Counterparts:
         self._files: dict[int, dict[str, ScannedFile]] = {}
         self.scan = cache(self._find_scan)
         self.step = cache(self._find_step)
+        self.ran = cache(lambda source: bool((job := self.job(source.pair)) and job.scans))
 
     def job(self, pair: Pair) -> Job | None:
         return pair.head if self._is_head else pair.base

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from enum import IntEnum, auto
 from functools import cache, cached_property
 from itertools import islice
@@ -11,15 +11,15 @@ from typing import NamedTuple
 from bot.compare import tools
 from bot.compare.evidence.progress import Progress, shows_a_crash
 from bot.compare.evidence.scope import compiled_together
+from bot.compare.evidence.units import Names
 from bot.compare.outcomes import outcome_of
 from bot.compare.paths import basename
-from bot.compare.steps import called_at, script_of
+from bot.compare.steps import script_of, went_past
 from bot.compare.testruns import file_of
 from bot.compare.wording import rule
 from bot.model.jobs import Job
 from bot.model.scan import EVERYTHING, Cause, Diagnostic, Kind, Outcome, Scan, Severity
 
-_LEADING_DOTS = re.compile(r"^(?:\.{0,2}/)+")
 _INCREMENTAL = re.compile(
     r"(?i)\b(?:g?make|ninja|cmake --build|meson compile|msbuild|xcodebuild|bazel|scons)\b"
 )
@@ -45,23 +45,14 @@ class Question(NamedTuple):
     of_head: bool
 
     @property
+    def unit(self) -> str | None:
+        """A unit that is the diagnostic's own file says nothing of another that its code has moved to."""
+        unit = tools.unit_of(self.diagnostic)
+        return None if unit and basename(unit) == basename(self.diagnostic.path or "") else unit
+
+    @property
     def names(self) -> list[str]:
-        return [name for name in (self.path, tools.unit_of(self.diagnostic)) if name]
-
-
-class _Names:
-    """Files and units as a build printed them, which may be from any folder."""
-
-    def __init__(self, names: Iterable[str]) -> None:
-        self._by_name: dict[str, list[str]] = defaultdict(list)
-        for name in names:
-            path = "/" + _LEADING_DOTS.sub("", name.replace("\\", "/"))
-            self._by_name[basename(path)].append(path)
-
-    def __contains__(self, name: str | None) -> bool:
-        path = "/" + (name or "").removeprefix("/")
-        namesakes = self._by_name.get(basename(path), ())
-        return any(known.endswith(path) or path.endswith(known) for known in namesakes)
+        return [name for name in (self.path, self.unit) if name]
 
 
 def _check_of(diagnostic: Diagnostic) -> str:
@@ -76,7 +67,7 @@ class Reach:
         self.step = scan.steps[index]
         self._job, self._scan, self._index = job, scan, index
         self._diagnostics = diagnostics
-        self._built, self._reused = _Names(self.step.built), _Names(self.step.reused)
+        self._built, self._reused = Names(self.step.built), Names(self.step.reused)
         self._heard = {diagnostic.tool for diagnostic in diagnostics}
         tests = [each for each in diagnostics if each.kind is Kind.TEST]
         self._tests = tests
@@ -107,7 +98,7 @@ class Reach:
         ended = Outcome.UNKNOWN if self._scan.is_report else outcome_of(self._job)
         if ended in (*_INTERRUPTED, Outcome.PASSED):
             return ended
-        is_mute = not self._diagnostics and not self.step.finished
+        is_mute = self._heard <= {"python"} and not self.step.finished
         unexplained = is_mute and (ended is Outcome.FAILED or shows_a_crash(self.step.tail))
         return Outcome.FAILED if self.step.stopped or self._broken or unexplained else Outcome.PASSED
 
@@ -198,7 +189,7 @@ class Reach:
         return None
 
     def _visited(self, question: Question) -> bool:
-        path, unit = question.path or "", tools.unit_of(question.diagnostic)
+        path, unit = question.path or "", question.unit
         tool = question.diagnostic.tool
         kind = tools.kind_of(tool)
         if (kind, path) in self._rules or (path in self._built and tools.cause_of(tool) is not Cause.LINT):
@@ -257,15 +248,13 @@ class Reach:
         """Whether the tool printed its closing line, or the script went on to another tool."""
         if tool in self.step.finished:
             return True
-        position = called_at(self.step, tool)
-        others = (called_at(self.step, other) or 0 for other in (self._heard | self.step.finished) - {tool})
-        return position is not None and tool not in self._heard and any(at > position for at in others)
+        return tool not in self._heard and went_past(self.step, tool, self._heard | self.step.finished)
 
     def closed(self, tool: str) -> bool:
         """Whether the tool printed the one total that ends its whole run."""
         return tool in self.step.finished and tools.totals_once(tool)
 
-    def ran_all_tests(self, test: Diagnostic) -> bool:
+    def ran_all_tests(self, test: Diagnostic, asker: "Reach") -> bool:
         """Whether the run got through all the tests that go with this one."""
         if self._tests and tools.fails_fast(script_of(self.step)):
             return False
@@ -278,7 +267,13 @@ class Reach:
         if self._unloaded:
             return bool(test.path) and test.path in self._failed_tests and test.tool in self.step.finished
         if self.outcome is Outcome.PASSED:
-            return True
+            # Bare output that lacks the runner's total was cut short.
+            is_bare = self.step.outcome is Outcome.UNKNOWN and not self._scan.is_report
+            return not (
+                is_bare
+                and tools.always_speaks(test.tool)
+                and test.tool in asker.step.finished - self.step.finished
+            )
         if not self.step.stopped:
             return bool(self._failed_tests) or self._completed(test.tool)
         # `make` stops because the tests that it ran have failed.

@@ -98,6 +98,14 @@ def _match_tests(pool: Pool, forward: Changes, backward: Changes) -> None:
             *([(item.path, item.line, failure)] if item.line else []),
         ]
 
+    def when_parametrised(item: Item) -> list[Hashable]:
+        """A test that gains cases fails in one of them as it did alone. The key names the side with cases."""
+        test = _test(item)
+        if not edits[item.changes].defines(test):
+            return []
+        head_has_cases = item.changes.backwards == bool(testnames.parameters(test))
+        return [(item.path, testnames.own_name(test), wording(item.entry.diagnostic.message), head_has_cases)]
+
     def when_regrouped(item: Item) -> list[Hashable]:
         """A class, module or suite that is renamed renames each test in it."""
         test = _test(item)
@@ -108,6 +116,7 @@ def _match_tests(pool: Pool, forward: Changes, backward: Changes) -> None:
 
     pool.pair(when_redefined)
     pool.pair(when_regrouped)
+    pool.pair(when_parametrised)
     pool.pair(_when_renumbered)
 
 

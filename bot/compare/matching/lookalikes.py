@@ -5,8 +5,8 @@ from functools import cache, cached_property
 
 from bot.compare.changes import Changes
 from bot.compare.entries import MOST_ON_A_LINE
-from bot.compare.matching.outline import Outline
 from bot.compare.matching.pool import Item, Pairing, in_order
+from bot.compare.outline import Outline
 from bot.compare.syntax import is_import, likeness, names_and_gaps, share_kept
 from bot.compare.wording import quoted_names, without_counts
 
@@ -57,7 +57,8 @@ class Lookalikes:
         """For two lines that lie close together."""
         if self._in_different_functions(old, new) and (self._home_lasts(old) or self._home_lasts(new)):
             return False
-        if not (old.is_touched and new.is_touched) or _name_one_thing(old, new):
+        is_about_the_file = "end of file" in old.entry.diagnostic.message
+        if not (old.is_touched and new.is_touched) or is_about_the_file or _name_one_thing(old, new):
             return True
         alike = likeness(old.code, new.code)
         if any(alike < self._heir(item) >= _PLAINLY_ALIKE for item in (old, new)):
