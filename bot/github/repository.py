@@ -61,6 +61,8 @@ class Repository:
 
     async def file(self, path: str) -> bytes | None:
         """A file on the default branch, or None where there is none."""
+        if ".." in path.split("/"):
+            return None  # A server would resolve it, to another endpoint or repository.
         try:
             data = await self.calls.get(f"/contents/{quote(path)}")
         except RefusedError as error:

@@ -12,7 +12,12 @@ from bot.scan.matchers import load_matchers
 async def configure(inquiry: Inquiry) -> None:
     """A fault on GitHub's side fails the task: guessing could post where the repository wants no comment."""
     for path in CONFIG_PATHS:
-        if (data := await _read(inquiry, path)) is not None:
+        try:
+            data = await inquiry.github.file(path)
+        except (RefusedError, TooLargeError) as error:
+            inquiry.note("{} could not be read: {}. The default settings apply.", path, str(error))
+            return
+        if data is not None:
             inquiry.config, notes = parse_config(data, path)
             inquiry.notes.extend(notes)
             texts = [await _read_matcher(inquiry, path, matcher) for matcher in inquiry.config.matchers]
@@ -21,21 +26,12 @@ async def configure(inquiry: Inquiry) -> None:
 
 
 async def _read_matcher(inquiry: Inquiry, settings: str, path: str) -> str | None:
-    data = await _read(inquiry, path)
     try:
-        if data is None:
-            raise UnreadableError("the default branch has no such file")
+        if (data := await inquiry.github.file(path)) is None:
+            raise UnreadableError("the default branch has no such file (give its whole path, and no glob)")
         text = data.decode("utf-8-sig", errors="replace")
         await asyncio.to_thread(load_matchers, text)
-    except UnreadableError as error:
+    except (UnreadableError, RefusedError, TooLargeError) as error:
         inquiry.note("{} names the matcher {}, which is not used: {}.", settings, path, str(error))
         return None
     return text
-
-
-async def _read(inquiry: Inquiry, path: str) -> bytes | None:
-    try:
-        return await inquiry.github.file(path)
-    except (RefusedError, TooLargeError) as error:
-        inquiry.note("{} could not be read: {}.", path, str(error))
-        return None

@@ -65,8 +65,14 @@ def _recognise(typed: str, known: Collection[str]) -> str | None:
     def stem(word: str) -> str:
         return re.sub(r"[-_\s]", "", word.lower()).removesuffix("s")
 
-    meant = stem(_SYNONYMS.get(typed.lower(), typed))
-    return next((word for word in known if stem(word) == meant), None)
+    word = _unquoted(typed)
+    meant = stem(_SYNONYMS.get(word.lower(), word))
+    return next((each for each in known if stem(each) == meant), None)
+
+
+def _unquoted(text: str) -> str:
+    """Without the curly quotes of a word processor or a phone, which YAML takes for part of the text."""
+    return text[1:-1] if text[:1] + text[-1:] in ("“”", "‘’") else text
 
 
 def _hint(typed: str, known: Collection[str]) -> tuple[str, ...]:
@@ -85,8 +91,8 @@ class _Reader:
         self.notes.append(Note(text=f"{{}}, line {line}: {words}", quoted=(self._path, *quoted)))
 
     def config(self, root: yaml.Node | None) -> RepoConfig:
-        values = self._mapping(root, _KEYS)
-        ignored = self._mapping(values.get("ignore"), _IGNORE_KEYS)
+        values = self._mapping(root, _KEYS, self._path)
+        ignored = self._mapping(values.get("ignore"), _IGNORE_KEYS, "ignore")
         return RepoConfig(
             comment=self._choice(values.get("comment"), "comment", _COMMENT),
             fail_on=self._choice(values.get("fail-on"), "fail-on", _FAIL_ON),
@@ -94,13 +100,14 @@ class _Reader:
             matchers=self._texts(values.get("matchers"), "matchers"),
         )
 
-    def _mapping(self, node: yaml.Node | None, known: tuple[str, ...]) -> dict[str, yaml.Node]:
+    def _mapping(self, node: yaml.Node | None, known: tuple[str, ...], owner: str) -> dict[str, yaml.Node]:
         """The values that are not null, by key."""
         if node is None or not node.value:
             return {}
         if not isinstance(node, yaml.MappingNode):
-            words = "expected keys, such as {} with a space after the colon. The defaults apply."
-            self.complain(line_of(node), words, f"{known[0]}:")
+            how = "no dash before it" if isinstance(node, yaml.SequenceNode) else "a space after the colon"
+            words = f"expected keys, such as {{}} with {how}, so {{}} has no effect."
+            self.complain(line_of(node), words, f"{known[0]}:", owner)
             return {}
         values: dict[str, yaml.Node] = {}
         for key_node, value in node.value:
@@ -143,13 +150,39 @@ class _Reader:
         in_brackets = isinstance(node, yaml.SequenceNode) and bool(node.flow_style)
         texts: list[str] = []
         for item in items:
-            if fault := _fault(item, in_brackets=in_brackets):
+            if fault := _fault(item, in_brackets=in_brackets) or (item is node and _list_fault(item, key)):
                 self.complain(line_of(item), f"an entry of {{}} is left out: {fault}.", key)
             elif not is_null(item):
-                texts += item.value.split(",") if key == "codes" and "{" not in item.value else [item.value]
+                texts += [_unquoted(text.strip()) for text in _entries(item, key, is_whole=item is node)]
         if key == "matchers":
             texts = [text.replace("\\", "/").removeprefix("./").lstrip("/") for text in texts]
-        return tuple(dict.fromkeys(filter(None, map(str.strip, texts))))
+        return tuple(dict.fromkeys(filter(None, texts)))
+
+
+def _entries(item: yaml.Node, key: str, *, is_whole: bool) -> list[str]:
+    """A block has an entry on each line, as in a workflow's inputs, and codes may share one line."""
+    if key == "codes" and "{" not in item.value:
+        return re.split(r"[,\s]" if is_whole and not _style(item) else r"[,\n]", item.value)
+    return list(item.value.split("\n")) if _style(item) == "|" else [item.value]
+
+
+def _style(item: yaml.Node) -> str | None:
+    """A scalar's quote or block mark, or None for a bare one."""
+    return item.style if isinstance(item, yaml.ScalarNode) else None
+
+
+def _list_fault(item: yaml.Node, key: str) -> str | None:
+    """Why bare text in a list's place looks like a mistyped list, which would match nothing."""
+    if _style(item):
+        return None
+    # A compiler's option does start with a dash, and can be a code or begin a message.
+    if re.match(r"-(?!W)[A-Z]+\d{3}" if key in ("codes", "messages") else "-", item.value):
+        return "a dash needs a space after it"
+    if key != "codes" and item.end_mark.line > item.start_mark.line:
+        return "its lines run together, so start each with a dash and a space"
+    if key not in ("codes", "messages") and "," in re.sub(r"\(.*?\)|\{.*?\}|\[.*?\]", "", item.value):
+        return "it holds a comma, so put square brackets around a list, or quotes around one entry"
+    return None
 
 
 def _fault(item: yaml.Node, *, in_brackets: bool) -> str | None:
