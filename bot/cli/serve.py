@@ -78,6 +78,8 @@ async def running_server(
         if settings.credentials:
             await begin(settings, settings.credentials)
         log.info("listening", host=host, port=port)
+        if database.is_sqlite and not with_worker:
+            log.warning("no worker can share SQLite; set DATABASE_URL, or start without --no-worker")
         if setup:
             print(_invitation(setup, settings.public_url, host, port), flush=True)
         yield port

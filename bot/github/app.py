@@ -1,6 +1,5 @@
 """Calls that the App makes as itself, and the clients of its installations."""
 
-import asyncio
 from contextlib import aclosing
 from functools import partial
 
@@ -11,7 +10,7 @@ from bot.github.auth import AppIdentity, InstallationIdentity
 from bot.github.calls import PAGE, Calls
 from bot.github.errors import NotInstalledError, RefusedError, UnavailableError
 from bot.github.repository import Repository
-from bot.github.transport import RETRY_PAUSES, Connection, Throttle, Transport
+from bot.github.transport import Connection, Throttle, Transport, retrying
 from bot.model.github import Delivery, Repo
 from bot.settings import Credentials
 
@@ -50,12 +49,7 @@ class App:
         await self.calls.post(f"/app/hook/deliveries/{delivery.id}/attempts")
 
     async def _issue_token(self, installation: int) -> tuple[str, float]:
-        for pause in RETRY_PAUSES:
-            try:
-                return await self._request_token(installation)
-            except UnavailableError:
-                await asyncio.sleep(pause)
-        return await self._request_token(installation)
+        return await retrying(partial(self._request_token, installation))
 
     async def _request_token(self, installation: int) -> tuple[str, float]:
         try:

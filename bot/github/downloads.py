@@ -1,6 +1,5 @@
 """Logs and artifacts, streamed from the signed address that the API redirects to."""
 
-import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -10,7 +9,7 @@ import aiohttp
 from yarl import URL
 
 from bot.github.errors import RefusedError, TooLargeError, UnavailableError
-from bot.github.transport import DOWNLOAD_TIMEOUT, REDIRECTS, RETRY_PAUSES, Transport, location
+from bot.github.transport import DOWNLOAD_TIMEOUT, REDIRECTS, Transport, location, retrying
 from bot.limits import KB, MAX_DOWNLOAD_BYTES, MAX_STALL_SECONDS, in_words
 
 # A signed address is promised for a minute.
@@ -30,16 +29,8 @@ class Download:
         self._signed_at = 0.0
 
     async def save(self, dest: Path) -> None:
-        for pause in RETRY_PAUSES:
-            started = time.monotonic()
-            try:
-                return await self._save(dest)
-            except UnavailableError:
-                # After a stall, the task gives its worker back before it tries again.
-                if time.monotonic() - started > MAX_STALL_SECONDS:
-                    raise
-                await asyncio.sleep(pause)
-        return await self._save(dest)
+        # After a stall, the task gives its worker back before it tries again.
+        await retrying(lambda: self._save(dest), slowest=MAX_STALL_SECONDS)
 
     async def size(self) -> int:
         """The file's true size, which the listing does not always give."""

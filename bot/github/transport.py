@@ -2,10 +2,12 @@
 
 import asyncio
 import json
+import math
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
-from typing import Any, NamedTuple, Protocol
+from functools import partial
+from typing import Any, NamedTuple, Protocol, TypeVar
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
@@ -20,6 +22,7 @@ from bot.github.errors import RateLimitedError, RefusedError, UnavailableError
 from bot.github.rate_limit import note_remaining, seconds_to_wait
 from bot.limits import MAX_DOWNLOAD_SECONDS, MAX_STALL_SECONDS, MB
 
+T = TypeVar("T")
 _HEADERS = {
     "user-agent": "logscan",
     "accept": "application/vnd.github+json",
@@ -30,8 +33,7 @@ _TIMEOUT = aiohttp.ClientTimeout(total=30)
 DOWNLOAD_TIMEOUT = aiohttp.ClientTimeout(
     total=MAX_DOWNLOAD_SECONDS, sock_connect=MAX_STALL_SECONDS, sock_read=MAX_STALL_SECONDS
 )
-# Brief faults are ridden out here. Longer ones fail the task, which then waits without a worker.
-RETRY_PAUSES = (0.2, 0.8)
+_RETRY_PAUSES = (0.2, 0.8)
 _MAX_HOPS = 5
 REDIRECTS = (301, 302, 303, 307, 308)
 
@@ -98,13 +100,9 @@ class Transport(GitHubAPI):
     async def _request(
         self, method: str, url: str, headers: Mapping[str, str], body: bytes = b""
     ) -> tuple[int, Mapping[str, str], bytes]:
+        exchange = partial(self._exchange, method, url, body)
         # A write that failed may have been stored, so only its caller can know whether to repeat it.
-        for pause in RETRY_PAUSES if method == "GET" else ():
-            try:
-                return await self._exchange(method, url, body)
-            except UnavailableError:
-                await self.sleep(pause)
-        return await self._exchange(method, url, body)
+        return await (retrying(exchange) if method == "GET" else exchange())
 
     async def _exchange(self, method: str, url: str, body: bytes) -> tuple[int, Mapping[str, str], bytes]:
         key = (self._installation, url)
@@ -212,6 +210,19 @@ class Transport(GitHubAPI):
         if response.status >= 500 or response.status == 408 or (response.status == 401 and renewed):
             return UnavailableError(f"GitHub answered {response.status}")
         return RefusedError(response.status, message)
+
+
+async def retrying(attempt: Callable[[], Awaitable[T]], *, slowest: float = math.inf) -> T:
+    """Ride out a brief fault. A longer one fails the task, which then waits without a worker."""
+    for pause in _RETRY_PAUSES:
+        started = time.monotonic()
+        try:
+            return await attempt()
+        except UnavailableError:
+            if time.monotonic() - started > slowest:
+                raise
+            await asyncio.sleep(pause)
+    return await attempt()
 
 
 def location(response: aiohttp.ClientResponse) -> URL:

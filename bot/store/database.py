@@ -19,6 +19,7 @@ from bot.settings import Settings, SettingsError
 
 T = TypeVar("T")
 SQLITE_FILE = "logscan.sqlite"
+MIGRATIONS = Path(__file__).with_name("migrations")
 # Failures that time may mend: a server away, a full disk, no free connection.
 OUTAGES = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError)
 _MIGRATION_LOCK = 0x6C6F677363616E  # Any number that other users of the server are unlikely to take.
@@ -105,8 +106,7 @@ class Database:
 
     def migrate(self) -> None:
         config = alembic.config.Config()
-        folder = Path(__file__).with_name("migrations")
-        config.set_main_option("script_location", str(folder).replace("%", "%%"))
+        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         with self.engine.begin() as connection:
             # Processes that start together would otherwise all find the tables missing.
             lock = "BEGIN IMMEDIATE" if self.is_sqlite else f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"

@@ -10,7 +10,7 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from bot.settings import Settings, SettingsError
-from bot.store.database import cause_of, database_url
+from bot.store.database import MIGRATIONS, cause_of, database_url
 from bot.store.heartbeat import DEAD_AFTER_SECONDS
 from bot.store.tables import workers
 
@@ -69,7 +69,7 @@ def _condition(connection: sa.Connection) -> Condition:
 def _schema(revision: str | None) -> Schema:
     if revision is None:
         return Schema.NONE
-    scripts = ScriptDirectory(Path(__file__).with_name("migrations"))
+    scripts = ScriptDirectory(MIGRATIONS)
     if revision == scripts.get_current_head():
         return Schema.CURRENT
     return Schema.OLDER if revision in {each.revision for each in scripts.walk_revisions()} else Schema.NEWER
