@@ -1,5 +1,6 @@
 """The pull request that `logscan demo` shows."""
 
+import codecs
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,13 +59,19 @@ def _jobs(side: str, *, tests_exit_code: int) -> list[JobPlan]:
 
 def _given_logs(github: LoopbackGitHub, base_log: bytes, head_log: bytes) -> Stage:
     repo = github.repository("demo/demo")
-    base_run = repo.run(jobs=[job("build", log=base_log, conclusion=_conclusion(base_log))])
+    base_run = repo.run(jobs=[_given_job(base_log)])
     # Nothing is known of the sources behind these logs. A cut tree, and more changed files than GitHub
     # will list, are how GitHub itself says that any file may exist and any may have changed.
     repo.tree_limit = 0
     pull = repo.pull_request({f"assets/{number}.bin": b"\0" for number in range(PULL_FILES + 1)})
-    head_run = pull.run([job("build", log=head_log, conclusion=_conclusion(head_log))])
+    head_run = pull.run([_given_job(head_log)])
     return Stage(pull, [base_run.completed(), head_run.completed()])
+
+
+def _given_job(log: bytes) -> JobPlan:
+    # An empty file is a build that printed nothing. From GitHub it would be a log that is yet to arrive.
+    is_silent = not log.removeprefix(codecs.BOM_UTF8).strip()
+    return job("build", log=b"(no output)\n" if is_silent else log, conclusion=_conclusion(log))
 
 
 def _conclusion(log: bytes) -> str:

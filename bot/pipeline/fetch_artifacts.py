@@ -41,6 +41,7 @@ async def fetch_artifacts(inquiry: Inquiry, listed: Sequence[ListedArtifact]) ->
         await each(fetch, [a for a in listed if keys[a.id] not in known.fresh and a.id not in problems])
     finally:
         await inquiry.cache.keep(read)
+    inquiry.not_renewed.update(a.name for a in listed if a.id in problems and keys[a.id] in known.stale)
     found = known.all | read
     return {a.id: found.get(keys[a.id]) or Artifact(name=a.name, problem=problems[a.id]) for a in listed}
 

@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from bot.github.errors import RefusedError, TooLargeError, UnavailableError
+from bot.limits import KB
 from bot.model.github import Run
 from bot.model.jobs import ScannedFile
 from bot.model.scan import Outcome
@@ -41,6 +43,10 @@ def explain(error: Exception, inquiry: Inquiry) -> str:
     return "could not be downloaded"
 
 
+def _is_blank(path: Path) -> bool:
+    return path.stat().st_size < KB and not path.read_text("utf-8-sig", errors="replace").strip()
+
+
 class _LogFetch:
     def __init__(self, inquiry: Inquiry, run: Run, keep_tails: bool) -> None:
         self._inquiry = inquiry
@@ -68,6 +74,9 @@ class _LogFetch:
             await self._inquiry.cache.keep({self._prefix + key: file for key, file in self._read.items()})
         kept = {key.removeprefix(self._prefix): file for key, file in known.all.items()}
         unread = {key: ScannedFile(name="log", problem=text) for key, text in self._problems.items()}
+        self._inquiry.not_renewed.update(
+            seat.name for seat in seats if seat.key in unread and seat.key in kept
+        )
         return unread | kept | self._read
 
     async def _from_archive(self, seats: Sequence[Seat]) -> None:
@@ -97,22 +106,30 @@ class _LogFetch:
         try:
             async with inquiry.scanner.spool() as path:
                 await inquiry.github.job_log(seat.job).save(path)
-                files = await inquiry.scanner.scan(path, "job.log", self._options)
+                files = [] if _is_blank(path) else await inquiry.scanner.scan(path, "job.log", self._options)
         except DOWNLOAD_ERRORS as error:
             self._unread += 1
             self._problems[seat.key] = self._why_unread(seat, error)
             return
-        file = files[0] if files else ScannedFile(name="log", problem="it is empty")
+        if not files:
+            # A runner always writes something, so this is no clean log, and its text may yet arrive.
+            self._unread += 1
+            self._problems[seat.key] = self._why_absent(seat, "its log is empty")
+            return
+        file = files[0]
         if file.scan is None:
             file = replace(file, problem=f"its log was not read: {file.problem}")
         self._read[seat.key] = file
 
     def _why_unread(self, seat: Seat, error: Exception) -> str | None:
+        why = f"its log {explain(error, self._inquiry)}"
+        return self._why_absent(seat, why) if isinstance(error, RefusedError) and error.status == 404 else why
+
+    def _why_absent(self, seat: Seat, why: str) -> str | None:
         """None for a job that no runner took, which has no log to miss."""
-        if isinstance(error, RefusedError) and error.status == 404:
-            job = seat.job
-            if job.had_runner and seat.finished:
-                self._inquiry.met(Trouble.LATE)
-            if not job.had_runner or (seat.outcome is Outcome.FAILED and not job.names_runner):
-                return None
-        return f"its log {explain(error, self._inquiry)}"
+        job = seat.job
+        if job.had_runner and seat.finished:
+            self._inquiry.met(Trouble.LATE)
+        if not job.had_runner or (seat.outcome is Outcome.FAILED and not job.names_runner):
+            return None
+        return why

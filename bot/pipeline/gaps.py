@@ -36,11 +36,16 @@ def _notes(jobs: Iterable[Job], side: str) -> list[Note]:
             names.setdefault(problem, {})[name] = None
     notes = []
     for problem, affected in names.items():
-        named = list(affected)[:_NAMED]
-        more = f" and {len(affected) - len(named):,} more" if len(affected) > len(named) else ""
-        text = f"Not read in full on the {side}: {', '.join(['{}'] * len(named))}{more} ({{}})."
-        notes.append(Note(text=text, quoted=(*named, problem)))
+        slots, named = first_few(list(affected))
+        notes.append(Note(text=f"Not read in full on the {side}: {slots} ({{}}).", quoted=(*named, problem)))
     return notes
+
+
+def first_few(names: Sequence[str]) -> tuple[str, Sequence[str]]:
+    """A list for a note's text, and the names that it quotes."""
+    named = names[:_NAMED]
+    more = f" and {len(names) - len(named):,} more" if len(names) > len(named) else ""
+    return ", ".join(["{}"] * len(named)) + more, named
 
 
 def _gaps(job: Job) -> Iterator[tuple[str, str]]:

@@ -48,6 +48,8 @@ class Inquiry:
     notes: list[Note] = field(default_factory=list)
     trouble: Trouble = Trouble.NONE
     awaits_base: bool = False
+    # Jobs and artifacts that could not be fetched again, and whose earlier scans were used.
+    not_renewed: set[str] = field(default_factory=set)
     _compared: dict[tuple[str, str], Compared | None] = field(default_factory=dict)
     _latest_runs: list[Run] | None = None
 

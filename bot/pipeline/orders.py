@@ -1,5 +1,6 @@
 """Carrying out slash commands."""
 
+from collections.abc import Collection
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -13,12 +14,15 @@ from bot.model.github import Pull, Run
 from bot.model.tasks import Order
 from bot.model.verdict import Answer, Note
 from bot.pipeline.assess import Assessment
-from bot.pipeline.replies import Reply, ignore, refuse, together, unignore
+from bot.pipeline.replies import Reply, ignore, refuse, rerun, together, unignore
 from bot.store.pulls import PullState, PullStore
 
-# The comment keeps the answers to this many of the latest comments, until the next push.
+# Until the next push, the comment keeps the answers to this many of the latest comments, and to all that
+# came so shortly before the last that their authors may not have read them.
 _COMMENTS_ANSWERED = 3
+_UNREAD_SECONDS = 60
 _REACTION_TRIES = 2
+_RETRY_TRIES = 3
 _FLOOD = Note(text=f"A pull request takes {MAX_COMMANDS_PER_MINUTE} commands a minute. Try again shortly.")
 
 
@@ -49,7 +53,10 @@ class Orders:
         """The Re-run button gets none: the check run is its answer."""
         shown = [o for o in self._orders.values() if o.answered_on == self._pull.head and o.comment_id]
         latest = list(dict.fromkeys(order.comment_id for order in shown))[-_COMMENTS_ANSWERED:]
-        recent = (order for order in shown if order.comment_id in latest or order.key in self._waiting)
+        since = max((order.received_at for order in shown), default=0) - _UNREAD_SECONDS
+        recent = (
+            o for o in shown if o.comment_id in latest or o.key in self._waiting or o.received_at > since
+        )
         distinct = dict.fromkeys((order.comment_id, order.answer) for order in recent)
         return tuple(answer for _, answer in distinct if answer)
 
@@ -68,9 +75,9 @@ class Orders:
                 self._orders[order.key] = replace(order, reacted=True)
                 await self._store.update_order(self._orders[order.key])
 
-    async def obey(self, assessment: Assessment) -> None:
-        for key in self._waiting:
-            await self._answer(self._orders[key], await self._carry_out(self._orders[key], assessment))
+    async def obey(self, assessment: Assessment, not_renewed: Collection[str]) -> None:
+        for order in (self._orders[key] for key in self._waiting):
+            await self._answer(order, await self._carry_out(order, assessment, not_renewed))
 
     async def _refusal(self, order: Order) -> Note | None:
         if order.flood:
@@ -95,13 +102,13 @@ class Orders:
                 return await self._publisher.react(comment_id, content)
         return None
 
-    async def _carry_out(self, order: Order, assessment: Assessment) -> Reply:
+    async def _carry_out(self, order: Order, assessment: Assessment, not_renewed: Collection[str]) -> Reply:
         if note := self._refusals.get(order.key):
             # An unknown command is taken for `help`, which is then given.
             return Reply(note=note, refused=order.flood or order.verb != Verb.HELP)
         match order.verb:
             case Verb.RERUN:
-                return Reply(note=Note(text="Downloaded, scanned and compared both sides again."))
+                return rerun(assessment.report, not_renewed)
             case Verb.RETRY if assessment.failed_runs:
                 return together([await self._retry(run) for run in assessment.failed_runs])
             case Verb.RETRY if assessment.report.pending:
@@ -116,12 +123,27 @@ class Orders:
 
     async def _retry(self, run: Run) -> Reply:
         try:
-            await self._publisher.rerun_failed_jobs(run.id)
+            await self._restart(run)
+        except UnavailableError as error:
+            # Failing the task would hold back the comment, and might start jobs hours after anyone asked.
+            return refuse("GitHub failed to re-run {}: {}. Try again.", run.workflow, str(error))
         except RefusedError as error:
             if "not accessible" in error.message:
                 return refuse("The App lacks the permission {} here.", "actions: write")
             return refuse("GitHub would not re-run {}: {}.", run.workflow, error.message)
         return Reply(note=Note(text="Asked GitHub to re-run the failed jobs of {}.", quoted=(run.workflow,)))
+
+    async def _restart(self, run: Run) -> None:
+        for tries_left in reversed(range(_RETRY_TRIES)):
+            try:
+                return await self._publisher.rerun_failed_jobs(run.id)
+            except UnavailableError:
+                # Only the reply may have been lost.
+                if (await self._github.run(run.id, self._pull.repo_id)).attempt > run.attempt:
+                    break
+                if not tries_left:
+                    raise
+        return None
 
     async def _answer(self, order: Order, reply: Reply) -> None:
         answer = Answer(

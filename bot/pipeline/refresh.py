@@ -75,7 +75,7 @@ async def _update(inquiry: Inquiry, orders: Orders, comment: CommentKeeper, app_
     assessment = await _assess_latest(inquiry, runs, described_head(comment.body))
     if inquiry.patient and inquiry.trouble:
         return Refreshed(trouble=inquiry.trouble)
-    await orders.obey(assessment)
+    await orders.obey(assessment, inquiry.not_renewed)
     verdict = await asyncio.to_thread(accept, assessment.report.verdict, orders.acceptances)
     report = replace(assessment.report, verdict=verdict, answers=orders.answers)
     wrote = await _publish_comment(inquiry, comment, report)

@@ -1,11 +1,12 @@
 """What a slash command comes to. Pure."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from bot.compare.accept import accept, lookup
 from bot.model.tasks import Order
-from bot.model.verdict import Acceptance, Note, Verdict
+from bot.model.verdict import Acceptance, Note, Report, Verdict
+from bot.pipeline.gaps import first_few
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -18,6 +19,16 @@ class Reply:
 
 def refuse(text: str, *quoted: str) -> Reply:
     return Reply(note=Note(text=text, quoted=quoted), refused=True)
+
+
+def rerun(report: Report, not_renewed: Collection[str]) -> Reply:
+    if not report.has_results:
+        return Reply(note=Note(text="Looked again, and no run has results yet."))
+    if not not_renewed:
+        return Reply(note=Note(text="Downloaded, scanned and compared both sides again."))
+    slots, named = first_few(sorted(not_renewed))
+    text = f"Compared both sides again, but with the earlier scan of {slots}, which could not be downloaded."
+    return Reply(note=Note(text=text, quoted=tuple(named)))
 
 
 def ignore(order: Order, verdict: Verdict, acceptances: Sequence[Acceptance]) -> Reply:

@@ -64,8 +64,9 @@ class PullStore:
         claim = table.update().where(unchanged).values(comment_id=None, posted_at=time.time())
         return bool(await self._database.rows(claim.returning(table.c.pull)))
 
-    async def orders_since(self, moment: float) -> int:
-        return len(await self._scope.select(tables.orders, tables.orders.c.stored_at > moment))
+    async def orders_since(self, moment: float) -> list[Order]:
+        rows = await self._scope.select(tables.orders, tables.orders.c.stored_at > moment)
+        return [msgspec.json.decode(row.record, type=Order) for row in rows]
 
     async def add_orders(self, orders: Sequence[Order]) -> None:
         """An order that is stored already stays as it is, so a repeated delivery is not obeyed twice."""

@@ -18,7 +18,8 @@ from bot.store.pulls import PullStore
 from bot.store.queue import Queue
 
 log = structlog.get_logger()
-# So many commands past the limit are refused in words. A refusal costs writes too, so the rest are dropped.
+# Past the limit, so many of each person's commands are refused in words, up to the limit once more in all.
+# A refusal costs writes too, so the rest are dropped.
 _FLOOD_REFUSALS = 5
 _FIRST_LOOK_SECONDS = 60
 
@@ -99,10 +100,7 @@ class Intake:
         if not orders:
             return []
         store = PullStore(self.database, repo, pull)
-        room = MAX_COMMANDS_PER_MINUTE - await store.orders_since(self.received_at - 60)
-        kept = [
-            replace(order, flood=i >= room) for i, order in enumerate(orders) if i < room + _FLOOD_REFUSALS
-        ]
+        kept = _within_limit(orders, await store.orders_since(self.received_at - 60))
         if not kept:
             log.warning(
                 "dropped commands past the limit", delivery=self.delivery, repository=repo.name, pr=pull
@@ -110,3 +108,11 @@ class Intake:
             return []
         await store.add_orders(kept)
         return [Refresh(repo=repo, pull=pull)]
+
+
+def _within_limit(orders: Sequence[Order], recent: Sequence[Order]) -> list[Order]:
+    """Of one person's orders, those to obey and those to refuse, given the last minute's."""
+    refused = [order.user for order in recent if order.flood]
+    room = max(MAX_COMMANDS_PER_MINUTE - (len(recent) - len(refused)), 0)
+    refusals = min(_FLOOD_REFUSALS - refused.count(orders[0].user), MAX_COMMANDS_PER_MINUTE - len(refused))
+    return [replace(order, flood=i >= room) for i, order in enumerate(orders[: room + max(refusals, 0)])]

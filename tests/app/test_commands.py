@@ -163,5 +163,39 @@ async def test_commands_past_the_limit_are_refused_and_then_dropped(server, repo
     assert text(commented).count("commands a minute") == 1
     assert counts(commented) == ONE_NEW
     written = writes(server, repo)
-    await say(server, commented, "author", "/logscan help")
+    await say(server, commented, "maintainer", "/logscan help")
     assert writes(server, repo) == written
+    assert await say(server, commented, "author", "/logscan help") == ["confused"]
+
+
+async def test_answers_to_a_quick_series_of_comments_all_stay(server, commented):
+    await server.hear(*(commented.say("author", f"/logscan explain E{number}") for number in range(4)))
+    await server.hear(commented.opened())
+    assert text(commented).count("from `author`") == 4
+
+
+async def test_rerun_claims_no_download_that_did_not_happen(server, pull):
+    await say(server, pull, "author", "/logscan rerun")
+    assert "no run has results yet" in latest_answer(pull)
+    run = pull_ci(pull)
+    await server.hear(run.completed())
+    run.job("build").expired = True
+    await say(server, pull, "author", "/logscan rerun")
+    assert "with the earlier scan of `build`" in latest_answer(pull)
+    assert counts(pull) == ONE_NEW
+
+
+@pytest.mark.parametrize(
+    ("fault", "times", "answer", "attempts"),
+    [
+        (Fault.SERVER_ERROR, 1, "Asked GitHub to re-run", 2),
+        (Fault.LOST_REPLY, 1, "Asked GitHub to re-run", 2),
+        (Fault.SERVER_ERROR, 99, "was refused. GitHub failed to re-run `CI`", 1),
+    ],
+)
+async def test_retry_is_answered_truly_while_github_fails(server, repo, pull, fault, times, answer, attempts):
+    run = pull.run([broken()])
+    server.github.fail(fault, "/rerun-failed-jobs", installation=repo.installation.id, times=times)
+    await say(server, pull, "maintainer", "/logscan retry")
+    assert answer in latest_answer(pull)
+    assert len(run.attempts) == attempts

@@ -1,7 +1,7 @@
 """Tying each log to its job, and each diagnostic to its place."""
 
 from bot.demo import Fault, job, step
-from tests.support.server import counts
+from tests.support.server import counts, logscan
 from tests.support.stories import A, B, asked, build, merge_of, quiet, source, text, warning, with_unused
 
 
@@ -24,6 +24,14 @@ async def test_a_log_that_cannot_be_had_leaves_the_bases_warnings_unverified(ser
     await server.hear(run.completed())
     assert counts(pull) == {"unverified": 1}
     assert "Not read in full on the head: `build`" in text(pull)
+
+
+async def test_an_empty_log_is_not_a_clean_one(server, pull):
+    pull.run([job("build", log="\ufeff")])
+    access = {"LOGSCAN_GITHUB_API_URL": server.github.api_url, "GH_TOKEN": server.github.personal_token()}
+    done = await logscan("pr", f"{pull.repo.full_name}#{pull.number}", **access)
+    assert "its log is empty" in done.stdout
+    assert "1 not verified" in done.stdout
 
 
 async def test_cancelled_jobs_missing_logs_are_soon_given_up(server, repo, pull):
