@@ -22,9 +22,9 @@ def run(args: argparse.Namespace) -> int:
     check_one_stdin([args.base, args.head, args.patch, *args.matcher])
     matchers = read_matchers(args.matcher)
     patch = UNKNOWN_PATCH if args.patch is None else _read_patch(args.patch)
-    # A failure that no parser knows is explained by what the base's step did not print.
-    base = read_inputs([args.base], ScanOptions(matchers=matchers, keep_tails=True))
-    head = read_inputs([args.head], ScanOptions(matchers=matchers))
+    # A passing step's last lines explain an unknown failure on the other side, and count the skipped tests.
+    options = ScanOptions(matchers=matchers, keep_tails=True)
+    base, head = read_inputs([args.base], options), read_inputs([args.head], options)
     warn_of_problems([*base, *head])
     verdict = compare([Comparison(pairs=_pair(head=head, base=base), patch=patch)])
     print_report(verdict, args.format)

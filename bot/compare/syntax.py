@@ -67,3 +67,8 @@ def declared_at(line: str) -> list[int]:
         return bool(_AFTER_A_TYPE.fullmatch(gaps[at])) and not _NOT_A_TYPE.fullmatch(names[at - 1])
 
     return list(filter(is_declared, range(len(names))))
+
+
+def declared(line: str) -> set[str]:
+    names = names_and_gaps(line)[0]
+    return {names[at] for at in declared_at(line)}

@@ -16,6 +16,7 @@ from bot.model.scan import Diagnostic, Scan
 _SKIP_MARK = re.compile(
     r"[.@](?:skip(?:if|If|Unless|Test)?|xfail|todo|only|importorskip|expectedFailure|Skip(?:f|Now)?|Ignore|Disabled)\b"
     r"|\[[iI]gnore\b|\bx(?:it|test|describe)\(|DISABLED_|GTEST_SKIP"
+    r"|@pytest\.mark\.(?:slow|flaky|integration|network|e2e|manual)\b"
 )
 _SKIPS_MANY = re.compile(r"pytestmark|importorskip|describe|\.only")
 _IDENTIFIER = re.compile(r"\w+")
@@ -115,6 +116,10 @@ class Edits:
             for path, line, text in self._changes.changed_lines()
             if _TEST_SETTINGS.search(path) and _SELECTS.search(self._changes.code(path, line))
         }
+
+    @property
+    def skips_any(self) -> bool:
+        return bool(self._skipped)
 
     def defines_group_of(self, test: str) -> bool:
         return not self._groups.isdisjoint(testnames.groups(test))

@@ -205,15 +205,14 @@ def _urgency(finding: Finding) -> tuple[bool, bool, bool]:
     return finding.ambient, not finding.on_changed_line, finding.diagnostic.severity is not Severity.ERROR
 
 
-def _standings(rulings: Mapping[Entry, _Ruling]) -> dict[tuple[int, int], set[Standing]]:
+def _standings(rulings: Mapping[Entry, _Ruling]) -> dict[tuple[int, int], list[Standing]]:
     """For each step of each scan, what became of its diagnostics."""
-    standings: dict[tuple[int, int], set[Standing]] = defaultdict(set)
+    standings: dict[tuple[int, int], list[Standing]] = defaultdict(list)
     for entry, ruling in rulings.items():
         is_new, is_old = ruling.bucket is _Bucket.NEW, ruling.bucket is _Bucket.UNCHANGED
         for sighting in entry.sightings:
             printed = sighting.printed
-            standing = Standing(printed.kind, printed.severity, is_new, is_old)
-            standings[id(sighting.source.scan), printed.step].add(standing)
+            standings[id(sighting.source.scan), printed.step].append(Standing(printed, is_new, is_old))
     return standings
 
 

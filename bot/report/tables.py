@@ -48,7 +48,7 @@ def to_act_on(verdict: Verdict, report: Report | None) -> Iterator[Listing]:
 
 def for_reference(verdict: Verdict, report: Report | None) -> Iterator[Listing]:
     head, base = tree_url(report), tree_url(report, on_base=True)
-    yield _table("Fixed", counted(verdict.fixed), base, lambda rest: f"{rest:,} fixed")
+    yield _table("Fixed", counted(verdict.fixed), base, lambda rest: f"{rest:,} fixed", mark="✅")
     accepted_by = _Column("Accepted by", _acceptance)
     yield _table("Accepted", counted(verdict.accepted), head, lambda rest: f"{rest:,} accepted", accepted_by)
     uncompared = counted(verdict.uncompared)
@@ -60,9 +60,16 @@ def for_reference(verdict: Verdict, report: Report | None) -> Iterator[Listing]:
 
 
 def _table(
-    title: str, findings: Sequence[Finding], tree: str | None, summary: Callable[[int], str], *extra: _Column
+    title: str,
+    findings: Sequence[Finding],
+    tree: str | None,
+    summary: Callable[[int], str],
+    *extra: _Column,
+    mark: str = "",
 ) -> Listing:
-    what = _Column(title, lambda finding: f"{icon(finding.diagnostic)} {description(finding.diagnostic)}")
+    what = _Column(
+        title, lambda finding: f"{mark or icon(finding.diagnostic)} {description(finding.diagnostic)}"
+    )
     where = _Column("Where", lambda finding: _where(finding.diagnostic, tree))
     stacked = _Column(
         title, lambda finding: "<br>".join(filter(None, (what.cell(finding), where.cell(finding))))

@@ -99,7 +99,7 @@ class Evidence:
         if diagnostic.path and path and scope.leaves_out(diagnostic.path, path):
             return "command does not name that file"
         if self._is_head and not self._was_edited(diagnostic) and not reach.applies_rule(diagnostic, path):
-            if scope.mutes_rules or (scope.is_narrower and edit is Edit.NONE):
+            if scope.mutes_rules or (edit is Edit.NONE and scope.is_narrower(diagnostic.path)):
                 return "step has another command, which may check less"
             if self._settings.may_silence(diagnostic, path):
                 return "settings may have switched that check off"

@@ -10,6 +10,8 @@ from bot.model.scan import Diagnostic
 _FILE = re.compile(r"(?P<path>\S+\.py) (?P<marks>[.FEsxX]+)(?: +\[[ \d]+%\])? *")
 # A step keeps only its last lines, so a longer list may have lost an earlier run.
 _SURELY_WHOLE = 150
+_TOTAL = re.compile(r"\d (?:passed|failed)\b|^(?:OK|FAILED)(?: \(|$)")
+_LEFT_OUT = re.compile(r"\b(\d{1,9}) (?:skipped|deselected|xfailed)|skipped=(\d{1,9})")
 _CRASH = re.compile(
     r"Traceback \(most recent|\w*Error\b[: ]|(?:error|fatal|ERROR|panic): |npm (?:ERR!|error)|ruff failed"
     r"|.{0,200}: (?:command not found|not found$|No module named)"
@@ -22,7 +24,7 @@ def shows_a_crash(lines: Sequence[str]) -> bool:
 
 
 class Progress:
-    """pytest's dots, which tell of tests that it does not name.
+    """pytest's dots and a runner's totals, which tell of tests that they do not name.
 
     `lines` are the step's script and last lines, and `failed` its failed tests.
     """
@@ -36,6 +38,12 @@ class Progress:
         self._in_order = has_header and start is not None and not any(map(_REORDERS.search, lines[:start]))
         self._is_whole = has_header and bool(self._marks) and len(lines) < _SURELY_WHOLE
         self._words = {word for line in lines for word in line.split(" ", 1)[:1]}
+        totals = [line for line in lines if _TOTAL.search(line)]
+        counts = (count for line in totals for count in _LEFT_OUT.findall(line))
+        self._left_out = sum(int(before or after) for before, after in counts) if totals else None
+
+    def skips_more_than(self, other: "Progress") -> bool:
+        return other._left_out is not None and (self._left_out or 0) > other._left_out
 
     def omits(self, file: str) -> bool:
         """Whether it lists the files that it ran, and not this one."""

@@ -15,7 +15,6 @@ from bot.compare.evidence.units import Names
 from bot.compare.outcomes import outcome_of
 from bot.compare.paths import basename
 from bot.compare.steps import script_of, went_past
-from bot.compare.testruns import file_of
 from bot.compare.wording import rule
 from bot.model.jobs import Job
 from bot.model.scan import EVERYTHING, Cause, Diagnostic, Kind, Outcome, Scan, Severity
@@ -67,15 +66,18 @@ class Reach:
         self.step = scan.steps[index]
         self._job, self._scan, self._index = job, scan, index
         self._diagnostics = diagnostics
-        self._built, self._reused = Names(self.step.built), Names(self.step.reused)
+        self.built, self._reused = Names(self.step.built), Names(self.step.reused)
         self._heard = {diagnostic.tool for diagnostic in diagnostics}
+        self._failing = {each.tool for each in diagnostics if each.severity is Severity.ERROR}
+        self.is_report = scan.is_report
+        self.is_bare = self.step.outcome is Outcome.UNKNOWN and not scan.is_report
         tests = [each for each in diagnostics if each.kind is Kind.TEST]
         self._tests = tests
-        self._unloaded = {each.test for each in tests if tools.is_unloaded_file(each)}
-        self._failed_tests = {each.path for each in tests if not tools.is_unloaded_file(each)}
+        self.unloaded = {each.test for each in tests if tools.is_unloaded_file(each)}
+        self.failed_files = {each.path for each in tests if not tools.is_unloaded_file(each)}
         self._test_ids = {each.test for each in tests}
         self._fails_more = cache(lambda asker: not self._test_ids <= asker._test_ids)
-        self._completed = cache(self._has_completed)
+        self.completed = cache(self._has_completed)
         self._lags_behind = cache(lambda asker: self.step.built < asker.step.built)
 
     @cached_property
@@ -99,7 +101,9 @@ class Reach:
         if ended in (*_INTERRUPTED, Outcome.PASSED):
             return ended
         is_mute = self._heard <= {"python"} and not self.step.finished
-        unexplained = is_mute and (ended is Outcome.FAILED or shows_a_crash(self.step.tail))
+        unexplained = is_mute and (
+            ended is Outcome.FAILED or self._scan.breakdown is not None or shows_a_crash(self.step.tail)
+        )
         return Outcome.FAILED if self.step.stopped or self._broken or unexplained else Outcome.PASSED
 
     @cached_property
@@ -192,17 +196,19 @@ class Reach:
         path, unit = question.path or "", question.unit
         tool = question.diagnostic.tool
         kind = tools.kind_of(tool)
-        if (kind, path) in self._rules or (path in self._built and tools.cause_of(tool) is not Cause.LINT):
+        if (kind, path) in self._rules or (path in self.built and tools.cause_of(tool) is not Cause.LINT):
             return True
         if any(compiled_together(self.step, tool, broken, path) for broken in islice(self._broken, 1)):
             return True
-        if self.outcome is Outcome.FAILED and tools.is_built_after_its_unit(path) and not self._failed_tests:
+        if self.outcome is Outcome.FAILED and tools.is_built_after_its_unit(path) and not self.failed_files:
             return False
-        return unit is not None and ((kind, unit) in self._rules or unit in self._built)
+        return unit is not None and ((kind, unit) in self._rules or unit in self.built)
 
     def _cached(self, question: Question) -> str | None:
         diagnostic, asker, step = question.diagnostic, question.asker, self.step
         tool = diagnostic.tool
+        if question.path in self.built:
+            return None
         if any(name in self._reused for name in question.names):
             return "build took that file from a cache"
         was_seen_at_work = tool in step.finished or tool in self._heard
@@ -216,7 +222,7 @@ class Reach:
             return "build had nothing to recompile"
         if self.outcome is Outcome.FAILED:
             return None
-        is_listed = diagnostic.path in asker._built or diagnostic.unit in asker._built
+        is_listed = diagnostic.path in asker.built or diagnostic.unit in asker.built
         if step.built and is_listed:
             return "build did not compile that file"
         # A cache cannot hold what the patch changed.
@@ -232,17 +238,25 @@ class Reach:
     def _cut_short(self, question: Question) -> str | None:
         tool = question.diagnostic.tool
         if self.outcome is not Outcome.FAILED:
-            return None
+            forestalled = self._was_forestalled(tool, question.asker)
+            return "output may have ended at another tool's errors" if forestalled else None
         if tools.compiles(tool):
             only_linted = tools.cause_of(tool) is Cause.LINT and tool in self._heard and not self.step.stopped
             # Tests run once the build is done.
-            done = not self._broken and (only_linted or self._failed_tests or self._completed(tool))
+            done = not self._broken and (only_linted or self.failed_files or self.completed(tool))
             return None if done else "build stopped before that file"
         # A linter fails when it has findings, and so does the `make` that ran it.
         # But so does a compiler, and a format that many tools share does not say which this is.
         may_have_stopped = self.step.stopped or tool == tools.GENERAL
         reported = tool in self._heard and (not may_have_stopped or question.asker.outcome is Outcome.FAILED)
-        return None if reported or self._completed(tool) else "step failed before the tool had finished"
+        return None if reported or self.completed(tool) else "step failed before the tool had finished"
+
+    def _was_forestalled(self, tool: str, asker: "Reach") -> bool:
+        """Bare output does not show which of two linters runs first, unless one of them is never silent."""
+        if not self.is_bare or tool in self._heard or tools.compiles(tool) or self.completed(tool):
+            return False
+        unseen = self._failing - asker._heard - asker.step.tools - {tools.GENERAL}
+        return not all(map(tools.always_speaks, unseen))
 
     def _has_completed(self, tool: str) -> bool:
         """Whether the tool printed its closing line, or the script went on to another tool."""
@@ -253,34 +267,3 @@ class Reach:
     def closed(self, tool: str) -> bool:
         """Whether the tool printed the one total that ends its whole run."""
         return tool in self.step.finished and tools.totals_once(tool)
-
-    def ran_all_tests(self, test: Diagnostic, asker: "Reach") -> bool:
-        """Whether the run got through all the tests that go with this one."""
-        if self._tests and tools.fails_fast(script_of(self.step)):
-            return False
-        if (
-            self._unloaded
-            and tools.isolates_files(test.tool)
-            and file_of(test) not in (None, *self._unloaded)
-        ):
-            return test.tool in self.step.finished
-        if self._unloaded:
-            return bool(test.path) and test.path in self._failed_tests and test.tool in self.step.finished
-        if self.outcome is Outcome.PASSED:
-            # Bare output that lacks the runner's total was cut short.
-            is_bare = self.step.outcome is Outcome.UNKNOWN and not self._scan.is_report
-            return not (
-                is_bare
-                and tools.always_speaks(test.tool)
-                and test.tool in asker.step.finished - self.step.finished
-            )
-        if not self.step.stopped:
-            return bool(self._failed_tests) or self._completed(test.tool)
-        # `make` stops because the tests that it ran have failed.
-        if "make" in self.step.tools and self.closed(test.tool):
-            return True
-        same_program = (test.path and test.path in self._failed_tests) or test.unit in self._built
-        return test.tool in self.step.finished and same_program
-
-    def names_passes(self, tool: str) -> bool:
-        return self._scan.is_report or (bool(self.step.passed_tests) and tool in self.step.tools)

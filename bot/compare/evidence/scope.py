@@ -35,10 +35,14 @@ class Scope:
         gained = self._other - own_words if own_words else set()
         self.mutes_rules = any(map(_WIDENING.match, self._lost)) or any(map(_NARROWING.match, gained))
         # Words with digits are versions and hashes, which differ on every run.
-        self.is_narrower = self.mutes_rules or not all(map(_DIGIT.search, self._lost))
+        self._dropped = {word for word in self._lost if not _DIGIT.search(word)}
         own_call, other_call = _arguments(own, tool), _arguments(other, tool)
         self._other_takes_all = _takes_all(other_call)
         self._names_files = _takes_all(own_call) and _names_files(other_call or [])
+
+    def is_narrower(self, own_path: str | None) -> bool:
+        """Whether it lost a word, apart from the name of a file or folder that `leaves_out` judges."""
+        return self.mutes_rules or not all(own_path and covers({word}, own_path) for word in self._dropped)
 
     def leaves_out(self, own_path: str, other_path: str) -> bool:
         """Whether only the first script's arguments take in the file."""

@@ -1,6 +1,6 @@
 """Whether a side on which a test did not fail got to run it."""
 
-from bot.compare import testnames
+from bot.compare import testnames, tools
 from bot.compare.changes import Changes
 from bot.compare.evidence.counterparts import Counterparts, Missing
 from bot.compare.evidence.reach import Reach
@@ -8,8 +8,8 @@ from bot.compare.evidence.scope import Scope
 from bot.compare.outcomes import outcome_of
 from bot.compare.paths import basename
 from bot.compare.sightings import Sighting, Source
+from bot.compare.steps import script_of
 from bot.compare.testruns import Edits, Roll, file_of
-from bot.compare.tools import is_unloaded_file
 from bot.model.scan import Diagnostic, Outcome
 
 
@@ -21,6 +21,27 @@ def _has_namesake(sighting: Sighting) -> bool:
 
 def _looks_like_tests(path: str) -> bool:
     return "__tests__/" in path or any(word in basename(path) for word in ("test", "spec"))
+
+
+def _ran_all(reach: Reach, test: Diagnostic, asker: Reach) -> bool:
+    """Whether the run got through all the tests that go with this one."""
+    step, finished = reach.step, test.tool in reach.step.finished
+    in_a_failed_file = bool(test.path) and test.path in reach.failed_files
+    if reach.failed_files and tools.fails_fast(script_of(step)):
+        return False
+    if reach.unloaded:
+        is_apart = tools.isolates_files(test.tool) and file_of(test) not in (None, *reach.unloaded)
+        return finished and (is_apart or in_a_failed_file)
+    if reach.outcome is Outcome.PASSED:
+        # Bare output that lacks the runner's total was cut short.
+        needs_total = reach.is_bare and tools.always_speaks(test.tool) and test.tool in asker.step.finished
+        return finished or not needs_total
+    if not step.stopped:
+        return bool(reach.failed_files) or reach.completed(test.tool)
+    # `make` stops because the tests that it ran have failed.
+    if "make" in step.tools and reach.closed(test.tool):
+        return True
+    return finished and (in_a_failed_file or test.unit in reach.built)
 
 
 class Runs:
@@ -84,17 +105,21 @@ class Runs:
         if file and own_file and _looks_like_tests(file) and not _looks_like_tests(own_file):
             return "name for that file is not one that runners collect"
         line = self._theirs.follow(diagnostic.path or "", diagnostic.line)[0] if diagnostic.line else None
-        if not reach.ran_all_tests(diagnostic, asker) and not reach.progress.passed(diagnostic, line):
+        if not _ran_all(reach, diagnostic, asker) and not reach.progress.passed(diagnostic, line):
             return "tests stopped before that one"
         if own_file and diagnostic.tool == "pytest" and reach.progress.omits(own_file):
             return "run did not include that file"
+        names_none = not (step.skipped_tests or self._edits.skips_any)
+        if names_none and reach.progress.skips_more_than(asker.progress):
+            return "run skipped more tests, and did not name them"
         if diagnostic.unit in step.reused:
             return "run took that test's result from a cache"
         if diagnostic.unit and (step.built or step.reused) and diagnostic.unit not in step.built:
             return "build did not run that task"
-        unlisted = reach.names_passes(diagnostic.tool) and not is_unloaded_file(diagnostic)
+        names_passes = reach.is_report or (bool(step.passed_tests) and diagnostic.tool in step.tools)
+        unlisted = names_passes and not tools.is_unloaded_file(diagnostic)
         # On the base, a test that a whole run did not include is one that did not exist.
-        if self._is_head and (unlisted or scope.is_narrower) and not roll.passed(test):
+        if self._is_head and (unlisted or scope.is_narrower(file)) and not roll.passed(test):
             return "run did not include that test"
         return None
 

@@ -8,6 +8,7 @@ from bot.compare import testnames
 from bot.compare.failures.tails import clip, is_boilerplate, specific_lines, unusual_lines
 from bot.compare.ids import digest
 from bot.compare.outcomes import artifact_scans, outcome_of, reference
+from bot.compare.paths import basename
 from bot.compare.wording import template, without_counts, wording
 from bot.model.jobs import Job
 from bot.model.scan import EXCERPT_LINES, Breakdown, Cause, Diagnostic, Kind, Outcome, Scan, Severity
@@ -125,7 +126,7 @@ def _from_artifacts(job: Job, holders: Iterable[Job]) -> FailedJob | None:
     scans = [scan for holder in holders for scan in artifact_scans(holder)]
     for scan in scans:
         if tests := [each for each in scan.diagnostics if each.kind is Kind.TEST]:
-            excerpt = "\n".join(_describe(test) for test in tests[:EXCERPT_LINES])
+            excerpt = "\n".join(describe(test) for test in tests[:EXCERPT_LINES])
             return replace(
                 _failed(job, Cause.TEST, excerpt), scan=scan, step=tests[0].step, culprits=tuple(tests)
             )
@@ -135,9 +136,10 @@ def _from_artifacts(job: Job, holders: Iterable[Job]) -> FailedJob | None:
     return None
 
 
-def _describe(test: Diagnostic) -> str:
-    text = test.text or test.message
-    return text if (test.test or "") in text else f"{test.test}\n{text}"
+def describe(diagnostic: Diagnostic) -> str:
+    """What its tool printed, under the name of its test or file where that was printed apart."""
+    text, name = diagnostic.text or diagnostic.message, diagnostic.test or diagnostic.path or ""
+    return text if (diagnostic.test or basename(name)) in text else f"{name}\n{text}"
 
 
 def _without_explanation(job: Job) -> FailedJob:

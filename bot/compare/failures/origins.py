@@ -1,29 +1,28 @@
 """Whether a failure is new, fails on the base too, or is flaky. In doubt, nothing is said."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from bot.compare.failures import OWN_CAUSES, FailedJob, examine, signatures
-from bot.compare.failures.tails import unusual_lines
+from bot.compare.failures import OWN_CAUSES, FailedJob, describe, examine, signatures
+from bot.compare.failures.tails import clip, unusual_lines
 from bot.compare.outcomes import outcome_of
 from bot.compare.steps import counterpart
 from bot.model.jobs import Job, Pair
-from bot.model.scan import Kind, Outcome, Severity, Step
+from bot.model.scan import EXCERPT_LINES, Diagnostic, Outcome, Severity, Step
 from bot.model.verdict import Origin
 
 
 class Standing(NamedTuple):
     """What the comparison made of a diagnostic. It may be neither new nor old."""
 
-    kind: Kind
-    severity: Severity
+    diagnostic: Diagnostic
     is_new: bool
     is_old: bool
 
 
 # By the `id` of a scan, and the index of a step.
-Standings = Mapping[tuple[int, int], Set[Standing]]
+Standings = Mapping[tuple[int, int], Sequence[Standing]]
 
 
 def with_origin(
@@ -32,10 +31,19 @@ def with_origin(
     if failed.failure.cause not in OWN_CAUSES:
         return failed
     blamed = {(culprit.kind, culprit.severity) for culprit in failed.culprits}
-    culprits = [each for each in standings.get((id(failed.scan), failed.step), ()) if each[:2] in blamed]
+    printed = standings.get((id(failed.scan), failed.step), ())
+    culprits = [each for each in printed if (each.diagnostic.kind, each.diagnostic.severity) in blamed]
     origin, url = _flaky(failed, pair, flakes) or _against_base(failed, pair.base, culprits, exact_baseline)
-    excerpt = _sharper_excerpt(failed, pair) or failed.failure.excerpt
+    excerpt = _new_errors(culprits) or _sharper_excerpt(failed, pair) or failed.failure.excerpt
     return replace(failed, failure=replace(failed.failure, origin=origin, evidence_url=url, excerpt=excerpt))
+
+
+def _new_errors(culprits: Sequence[Standing]) -> str:
+    """Under the words "this is new", the errors that the base has too would mislead."""
+    if not any(culprit.is_old for culprit in culprits):
+        return ""
+    new = [culprit.diagnostic for culprit in culprits if culprit.is_new]
+    return clip("\n".join(map(describe, new[:EXCERPT_LINES])))
 
 
 def _flaky(failed: FailedJob, pair: Pair, flakes: Mapping[str, str]) -> tuple[Origin, str | None] | None:

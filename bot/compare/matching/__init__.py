@@ -90,7 +90,8 @@ def _match_tests(pool: Pool, forward: Changes, backward: Changes) -> None:
         test, diagnostic = _test(item), item.entry.diagnostic
         failure = testnames.parameters(test), template(wording(diagnostic.message))
         if item.own_line and item.uncharted:
-            return [(testnames.own_name(test), item.own_line, failure)]
+            renamed = [(item.path, wording(diagnostic.message))] if edits[item.changes].defines(test) else []
+            return [(testnames.own_name(test), item.own_line, failure), *renamed]
         if not edits[item.changes].defines(test):
             return []
         return [

@@ -7,7 +7,7 @@ from bot.compare.changes import Changes
 from bot.compare.entries import MOST_ON_A_LINE
 from bot.compare.matching.pool import Item, Pairing, in_order
 from bot.compare.outline import Outline
-from bot.compare.syntax import is_import, likeness, names_and_gaps, share_kept
+from bot.compare.syntax import declared, is_import, likeness, names_and_gaps, share_kept
 from bot.compare.wording import quoted_names, without_counts
 
 # Of their words, lines that share this much are one line before and after an edit.
@@ -54,16 +54,21 @@ class Lookalikes:
         return len(lasting) < 2 and all(self._heir(item) < _PLAINLY_ALIKE for item in lasting)
 
     def is_edited(self, old: Item, new: Item) -> bool:
-        """For two lines that lie close together."""
-        if self._in_different_functions(old, new) and (self._home_lasts(old) or self._home_lasts(new)):
-            return False
+        """For two lines that lie close together, or in one function that moved."""
+        in_one_block = old.path == new.path and old.block == new.block
+        if self._in_different_functions(old, new):
+            lasting = sum(map(self._home_lasts, (old, new)))
+            if lasting:
+                # A function that is split or merged keeps its lines in place, under other names.
+                same_shape = names_and_gaps(old.code)[1] == names_and_gaps(new.code)[1]
+                return lasting == 1 and in_one_block and same_shape and _declare_one_thing(old, new)
         is_about_the_file = "end of file" in old.entry.diagnostic.message
-        if not (old.is_touched and new.is_touched) or is_about_the_file or _name_one_thing(old, new):
+        if not (old.is_touched and new.is_touched) or is_about_the_file or _declare_one_thing(old, new):
             return True
         alike = likeness(old.code, new.code)
         if any(alike < self._heir(item) >= _PLAINLY_ALIKE for item in (old, new)):
             return False
-        return alike >= _ALIKE or (old.path == new.path and old.block == new.block)
+        return in_one_block or alike >= (_ALIKE if self.in_moved_function(old) else _PLAINLY_ALIKE)
 
     def in_moved_function(self, item: Item) -> list[Hashable]:
         home = self._home(item)
@@ -103,7 +108,7 @@ class Lookalikes:
         }
 
 
-def _name_one_thing(old: Item, new: Item) -> bool:
-    """Whether the message quotes a name that is on both lines."""
+def _declare_one_thing(old: Item, new: Item) -> bool:
+    """Whether the message quotes a name that both lines declare."""
     names = quoted_names(old.entry.wordings[0])
-    return bool(names.intersection(*(names_and_gaps(item.code)[0] for item in (old, new))))
+    return bool(names and names & declared(old.code) & declared(new.code))

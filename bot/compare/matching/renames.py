@@ -7,10 +7,12 @@ from bot.compare.changes import Changes
 from bot.compare.matching.lookalikes import where
 from bot.compare.matching.pool import Item, Pool
 from bot.compare.paths import basename
-from bot.compare.syntax import declared_at, names_and_gaps
+from bot.compare.syntax import declared, declared_at, names_and_gaps
 from bot.compare.wording import rule, squeeze, without_counts
 
 Renames = set[tuple[str, str]]
+
+_SMALL_BLOCK = 8
 
 
 def match_renamed(pool: Pool, forward: Changes, backward: Changes) -> None:
@@ -46,11 +48,13 @@ def _differences(old: str, new: str) -> Renames:
 
 
 def _declared_anew(forward: Changes, backward: Changes) -> Iterator[tuple[str, str]]:
-    """The old and new name of each declaration that the patch leaves in its place."""
+    """The old and new name of each module that the patch moves, and each declaration that it keeps."""
     # Git shows a short file that is both moved and edited as one deleted and one added.
     arrived = {basename(path): path for path in backward.paths if backward.other_path(path) is None}
     for path in forward.paths:
         other_path = forward.other_path(path) or arrived.get(basename(path), "")
+        if other_path:
+            yield from _differences(path, other_path)
         for removed, added in zip(forward.blocks(path), backward.blocks(other_path), strict=False):
             if removed and added:
                 yield from _renames_in(removed, added)
@@ -58,6 +62,8 @@ def _declared_anew(forward: Changes, backward: Changes) -> Iterator[tuple[str, s
 
 def _renames_in(removed: list[str], added: list[str]) -> Iterator[tuple[str, str]]:
     kept = set(map(squeeze, removed)).intersection(map(squeeze, added))
+    # In a larger block, a name that remains may be another function's.
+    remaining = {name for line in added for name in declared(line)} if len(added) <= _SMALL_BLOCK else ()
     by_shape: dict[Hashable, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
     for side, lines in enumerate((removed, added)):
         for line in lines:
@@ -66,4 +72,5 @@ def _renames_in(removed: list[str], added: list[str]) -> Iterator[tuple[str, str
     for olds, news in by_shape.values():
         for old, new in zip(olds, news, strict=False):
             before, after = names_and_gaps(old)[0], names_and_gaps(new)[0]
-            yield from ((before[at], after[at]) for at in declared_at(old) if before[at] != after[at])
+            pairs = ((before[at], after[at]) for at in declared_at(old))
+            yield from ((name, other) for name, other in pairs if name != other and name not in remaining)
