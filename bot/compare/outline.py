@@ -13,6 +13,7 @@ class Outline:
         self._changes = changes
         self._homes = cache(self._find_homes)
         self.redefined = cache(self._find_redefined)
+        self.partly_kept = cache(self._find_partly_kept)
 
     def home(self, path: str, line: int) -> str | None:
         """The name of the function that holds the line, or that it defines."""
@@ -21,6 +22,15 @@ class Outline:
     def _find_redefined(self, path: str) -> set[str | None]:
         """The functions whose first line the other commit lacks."""
         return {function_defined(text) for block in self._changes.blocks(path) for text in block}
+
+    def _find_partly_kept(self, path: str) -> set[str]:
+        """The functions that have a line of code which the other commit has too."""
+        changes = self._changes
+        return {
+            home
+            for line, home in self._homes(path).items()
+            if not changes.touches(path, line) and any(map(str.isalnum, changes.code(path, line)))
+        }
 
     def _find_homes(self, path: str) -> dict[int, str]:
         homes = {}

@@ -86,6 +86,8 @@ F, G = "def f():\n  one()\n{}  two()\n", "def g():\n  three()\n{}  four()\n"
         ("  n = v * 2!", "  n = max(v)!", SAME),
         (F.format("  log(1)!\n"), F.format("") + "  log(1, 2)!\n", SAME),
         (F.format("  log(1)!\n"), F.format("") + "  warn(x)!\n", SWAPPED),
+        (F.format("  log(1)!\n"), G.format("  log(2)!\n"), SWAPPED),
+        (F.format("  log(1)!\n"), F.replace("f()", "g()").format("  log(2)!\n"), SAME),
         ("cd $a!", "cd /tmp!\ncd $a || exit", SWAPPED),
         ("show(a, b)!", "show(a,\n  b)!", SAME),
         ({"a.py": "import os!", "b.py": "x"}, {"a.py": "", "b.py": "import os!\nx"}, SWAPPED),

@@ -42,6 +42,7 @@ def test_one_linters_findings_in_a_file_do_not_vouch_for_the_next_linter(base, h
     ("base", "head"),
     [
         ([F401], ["Traceback (most recent call last):", "ValueError: wide"]),
+        ([F401], ["would reformat a.py", "1 file would be reformatted"]),
         ([F401], ["bash: line 1: flake8: command not found"]),
         (["[ 50%] Building C object CMakeFiles/a.dir/src/a.c.o", UNUSED], ["[100%] Built target a"]),
     ],

@@ -15,6 +15,7 @@ _LEFT_OUT = re.compile(r"\b(\d{1,9}) (?:skipped|deselected|xfailed)|skipped=(\d{
 _CRASH = re.compile(
     r"Traceback \(most recent|\w*Error\b[: ]|(?:error|fatal|ERROR|panic): |npm (?:ERR!|error)|ruff failed"
     r"|.{0,200}: (?:command not found|not found$|No module named)"
+    r"|Diff in |\d+ files? would be reformatted|\[warn\] Code style issues"
 )
 _REORDERS = re.compile(r"(?i)random|--(?:ff|lf|nf|failed-first|new-first|last-failed)|run-last-failure|order")
 

@@ -62,6 +62,9 @@ class Lookalikes:
                 # A function that is split or merged keeps its lines in place, under other names.
                 same_shape = names_and_gaps(old.code)[1] == names_and_gaps(new.code)[1]
                 return lasting == 1 and in_one_block and same_shape and _declare_one_thing(old, new)
+            # A function that is only renamed keeps some of its lines, and one that is replaced does not.
+            if self._home(old) not in self._outlines[old.changes].partly_kept(old.own_path):
+                return likeness(old.code, new.code) >= _PLAINLY_ALIKE
         is_about_the_file = "end of file" in old.entry.diagnostic.message
         if not (old.is_touched and new.is_touched) or is_about_the_file or _declare_one_thing(old, new):
             return True
