@@ -62,12 +62,6 @@ class Tokens:
         self._issued[text] = Token(text=text, login=login, installation=None, quota=Quota())
         return self._issued[text]
 
-    def expire(self) -> None:
-        """Expire every installation token issued so far."""
-        for token in self._issued.values():
-            if token.installation:
-                token.expires = 0
-
     def find(self, authorization: str) -> Token | None:
         scheme, _, text = authorization.partition(" ")
         return self._issued.get(text) if scheme.lower() in ("bearer", "token") else None
