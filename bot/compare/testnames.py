@@ -14,7 +14,8 @@ Words = tuple[str, ...]
 _EXTENSION = re.compile(r"\.(?:py|rb|php|[cm]?[jt]sx?)(?=::| [>›]|$)")
 _SEPARATOR = re.compile(r"[\s.:/\\>›#$]+")
 _ORDINAL = re.compile(r"(?<=[A-Za-z_])\d{1,9}(?=[-\]])")
-_LEVEL = re.compile(r"::| [>›] |[./#]")
+# A case's number, as in GoogleTest's `Odd/1` and PHPUnit's `with data set #1`, is no level.
+_LEVEL = re.compile(r"::| [>›] |\.|[/#](?!\d+$)")
 
 
 def _split_parameters(test: str) -> tuple[str, str]:

@@ -46,7 +46,7 @@ def _entries(report: Report) -> Iterator[str]:
     has_helped = False
     for answer in reversed(report.answers):
         body = ""
-        if answer.verb == Verb.HELP and not has_helped:
+        if answer.verb == Verb.HELP and not (answer.refused or has_helped):
             body, has_helped = help_table(), True
         elif answer.verb == Verb.EXPLAIN and not answer.refused and answer.target:
             body = _explanations(answer, report)

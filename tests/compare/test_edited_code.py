@@ -35,12 +35,13 @@ def verdict(old, new, said="too long", now=None):
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
     [
-        ("int till;!", "int drawer;!", SAME),
-        ("till = total()!", "drawer = total()!", SAME),
-        ("def f(till):!", "def g(drawer):!", SAME),
+        ("int till;!\ntill = 2;", "int drawer;!\ndrawer = 2;", SAME),
+        ("till = total()!\nshow(till)", "drawer = total()!\nshow(drawer)", SAME),
+        ("def f(till):!\n  f(till)", "def g(drawer):!\n  g(drawer)", SAME),
         ("class till:\n  n = 1!", "class drawer:\n  n = 1!", SAME),
         ("def till():\n  pass\ntill()!", "def drawer():\n  pass\ndrawer()!", SAME),
-        ({"a/m.go": "var till int!"}, {"b/m.go": "var drawer int!"}, SAME),
+        ({"a/m.go": "var till int!\ntill++"}, {"b/m.go": "var drawer int!\ndrawer++"}, SAME),
+        ("int till;!", "int drawer;!", SWAPPED),
         ("int till;!", "long drawer;!", SWAPPED),
         ("till = total()!", "drawer = 3!", SWAPPED),
         ("int till;!", "int till = 2;\nint drawer;!", SWAPPED),
@@ -48,7 +49,7 @@ def verdict(old, new, said="too long", now=None):
         ("return till()!", "return drawer()!", SWAPPED),
     ],
 )
-def test_a_fault_outlasts_a_new_name_only_if_the_patch_declares_it(old, new, expected):
+def test_a_fault_outlasts_a_new_name_only_if_the_patch_declares_and_uses_it(old, new, expected):
     assert verdict(old, new, "'till' is suspect", "'drawer' is suspect") == expected
 
 

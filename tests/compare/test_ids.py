@@ -45,6 +45,11 @@ def test_an_id_lasts_from_push_to_push(before, after):
     assert re.fullmatch("[0-9a-f]{6}", ids(before)[0])
 
 
+def test_numbered_cases_of_different_tests_have_different_ids():
+    tests = ("N/P.Odd/1", "N/P.Even/1", "ATest::testRows with data set #1")
+    assert len({ids(failed_test(test))[0] for test in tests}) == 3
+
+
 def test_scan_and_diff_give_the_same_ids():
     head = [warning(3), warning(9), warning(12, "old"), warning(20, "fresh")]
     verdict = judge(job(warning(12, "old"), warning(50, "fresh", "src/b.c")), job(*head))

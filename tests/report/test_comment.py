@@ -238,6 +238,11 @@ def test_explain_says_when_an_id_is_unknown():
     assert "No diagnostic of this commit has the id 000000." in shown.lines
 
 
+def test_a_refused_help_lists_no_commands():
+    shown = [page(answers=(Answer(user="author", verb="help", refused=each),)) for each in (False, True)]
+    assert ["/logscan rerun" in each.text for each in shown] == [True, False]
+
+
 def test_a_refusal_says_why_and_explains_nothing():
     refused = Answer(
         user="stranger", verb="explain", target="3fa9c1", refused=True, note=Note(text="No access.")

@@ -1,6 +1,6 @@
 """Diagnostics whose messages differ only by a name that the patch changes."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
 from bot.compare.changes import Changes
@@ -16,10 +16,11 @@ _SMALL_BLOCK = 8
 
 
 def match_renamed(pool: Pool, forward: Changes, backward: Changes) -> None:
-    """An unused variable under another name is no new fault, but a call to another function may be."""
+    """A variable under another name has no new fault, but a call to another function may have."""
     if not (pool.olds and pool.news) or not (renames := set(_declared_anew(forward, backward))):
         return
     changed = {name for pair in renames for name in pair}
+    old_uses, new_uses = _uses(forward), _uses(backward)
 
     def masked(text: str) -> tuple[str, ...]:
         names, gaps = names_and_gaps(text)
@@ -33,9 +34,18 @@ def match_renamed(pool: Pool, forward: Changes, backward: Changes) -> None:
         return [(file, masked(item.code) if item.is_touched else item.line, code, masked(message))]
 
     def fits(old: Item, new: Item) -> bool:
-        return _differences(_message(old), _message(new)) | _differences(old.code, new.code) <= renames
+        differences = _differences(_message(old), _message(new)) | _differences(old.code, new.code)
+        # A name that changes on this line alone may as well have been dropped, and another added.
+        is_alone = any(1 in (old_uses[before], new_uses[after]) for before, after in differences)
+        return differences <= renames and not (is_alone and old.is_touched)
 
     pool.pair(keys, where(fits))
+
+
+def _uses(changes: Changes) -> Counter[str]:
+    """How many changed lines and paths hold each name."""
+    lines = (changes.code(path, line) for path, line, _ in changes.changed_lines())
+    return Counter(name for text in (*lines, *changes.paths) for name in set(names_and_gaps(text)[0]))
 
 
 def _message(item: Item) -> str:
