@@ -3,8 +3,8 @@
 from itertools import islice
 
 from bot.model.scan import Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Found, Parser, Rank, Tool, regex
-from bot.parsers.shapes import PLACE, SEVERITY_AFTER_COLON, number, quoted_source, severity_of
+from bot.parsers.base import Cursor, Found, LineParser, Parser, Rank, Tool, regex
+from bot.parsers.shapes import NUMBER, PLACE, SEVERITY_AFTER_COLON, number, quoted_source, severity_of
 
 GENERAL = "general"
 
@@ -58,13 +58,20 @@ PARSERS = (
         read=read_message,
         rank=Rank.FALLBACK,
     ),
+    LineParser(
+        tool=GENERAL,
+        triggers=(r"task\.logissue ",),
+        pattern=r"##vso\[task\.logissue type=(?P<severity>warning|error);sourcepath=(?P<path>[^;]+);"
+        rf"(?:linenumber=(?P<line>{NUMBER});)?(?:columnnumber=(?P<column>{NUMBER});)?"
+        r"(?:code=(?P<code>[^;\]]*);?)?\](?P<message>.+)",
+    ),
 )
 
 TOOLS = (
     Tool(
         name=GENERAL,
         title="Any other tool",
-        reads="`path:line[:column]: severity: message`, and rustc's layout",
+        reads="`path:line[:column]: severity: message`, rustc's layout, and Azure Pipelines' `task.logissue`",
         cause=Cause.BUILD,
     ),
 )

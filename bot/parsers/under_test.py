@@ -7,11 +7,17 @@ from bot.parsers.base import Cursor, regex
 # The key of `Cursor.memory` that is set while a runner lets its tests print.
 RUNNING = "under_test.result"
 
+# Mocha begins with a blank line, which parts its tests' output from what a tool printed before it.
+MOCHA_RESULT = regex(r"^(?:(?P<passed>(?:  )+[✔✓√] )|$|(?:  )+\d+\) )")
+NODE_RESULT = regex(r"^(?: *(?:(?P<passed>✔)|✖) .* \(\d+\.\d+ms\)|ℹ tests )")
+
 # Runners that print no opening line, by their command, each with a `result` as for `tests_began`.
 _UNANNOUNCED = (
     ("go test", regex(r"(?P<passed>--- PASS: )|--- FAIL: |^=== RUN |^(?:ok  |FAIL\b)")),
+    ("mocha", MOCHA_RESULT),
     ("-m unittest", regex(r"^(?:(?P<passed>ok)|FAIL|ERROR)$| \.\.\. |^Ran \d+ test")),
 )
+_ONLY_NODE = regex(r"node --test\b[^\n&;]*")
 
 
 def expect_tests(cursor: Cursor) -> None:
@@ -19,6 +25,8 @@ def expect_tests(cursor: Cursor) -> None:
     for command, result in _UNANNOUNCED:
         if command in cursor.script:
             tests_began(cursor, result)
+    if _ONLY_NODE.fullmatch(cursor.script.strip()):
+        tests_began(cursor, NODE_RESULT)
 
 
 def tests_began(cursor: Cursor, result: re.Pattern[str]) -> None:

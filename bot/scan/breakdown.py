@@ -52,7 +52,7 @@ def _stopped_from_outside(step: StepRecord, tail: list[str]) -> _Reason | None:
 
 
 def _recognised(step: StepRecord, tail: list[str], findings: Findings) -> _Reason | None:
-    closing = tail[-_CLOSING_LINES:]
+    closing = symptoms.without_frames(tail)[-_CLOSING_LINES:]
     if tests := findings.lookup(step.failed_tests):
         return Cause.TEST, _quoted(tests)
     # A full disk or a killed compiler makes errors that look like the code's.

@@ -27,15 +27,21 @@ STEP_ENDING = regex(
 
 
 class LineCursor:
-    """A `Cursor` over a buffer of whole lines. One serves a whole log, moved from hit to hit."""
+    """A `Cursor` over a buffer of whole lines. One serves a whole log, moved from hit to hit.
+
+    Tasks that run side by side label their lines. Each has its own neighbours, memory and claims.
+    """
 
     __slots__ = (
+        "_claims",
         "_following",
+        "_memories",
         "consumed",
         "data",
         "end",
         "floor",
         "folder",
+        "label",
         "line",
         "marker",
         "memory",
@@ -57,15 +63,26 @@ class LineCursor:
         self.script = script
         self.floor = floor  # Where the step's output starts. Negative once that has left the buffer.
         self.memory: dict[str, Any] = {}
+        self._memories = {"": self.memory}
+        self._claims: dict[str, int] = {}  # For each label, the end of its last line that was consumed.
         self.wrapping = Wrapping()
+        self.label = ""
         self.folder = ""  # Where the line's wrapper says that its tool runs.
+
+    def slide(self, dropped: int, block: bytes) -> None:
+        """Drop bytes from the buffer's start, and add a block at its end."""
+        self.data = b"".join((memoryview(self.data)[dropped:], block))
+        self.floor -= dropped
+        self._claims = {label: end - dropped for label, end in self._claims.items() if end > dropped}
 
     def move(self, start: int, end: int) -> None:
         self.start, self.end, self.consumed = start, end, 0
         self._following.clear()
         self.marker, self.line = clean(self.data, start, end)
         if self.wrapping.active:
-            self.folder, unwrapped = self.wrapping.split(self.line)
+            self.label, unwrapped = self.wrapping.split(self.line)
+            self.folder = self.wrapping.folders.get(self.label, "")
+            self.memory = self._memories.setdefault(self.label, {})
             if unwrapped and len(unwrapped) == len(self.line):
                 self.wrapping.indent = ""
             self.line = unwrapped
@@ -73,7 +90,8 @@ class LineCursor:
     def ahead(self) -> Iterator[str]:
         following, data, end, wrapping = self._following, self.data, self.end, self.wrapping
         limit = min(len(data) - 1, end + BYTES_AHEAD)
-        for index in range(LINES_AHEAD):
+        index = 0
+        for _ in range(LINES_AHEAD):
             if index < len(following):
                 line, end = following[index]
             elif end < limit:
@@ -82,10 +100,13 @@ class LineCursor:
                 if line.startswith(_STEP_BOUNDARIES) or (marker and STEP_ENDING.match(line)):
                     return
                 if wrapping.active:
-                    line = wrapping.split(line)[1]
+                    label, line = wrapping.split(line)
+                    if self.label and label != self.label:
+                        continue
                 following.append((line, end))
             else:
                 return
+            index += 1
             yield line
 
     def behind(self) -> Iterator[str]:
@@ -97,7 +118,11 @@ class LineCursor:
             end = start - 1
             start = self.data.rfind(b"\n", 0, end) + 1
             line = clean(self.data, start, end)[1]
-            yield self.wrapping.split(line)[1] if self.wrapping.active else line
+            if self.wrapping.active:
+                label, line = self.wrapping.split(line)
+                if self.label and label != self.label:
+                    continue
+            yield line
 
     def consume(self, count: int) -> None:
         if count > len(self._following):
@@ -106,8 +131,19 @@ class LineCursor:
             self.consumed = count
 
     def claimed_end(self) -> int:
-        """The offset of the line feed after the last line consumed."""
-        return self._following[self.consumed - 1][1] if self.consumed else self.end
+        """The offset of the line feed up to which no line is left to read."""
+        if not self.consumed:
+            return self.end
+        end = self._following[self.consumed - 1][1]
+        if not self.label:
+            return end
+        # Other tasks' lines may lie among those that were consumed.
+        self._claims[self.label] = end
+        return self.end
+
+    def is_claimed(self) -> bool:
+        """Whether a reader of the same task's earlier line has consumed this one."""
+        return self.end <= self._claims.get(self.label, -1)
 
     def claimed_text(self) -> str:
         if not self.consumed:

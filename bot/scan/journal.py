@@ -20,6 +20,7 @@ from bot.model.scan import (
     ScanOptions,
     Severity,
 )
+from bot.parsers import javascript
 from bot.parsers.base import EVIDENCE, Sign
 from bot.scan.breakdown import explain, explain_bare
 from bot.scan.cursor import LineCursor
@@ -28,6 +29,10 @@ from bot.scan.outcome import job_outcome, settle
 from bot.scan.paths import is_absolute, repo_path, with_slashes
 from bot.scan.steps import StepRecord
 
+# The key of `Cursor.memory` for where a package's script runs. Nothing marks the script's end, so
+# it holds only for JavaScript's tools.
+PACKAGE_FOLDER = "package.folder"
+_RUN_BY_PACKAGES = frozenset(tool.name for tool in javascript.TOOLS)
 _EVIDENCE = frozenset(EVIDENCE)
 _OF_FILES = frozenset((Sign.BUILT, Sign.REUSED))
 _OF_TOOLS = frozenset((Sign.RAN, Sign.FINISHED))
@@ -88,6 +93,8 @@ class Journal:
     def add_diagnostic(self, found: Diagnostic, cursor: LineCursor) -> None:
         step = self.step
         folder = cursor.folder or (self._folders[-1] if self._folders else "")
+        if not folder and found.tool in _RUN_BY_PACKAGES:
+            folder = cursor.memory.get(PACKAGE_FOLDER, "")
         path = self._path(found.path, folder) if found.path else None
         unit = self._unit(found.unit) if found.unit and self._evidence else None
         key = self._findings.add(found, path, unit, found.text or cursor.claimed_text(), len(self.steps) - 1)

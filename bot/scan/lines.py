@@ -34,6 +34,7 @@ _ANY_PREFIX = (
 _match_line = re.compile(rf"(?:{_ONLY_STAMP}|{_ANY_PREFIX})(?P<text>(?s:.*+))".encode()).match
 _MARKERS = {b"error": Severity.ERROR, b"warning": Severity.WARNING, None: None}
 _LABEL = re.compile(r"(?P<label>[^|]{1,160}?)(?::| ++\|)(?: |$)")
+_BRACKETED = re.compile(r"(?P<label>\[[\w:@/.-]{1,60}\])(?: |$)")
 _NUMBERED = re.compile(r"\d{1,5}(?::|\.\d{1,3})(?: |$)")
 _MOST_LABELS = 10_000
 
@@ -54,7 +55,7 @@ def clean(data: bytes, start: int, end: int) -> tuple[Severity | None, str]:
 class Wrapping:
     """Prefixes that could be a tool's own text, and so count only after a wrapper has announced them."""
 
-    __slots__ = ("active", "folders", "indent", "numbered")
+    __slots__ = ("active", "bracketed", "folders", "indent", "numbered")
 
     def __init__(self) -> None:
         self.active = False
@@ -62,6 +63,7 @@ class Wrapping:
         self.folders: dict[str, str] = {}
         self.indent = ""
         self.numbered = False
+        self.bracketed = False
 
     def add_label(self, label: str, folder: str = "") -> None:
         if len(self.folders) < _MOST_LABELS:
@@ -70,14 +72,20 @@ class Wrapping:
     def expect_numbers(self) -> None:
         self.active = self.numbered = True
 
+    def expect_brackets(self) -> None:
+        self.active = self.bracketed = True
+
     def expect_indent(self, width: int) -> None:
         self.active, self.indent = True, " " * width
 
     def split(self, line: str) -> tuple[str, str]:
-        """The folder that the line's label stands for, and the line without its prefixes."""
-        folder = ""
-        if self.folders and (match := _LABEL.match(line)) and match["label"] in self.folders:
-            folder, line = self.folders[match["label"]], line[match.end() :]
+        """The label of the task that printed the line, or "", and the line without its prefixes."""
+        label = ""
+        match = _LABEL.match(line) if self.folders else None
+        if not (match and match["label"] in self.folders):
+            match = _BRACKETED.match(line) if self.bracketed else None
+        if match:
+            label, line = match["label"], line[match.end() :]
         if self.numbered and (match := _NUMBERED.match(line)):
             line = line[match.end() :]
-        return folder, line.removeprefix(self.indent)
+        return label, line.removeprefix(self.indent)

@@ -53,8 +53,7 @@ class Scanner:
         """Take a block of whole lines, and read those that now have enough lines after them."""
         cursor = self._cursor
         dropped = cursor.data.rfind(b"\n", 0, max(0, self._unread - BYTES_BEHIND - 1)) + 1
-        cursor.data = b"".join((memoryview(cursor.data)[dropped:], block))
-        cursor.floor -= dropped
+        cursor.slide(dropped, block)
         self._unread -= dropped
         self._read_to(cursor.data.rfind(b"\n", 0, max(0, len(cursor.data) - BYTES_AHEAD)) + 1)
 
@@ -77,6 +76,8 @@ class Scanner:
             if route.landmarks:
                 self._read_waiting()
             cursor.move(start, end)
+            if cursor.label and cursor.is_claimed():
+                continue
             unread = self._read_line(route) + 1
         self._read_waiting()
         self._unread = max(unread, stop)

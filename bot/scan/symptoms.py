@@ -114,10 +114,16 @@ _VERDICTS = (
         ),
     ),
 )
+_FRAME = regex(r"\s+at \S.*[\d)]$|\s+\.\.\. \d+ more$")
 _NPM_SCRIPT = regex(r"> \S+@\S* (?P<name>[\w:-]+)")
 _NAMES_A_LINE = regex(r"\w:\d+[: ]")
 _LAST_LINES = 6
 _LINES_AFTER_A_FAILURE = 2
+
+
+def without_frames(lines: Iterable[str]) -> list[str]:
+    """A long stack trace would make the exception above it seem far from the step's end."""
+    return [line for line in lines if not _FRAME.match(line)]
 
 
 def machine_trouble(lines: Iterable[str]) -> list[str]:

@@ -5,8 +5,8 @@ import re
 from bot.parsers.base import regex
 from bot.scan.cursor import LineCursor
 from bot.scan.frame import Landmark
-from bot.scan.journal import Journal
-from bot.scan.paths import container_root
+from bot.scan.journal import PACKAGE_FOLDER, Journal
+from bot.scan.paths import container_root, is_absolute, repo_path
 
 _PIP_INDENT = 2
 
@@ -17,6 +17,15 @@ def _label(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
 
 def _pnpm_script(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
     cursor.wrapping.add_label(match["label"], folder=match["folder"])
+
+
+def _brackets(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+    cursor.wrapping.expect_brackets()
+
+
+def _package(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+    if not is_absolute(folder := repo_path(match["folder"])):
+        cursor.memory[PACKAGE_FOLDER] = folder
 
 
 def _containers(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
@@ -57,6 +66,13 @@ ANNOUNCEMENTS = (
         _pnpm_script,
     ),
     Landmark(r"\]: Process started", regex(r"(?P<label>\[[^\]]+\]): Process started$"), _label),
+    Landmark(r"[>$] concurrently ", regex(r"[>$] concurrently "), _brackets),
+    # pnpm names the folder of each package whose script it starts.
+    Landmark(
+        r"@[0-9a-z.-]* [a-z:_-]+ (?:/home/runner/work/|/Users/runner/work/|/__w/|D:\\a\\)",
+        regex(r"(?:\S+: )?> \S+@\S* \S+ (?P<folder>\S+)$"),
+        _package,
+    ),
     Landmark("Attaching to ", regex(r"Attaching to (?P<names>[\w., -]+)$"), _containers),
     # CTest's test numbers, and the times in BuildKit's repeat of a failed command's output.
     Landmark(": Test command: ", regex(r"\d+: Test command: "), _numbers),

@@ -26,6 +26,12 @@ def failed(*lines):
         ([f"Error:  {WORKSPACE}/src/Till.java:[4,5] not a statement"], ("src/Till.java", 4)),
         ([f"[09:15:02]: ▸ {WORKSPACE}/Till.swift:4:1: error: expected a type"], ("Till.swift", 4)),
         ([f"5120 [WARNING] {WORKSPACE}/src/Till.java:[4,5] found raw type"], ("src/Till.java", 4)),
+        ([f"reading sources... [ 50%] api{WORKSPACE}/docs/a.rst:4: ERROR: Bad title"], ("docs/a.rst", 4)),
+        ([f"Generating docs for shop::Till{WORKSPACE}/till.h:4: warning: Bad list"], ("till.h", 4)),
+        (["Parsing file tiD:/a/demo/demo/till.h:4: warning: Bad list"], ("till.h", 4)),
+        (["till.pyx:docstring of till.open:4: WARNING: Bad title"], ("till.pyx", 4)),
+        (["Failed to compile.", "src/a.js", "  Line 4:8:  'n' is unused  no-unused-vars"], ("src/a.js", 4)),
+        (["  Line   Till.php", " ------ -----", "  4      count() needs an array."], ("Till.php", 4)),
         (["ci/Dockerfile:4:1 unexpected 'F' expecting '#'"], ("ci/Dockerfile", 4)),
         (["[till]: Process started", "[till]: src/a.ts(4,2): error TS2322: Wrong type."], ("src/a.ts", 4)),
         (["  1 failing", "  1) opens:", "     at go (webpack://till/./e2e/a.js:4:7)"], ("e2e/a.js", 4)),
@@ -40,6 +46,12 @@ def test_a_diagnostic_is_found_at_its_own_place(lines, place):
 @pytest.mark.parametrize(
     ("lines", "test"),
     [
+        (["--- FAIL: TestOpens (0.00s)", "        --- FAIL: TestQuoted (0.00s)"], "TestOpens"),
+        (["[ RUN      ] Till.Opens", "ci.sh: line 1:  52 Aborted   (core dumped) ./tests"], "Till.Opens"),
+        (
+            ["  1) a.spec.ts:4:1 › opens", "##[notice]  1 failed", "    a.spec.ts:4:1 › opens"],
+            "a.spec.ts › opens",
+        ),
         (["opening--- FAIL: TestOpens (0.00s)", "FAIL\tshop\t0.1s"], "shop.TestOpens"),
         (["Error:  shop.TillTest.opens -- Time elapsed: 0.1 s <<< FAILURE!"], "shop.TillTest.opens"),
         (["=" * 70, "opening", "FAIL: test_opens (till.Till)", "-" * 70], "till.Till.test_opens"),
@@ -126,3 +138,54 @@ def test_a_formatters_total_is_quoted_with_the_diff_above_it():
     diff = ["--- till.py", "+++ till.py", "@@ -1 +1 @@", "-n=1", "+n = 1"]
     excerpt = read(*diff, "", "1 file would be reformatted").breakdown.excerpt
     assert excerpt.split("\n") == ["1 file would be reformatted", *diff]
+
+
+@pytest.mark.parametrize(
+    ("lines", "tool", "code"),
+    [
+        (
+            ["a.js", "  4:1  error  Slow", "", "  | ^^ Move it  hooks/pure", "  5:1  error  No  semi"],
+            "eslint",
+            "hooks/pure",
+        ),
+        (["a.js", "  4:1  error  Unused directive", "  5:1  error  No  no-var"], "eslint", None),
+        (["✘ [ERROR] TS2339: No such property. [plugin angular-compiler]"], "esbuild", "TS2339"),
+        (["a.c:4:1: warning: old [clang-diagnostic-#warnings]"], "clang-tidy", "clang-diagnostic-#warnings"),
+        (["In file included from a.c:2:", "rates.in:4:1: error: ‘n’ undeclared"], "gcc", None),
+    ],
+)
+def test_a_diagnostic_gets_its_tool_and_code(lines, tool, code):
+    first = read(*lines).diagnostics[0]
+    assert (first.tool, first.code) == (tool, code)
+
+
+def test_two_compilers_messages_on_one_line_are_both_read():
+    message = r"D:\a\demo\demo\{}.h(4): warning C4244: loses data (compiling source file a.cpp)"
+    assert places(read(message.format("till") + message.format("cart"))) == [("till.h", 4), ("cart.h", 4)]
+
+
+def test_a_child_that_dies_does_not_fail_its_test():
+    assert failed("[ RUN      ] Till.Dies", "Aborted (core dumped)", "[       OK ] Till.Dies (9 ms)") == []
+
+
+def test_ctest_does_not_repeat_a_failure_that_its_verbose_output_gave():
+    output = ["Test command: till", "Note: Google Test filter = N/Till.Adds/0", "[  FAILED  ] N/Till.Adds/0"]
+    result = "1/1 Test #1: N/Till.Adds/7 ...***Failed    0.01 sec"
+    assert failed(*(f"1: {line}" for line in output), result) == ["N/Till.Adds/0"]
+
+
+def test_namesakes_in_pytest_keep_their_own_tracebacks():
+    sections = [
+        line for file in "ab" for line in ("___ test_opens ___", "E   assert 0", f"{file}.py:4: Error")
+    ]
+    summary = [SUMMARY, "FAILED b.py::test_opens", "FAILED a.py::test_opens"]
+    found = read(SESSION, "===== FAILURES =====", *sections, *summary).diagnostics
+    assert [(each.test, each.path) for each in found] == [
+        ("b.py::test_opens", "b.py"),
+        ("a.py::test_opens", "a.py"),
+    ]
+
+
+def test_a_long_stack_trace_does_not_hide_a_lack_of_memory():
+    frames = [f"\tat shop.Till.add(Till.java:{line})" for line in range(80)]
+    assert read("java.lang.OutOfMemoryError: Java heap space", *frames).breakdown.cause == "infrastructure"

@@ -196,3 +196,32 @@ def test_a_linters_cases_are_findings_and_not_tests(report, expected):
     [found] = read_report(report).diagnostics
     assert (found.tool, found.code, found.path) == expected
     assert (found.test, found.line, found.message) == (None, 6, "Not checked")
+
+
+@pytest.mark.parametrize(
+    ("message", "trace", "expected"),
+    [
+        (
+            "stuck",
+            "at org.junit.Assert.fail(Assert.java:88)\n\tat shop.TillTest.opens(TillTest.java:4)",
+            ("stuck", "shop/TillTest.java", 4),
+        ),
+        ("stuck", "at Shop.Till.Open () [0x0009c] in Shop/Till.cs:4", ("stuck", "Shop/Till.cs", 4)),
+        (
+            "failed",
+            'Traceback (most recent call last):\n  File "till.py", line 4, in opens\nOSError: stuck',
+            ("OSError: stuck", "till.py", 4),
+        ),
+        (
+            "a.spec.ts:2:1 opens",
+            "[chrome] › a.spec.ts:2:1 › opens\n\n  Error: stuck\n  at a.spec.ts:4:1",
+            ("Error: stuck", "a.spec.ts", 4),
+        ),
+    ],
+)
+def test_a_trace_gives_the_message_and_the_place(message, trace, expected):
+    failure = f'<failure message="{message}">{trace}</failure>'
+    [found] = read_report(
+        suite(f'<testcase classname="shop.TillTest" name="opens">{failure}</testcase>')
+    ).diagnostics
+    assert (found.message, found.path, found.line) == expected

@@ -22,6 +22,11 @@ _DOXYGEN_WORDS = regex(
     r"|[Ff]ound unknown command|(?:class|file) member found|unable to resolve (?:reference|link)"
     r"|explicit link request|xml/html tag|comment block|end of (?:file|comment) while|section label"
 )
+# Its progress comes on the other stream, and need not have ended its line.
+_AFTER_PROGRESS = regex(
+    r"(?:Generating|Parsing|Preprocessing|Searching|Reading|Building) .{0,500}?"
+    r"(?=[A-Z]:[\\/]|/(?:home|Users|__w|github)/\S+:\d)"
+)
 _DOXYGEN_SEEN = "doxygen.seen"
 _WARN_AS_ERROR = " (warning treated as error, aborting now)"
 _OLD_CPPCHECK = regex(
@@ -31,10 +36,11 @@ _OLD_CPPCHECK = regex(
 
 
 def read_doxygen(cursor: Cursor) -> Found | None:
-    match = _DOXYGEN.match(cursor.line)
+    progress = _AFTER_PROGRESS.match(cursor.line)
+    match = _DOXYGEN.match(cursor.line, progress.end() if progress else 0)
     if not match or " [-W" in match["message"]:
         return None
-    expected = _DOXYGEN_SEEN in cursor.memory or "doxygen" in cursor.script
+    expected = progress or _DOXYGEN_SEEN in cursor.memory or "doxygen" in cursor.script
     if not (expected or _DOXYGEN_WORDS.search(match["message"])):
         return None
     cursor.memory[_DOXYGEN_SEEN] = True

@@ -5,6 +5,7 @@ from itertools import takewhile
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
 from bot.parsers.c.compilers import COMPILER
+from bot.parsers.c.tests import CTEST_NAMES
 from bot.parsers.failed_tests import Failure
 from bot.parsers.shapes import LABELS, NUMBER, PATH, is_indented, number, take
 
@@ -22,6 +23,7 @@ _TEST = r"Test +#\d+: (?P<value>\S(?:.*?[^ .])??) \.*"
 _FAILED = regex(rf"\s*(?:\d+/\d+ +)?{_TEST}(?:\*\*\*|(?=Subprocess|Child))(?P<status>[A-Z].*\S) +[\d.]+ sec")
 _BETWEEN_TESTS = regex(r"\s*(?:Start +\d+: |(?:\d+/\d+ +)?Test +#\d|\d+% tests passed|test \d+$)")
 _LISTED = regex(r"\s*\d+ - (?P<test>.+) \((?P<status>[A-Z][\w :-]*)\)(?: [^()]*)?$")
+_GTEST_ALONE = regex(r"Note: Google Test filter = (?P<test>[^\s*?:]+)")
 _REPORTED = "ctest.reported"
 
 
@@ -83,6 +85,13 @@ def read_identification(cursor: Cursor) -> Found | None:
     return [Fact(Sign.VERSION, tool, match["version"])]
 
 
+def _failed_alone(output: list[str]) -> str | None:
+    """GoogleTest's name for the test, if the program ran just one and reported its failure."""
+    alone = next(filter(None, map(_GTEST_ALONE.fullmatch, output)), None)
+    failed = alone and any(line.startswith(f"[  FAILED  ] {alone['test']}") for line in output)
+    return alone["test"] if alone and failed else None
+
+
 def read_result(cursor: Cursor) -> Found | None:
     if not (match := _FAILED.match(cursor.line)):
         return None
@@ -100,6 +109,15 @@ def read_result(cursor: Cursor) -> Found | None:
         else:
             break
     cursor.memory.setdefault(_REPORTED, set()).add(test)
+    # CTest renames parameterised tests, and its name is the one that shows when the test passes.
+    if name := _failed_alone(output):
+        cursor.memory.setdefault(CTEST_NAMES, {})[name] = test
+        return []
+    # With `-V` the output came first, and has been read.
+    if not output and _failed_alone(
+        list(takewhile(lambda line: not _BETWEEN_TESTS.match(line), cursor.behind()))
+    ):
+        return []
     return [Failure(status, lines=[cursor.line, *output[1 - EXCERPT_LINES :]]).of("ctest", test)]
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from bot.parsers.base import regex
 
-_TIDY_CHECK = regex(r"(?!misra-|premium-)[a-z][a-z0-9]*-[\w.+-]+")
+_TIDY_CHECK = regex(r"(?!misra-|premium-)[a-z][a-z0-9]*-[\w.+#-]+")
 _CPPCHECK_ID = regex(r"[A-Za-z]\w+|(?:misra|premium)-[\w.-]+")
 _ANALYZER_CHECK = regex(r"[a-z]+\.[\w.]+")
 

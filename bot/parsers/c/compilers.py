@@ -1,8 +1,8 @@
-"""gcc and clang, the analysers that print as they do, and nvcc."""
+"""gcc and clang, and the analysers that print as they do."""
 
 import posixpath
 from collections.abc import Iterable
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 from bot.model.scan import Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, Found, LineParser, Parser, Rank, Sign, Tool, regex
@@ -10,7 +10,6 @@ from bot.parsers.c.codes import split_code
 from bot.parsers.shapes import (
     LABELS,
     NUMBER,
-    PATH,
     PLACE,
     SEVERITY_AFTER_COLON,
     WHOLE_PATH,
@@ -31,7 +30,7 @@ _UNIT = "c.unit"
 SOURCE_SUFFIX = r"\.(?:c|cc|cp|cpp|cxx|c\+\+|C|cppm|ixx|m|mm|cu|hip|S)"
 _SOURCE = regex(rf"{SOURCE_SUFFIX}$")
 # The standard library's headers have no suffix.
-_C_FAMILY = regex(
+C_FAMILY = regex(
     rf".*{SOURCE_SUFFIX}|.*\.(?:h|hh|hp|hpp|hxx|h\+\+|H|cuh|inc|inl|ipp|tpp|tcc|txx|def|ino|pch|s|l|ll|y|yy)"
     r"|.*[\\/]c\+\+[\\/].*|<[\w -]+>"
 )
@@ -40,6 +39,8 @@ _HEADLINE = regex(
     r"(?P<severity>warning|(?:fatal |internal compiler )?error|sorry, unimplemented"
     r"|style|performance|portability): +(?P<message>\S.*)"
 )
+_WRAPPED = regex(r"   [^ ]")
+_MOST_WRAPPED_LINES = 10
 _NOTE = regex(rf"\s*+{WHOLE_PATH}(?::{NUMBER}){{0,2}}+: note: ")
 _INCLUDED = regex(rf"(?:\s*+In file included|\s*) from (?P<path>{WHOLE_PATH}):\d[\d:]*[,:]$")
 _SCOPE = regex(
@@ -53,15 +54,25 @@ _DRIVER = regex(
     r"(?:-[\d.]+)?(?:\.exe)?|<command[ -]line>|<built-in>): "
     r"(?P<severity>warning|(?:fatal )?error): (?P<message>.+)"
 )
-_NVCC = regex(
-    rf"{LABELS}(?P<path>{PATH})\((?P<line>{NUMBER})\): "
-    r"(?P<severity>warning|(?:catastrophic |internal )?error)"
-    r"(?: #(?P<code>\d+(?:-D)?))?: (?P<message>.+)"
-)
-_NVCC_DRIVER = regex(r"\s*(?:nvcc|ptxas|nvlink) (?P<severity>warning|error|fatal) *: (?P<message>.+)")
 
 
-def _explanation(following: Iterable[str]) -> list[str]:
+def _unwrapped(message: str, following: Iterable[str]) -> tuple[str, int]:
+    """The message that `-fmessage-length` has wrapped, and how many more lines it took."""
+    if not message.endswith("]"):
+        whole = message
+        for count, line in enumerate(islice(following, _MOST_WRAPPED_LINES)):
+            # An old gcc quotes source with such an indent, so it takes a gutter or a code to be sure.
+            if in_gutter(line):
+                return whole, count
+            if not _WRAPPED.match(line):
+                break
+            whole += line.strip() if whole.endswith("[") else f" {line.strip()}"
+            if (split_code(whole).code or "").startswith("-W"):
+                return whole, count + 1
+    return message, 0
+
+
+def explanation(following: Iterable[str]) -> list[str]:
     """The quotations and notes under a message. An include chain is one's only if a note ends it."""
     lines: list[str] = []
     kept = 0
@@ -136,19 +147,21 @@ def read_message(cursor: Cursor) -> Found | None:
     if not headline:
         return None
     path = without_label(headline["path"])
-    message, code, tool = split_code(headline["message"].rstrip())
-    # A quote shows source code that only holds such a message in a string.
-    if '"' in path or not (_C_FAMILY.fullmatch(path) or (code or "").startswith("-W")):
-        return None
-    below = _explanation(cursor.ahead())
-    if headline["severity"] == "error" and _rejects_a_candidate(cursor.behind()):
-        cursor.consume(len(below))
-        return []
+    said, wrapped = _unwrapped(headline["message"].rstrip(), cursor.ahead())
+    message, code, tool = split_code(said)
     above, named = _lead_in(cursor.behind())
+    # An included file may have any name.
+    is_c = C_FAMILY.fullmatch(path) or (code or "").startswith("-W") or any(map(_SOURCE.search, named))
+    # A quote shows source code that only holds such a message in a string.
+    if '"' in path or not is_c:
+        return None
+    below = explanation(islice(cursor.ahead(), wrapped, None) if wrapped else cursor.ahead())
+    cursor.consume(wrapped + len(below))
+    if headline["severity"] == "error" and _rejects_a_candidate(cursor.behind()):
+        return []
     if not headline["column"] and _LINKER_SCOPE.search(next(cursor.behind(), "")):
         tool = "ld"
     tool = tool or _compiler(cursor, message, above)
-    cursor.consume(len(below))
     is_error = "error" in headline["severity"] or headline["severity"].startswith("sorry")
     in_file = not path.startswith("<") and path != "nofile"
     line = number(headline["line"]) if in_file else None
@@ -163,7 +176,7 @@ def read_message(cursor: Cursor) -> Found | None:
         source=quoted_source(below, line),
         unit=_unit(cursor, [path, *named]) if tool in ("gcc", "clang") else None,
         # A long backtrace would push the message itself out of an excerpt.
-        text="\n".join([*above[-5:], cursor.line, *below]),
+        text="\n".join([*above[-5:], cursor.line[: headline.start("message")] + said, *below]),
     )
     return [diagnostic, Fact(Sign.STOPPED)] if headline["severity"] == "fatal error" else [diagnostic]
 
@@ -183,29 +196,6 @@ def read_driver_message(cursor: Cursor) -> Found | None:
             severity=severity_of(match["severity"]) or Severity.ERROR,
             code=code,
             message=message,
-        )
-    ]
-
-
-def read_nvcc(cursor: Cursor) -> Found | None:
-    if driver := _NVCC_DRIVER.match(cursor.line):
-        severity = severity_of(driver["severity"]) or Severity.ERROR
-        return [Diagnostic(tool="nvcc", severity=severity, message=driver["message"].rstrip())]
-    match = _NVCC.match(cursor.line)
-    if not match or not _C_FAMILY.fullmatch(match["path"]) or match["message"].endswith("proj]"):
-        return None
-    below = _explanation(cursor.ahead())
-    cursor.consume(len(below))
-    return [
-        Diagnostic(
-            # Cppcheck's template for Visual Studio has the same shape.
-            tool="cppcheck" if "cppcheck" in cursor.script and not match["code"] else "nvcc",
-            severity=severity_of(match["severity"]) or Severity.ERROR,
-            code=match["code"],
-            message=match["message"].rstrip(),
-            path=without_label(match["path"]),
-            line=number(match["line"]),
-            source=quoted_source(below, None),
         )
     ]
 
@@ -232,13 +222,6 @@ PARSERS = (
         severity=Severity.ERROR,
     ),
     Parser(triggers=(SEVERITY_AFTER_COLON,), read=read_driver_message, rank=Rank.BROAD),
-    Parser(
-        triggers=(
-            r"\): (?:warning|error|catastrophic error|internal error)",
-            "(?:nvcc|ptxas|nvlink) [wef]",
-        ),
-        read=read_nvcc,
-    ),
 )
 
 TOOLS = (
@@ -264,5 +247,4 @@ TOOLS = (
         cause=Cause.LINT,
         command=r"\bclang-format\b",
     ),
-    Tool(name="nvcc", title="nvcc", reads="Warnings and errors", cause=Cause.BUILD, command=r"\bnvcc\b"),
 )

@@ -20,6 +20,11 @@ _GTEST_STATUS = regex(
 _GTEST_FAILURE = regex(rf"\s*(?:{_PLACE}|unknown file): (?:Failure$|(?<!\d: )error: (?P<message>.*))")
 _GTEST_RESULT = regex(r"\[(?:(?P<passed>       OK )|  FAILED  | RUN      |={10})\] ")
 _GTEST_FAILURES = "googletest.failures"
+# The key of `Cursor.memory` for the names that CTest gives GoogleTest's tests.
+CTEST_NAMES = "googletest.ctest_names"
+# As a shell or Make reports a program's death.
+_SIGNALS = "Segmentation fault|Aborted|Abort trap|Illegal instruction|Bus error|Floating point exception"
+_DEATH = regex(rf"(?:^|line \d+: +\d+ |\] )(?P<signal>{_SIGNALS})(?:: \d+)?(?: |$)")
 
 _CATCH_FAILURE = regex(rf"\s*{_PLACE}: FAILED:")
 _CATCH_RULE = regex(r"\s*-{60,}$")
@@ -73,7 +78,23 @@ def read_gtest_result(cursor: Cursor) -> Found | None:
     failures = cursor.memory.get(_GTEST_FAILURES, {})
     # A test that printed much before it failed was out of sight of its assertion, which is under None.
     failure = failures.pop(test, None) or failures.pop(None, Failure())
-    return [failure.of("googletest", test)]
+    return [failure.of("googletest", cursor.memory.get(CTEST_NAMES, {}).get(test, test))]
+
+
+def read_gtest_death(cursor: Cursor) -> Found | None:
+    """The test that was running has no result, unless what died was a child of it."""
+    if not (death := _DEATH.search(cursor.line)):
+        return None
+    said: list[str] = []
+    for line in cursor.behind():
+        if status := _GTEST_STATUS.search(line):
+            test = status["value"] if "RUN" in status["status"] else None
+            if not test or any(f"] {test}" in later for later in cursor.ahead()):
+                return None
+            lines = [line, *reversed(said[: EXCERPT_LINES - 2]), cursor.line]
+            return [Failure(death["signal"], lines=lines).of("googletest", test), Fact(Sign.STOPPED)]
+        said.append(line)
+    return None
 
 
 def _catch_case(preceding: Iterable[str]) -> str | None:
@@ -130,6 +151,7 @@ PARSERS = (
         rank=Rank.NARROW,
     ),
     Parser(triggers=(r"\[  FAILED  \]",), read=read_gtest_result, rank=Rank.NARROW),
+    Parser(triggers=tuple(_SIGNALS.split("|")), read=read_gtest_death),
     Parser(triggers=(r" ran\. \(", r"=\] Running "), read=read_gtest_banner),
     Listing(sign=Sign.PASSED_TEST, triggers=(r"\[       OK \]",), pattern=rf"\[       OK \] {_GTEST_NAME}"),
     Listing(sign=Sign.SKIPPED_TEST, triggers=(r"\[  SKIPPED \]",), pattern=rf"\[  SKIPPED \] {_GTEST_NAME}"),

@@ -5,7 +5,7 @@ The package is named only after its last test, so results wait in memory for tha
 
 from collections import deque
 from dataclasses import dataclass, field
-from itertools import islice, takewhile
+from itertools import dropwhile, islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic
 from bot.parsers.base import LINES_AHEAD, Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
@@ -28,6 +28,9 @@ _GOTESTSUM_RESULT = regex(
 _GOTESTSUM_FAILURE = regex(r"=== FAIL: (?P<package>\S+) (?P<name>\S+)(?: \(re-run (?P<rerun>\d+)\))? \(\S+\)")
 _GOTESTSUM_TOTAL = regex(r"DONE (?:(?P<runs>\d{1,9}) runs, )?\d+ tests?\b.* in \S+")
 _STILL_RUNNING = regex(r"\t\t(?P<name>\S+) \(\w+\)")
+_STARTED_BY_TEST = regex(
+    r"created by \S+?\.(?!TestMain\b)(?P<name>Test[A-Z_\d]\w*)(?:\.\S+)?(?: in goroutine \d+)?"
+)
 _LAST_FAILURES = "gotestsum.last_failures"
 _FULL_IDS = "go-test.full_ids"
 KEPT_LINES = 200
@@ -57,7 +60,8 @@ def _run(cursor: Cursor) -> _Run:
 
 
 def _is_output(line: str) -> bool:
-    return is_indented(line) and not _RESULT.fullmatch(line)
+    """Only a subtest's result is indented, so any other is a quotation."""
+    return is_indented(line) and not ((result := _RESULT.fullmatch(line)) and "/" in result["name"])
 
 
 def _read_log_entry(cursor: Cursor) -> Found | None:
@@ -172,6 +176,10 @@ def _read_panic(cursor: Cursor) -> Found | None:
     names = [found["name"] for found in map(_STILL_RUNNING.fullmatch, takewhile(bool, lines)) if found]
     hung = [name for name in names if not any(other.startswith(f"{name}/") for other in names)]
     failed = [_report(cursor, name, Failure(cursor.line, lines=[cursor.line, f"\t{name}"])) for name in hung]
+    # The testing package sees no panic in a goroutine that a test has started, and so gives no result.
+    stack = takewhile(bool, dropwhile(lambda line: not line.startswith("goroutine "), lines))
+    if not names and (starter := next(filter(None, map(_STARTED_BY_TEST.fullmatch, stack)), None)):
+        failed.append(_report(cursor, starter["name"], panicked(starter["name"], lines)))
     testing = any(
         line.startswith("testing.") or "testing.(*T)" in line or _PACKAGE.fullmatch(line) for line in lines
     )

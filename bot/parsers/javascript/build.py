@@ -9,6 +9,7 @@ from bot.parsers.javascript.reports import framed_source
 from bot.parsers.shapes import NUMBER, PLACE, number, severity_of, take
 
 _ESBUILD = regex(r"[✘X▲] \[(?P<severity>ERROR|WARNING)\] (?P<message>.+?)(?: \[(?P<code>[a-z][\w -]*)\])?")
+_TYPESCRIPT_CODE = regex(r"(?P<code>(?:TS|NG)\d+): ")
 _ESBUILD_PLACE = regex(rf"    {PLACE}:")
 
 
@@ -18,12 +19,13 @@ def _read_esbuild(cursor: Cursor) -> Found | None:
     body = take(cursor, lambda line: not line or line.startswith("  "))
     place = next(filter(None, map(_ESBUILD_PLACE.fullmatch, body)), None)
     line = number(place["line"]) if place else None
+    typed = _TYPESCRIPT_CODE.match(found["message"])
     return [
         Diagnostic(
             tool="esbuild",
             severity=severity_of(found["severity"]) or Severity.WARNING,
-            code=found["code"],
-            message=found["message"],
+            code=typed["code"] if typed else found["code"],
+            message=found["message"][typed.end() if typed else 0 :],
             path=place["path"] if place else None,
             line=line,
             # esbuild counts columns from 0.
@@ -37,7 +39,6 @@ _WEBPACK = regex(
     r"(?:\[tsl\] )?(?P<severity>ERROR|WARNING)(?:\[(?P<code>\w+)\])? in (?P<path>(?:[A-Za-z]:)?[^\s:(]+\.\w+)"
     rf"(?:[ :(](?P<line>{NUMBER})[:,][\d:-]+\)?)?:?(?: \(.*)?"
 )
-_TYPESCRIPT_CODE = regex(r"(?P<code>TS\d+): ")
 _WEBPACK_LEAD_INS = ("Module build failed", "Module Error", "Module Warning")
 
 

@@ -16,8 +16,25 @@ _ROW = regex(
 _FILE = regex(rf" ?(?P<path>{PATH}\.\w+|(?:[A-Za-z]:)?[\\/][^\s:]+) *")
 _RULE = regex(r"[@\w][\w@/-]*")
 _TOTAL = regex(r"[✖×⚠‼] \d+ problems? \(\d+ errors?, \d+ warnings?\)")
+_ENDS_IN_RULE = regex(r"\S  +(?P<code>@?[a-z][a-z\d]*(?:[/-][a-z\d]+)+)$")
+_MOST_MESSAGE_LINES = 60
+_BUNDLED_ROW = regex(
+    rf"  Line (?P<line>{NUMBER})(?::(?P<column>{NUMBER}))?:  +(?P<message>\S.*?)(?:  +(?P<code>[@\w/-]+))?"
+)
 _FILE_KEY = "stylish.file"
 _TOOL_KEY = "stylish.tool"
+_SEVERITY_KEY = "stylish.severity"
+_VERDICTS = {"Failed to compile.": Severity.ERROR, "Compiled with warnings.": Severity.WARNING}
+
+
+def _rule_below(cursor: Cursor) -> str:
+    """A message may run over many lines, and the rule's name ends the last."""
+    for line in islice(cursor.ahead(), _MOST_MESSAGE_LINES):
+        if _ROW.fullmatch(line) or _TOTAL.fullmatch(line):
+            break
+        if rule := _ENDS_IN_RULE.search(line):
+            return rule["code"]
+    return ""
 
 
 def _read_stylish(cursor: Cursor) -> Found | None:
@@ -33,7 +50,7 @@ def _read_stylish(cursor: Cursor) -> Found | None:
         return None
     message, gap, code = rest.rpartition("  ")
     if not (gap and _RULE.fullmatch(code)):
-        message, code = rest, ""
+        message, code = rest, "" if rest.startswith("Parsing error") else _rule_below(cursor)
     lines = [path, cursor.line]
     if row["mark"]:
         # Stylelint wraps a long message within its column.
@@ -53,6 +70,18 @@ def _read_stylish(cursor: Cursor) -> Found | None:
             text="\n".join(lines),
         )
     ]
+
+
+def _read_bundled(cursor: Cursor) -> Found | None:
+    """The table as Create React App prints it. Only the heading of the whole list gives a severity."""
+    if not (row := _BUNDLED_ROW.fullmatch(cursor.line)):
+        return None
+    if heading := _FILE.fullmatch(next(cursor.behind(), "")):
+        cursor.memory[_FILE_KEY] = heading["path"]
+        if verdict := next(filter(_VERDICTS.__contains__, cursor.behind()), None):
+            cursor.memory[_SEVERITY_KEY] = _VERDICTS[verdict]
+    path, severity = cursor.memory.get(_FILE_KEY), cursor.memory.get(_SEVERITY_KEY)
+    return [from_groups(row, "eslint", severity, path=path)] if path and severity else None
 
 
 def _read_total(cursor: Cursor) -> Found | None:
@@ -145,6 +174,7 @@ PARSERS = (
         triggers=(r":[0-9]+ +(?:error|warning|Error|Warning|✖|×|⚠|‼)",),
         read=_read_stylish,
     ),
+    Parser(triggers=("  Line [0-9]",), read=_read_bundled),
     Parser(triggers=("standard: [US]",), read=_read_standard),
     Parser(triggers=(r"[0-9] problems?",), read=_read_total),
     LineParser(
@@ -194,7 +224,7 @@ TOOLS = (
     Tool(
         name="eslint",
         title="ESLint",
-        reads="stylish, compact, unix, `next lint` and `standard`",
+        reads="stylish, compact, unix, `next lint`, `standard` and Create React App",
         cause=Cause.LINT,
         command=r"\beslint\b|\bnext lint\b",
     ),

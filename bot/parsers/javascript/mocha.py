@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from bot.model.scan import Cause
 from bot.parsers.base import Cursor, Fact, Found, Parser, Sign, Tool, regex
 from bot.parsers.javascript.reports import Outline, failure_from
+from bot.parsers.under_test import MOCHA_RESULT, tests_began, tests_ended
 
 _PASSED = regex(r"(?:  )+[✔✓√] (?P<title>.+?)(?: \(\d+ms\))?")
 _PASSING = regex(r"  \d+ passing \(\w+\)")
@@ -21,6 +22,12 @@ class _Run:
     passed: list[str] = field(default_factory=list)
 
 
+def _read_command(cursor: Cursor) -> None:
+    """A package manager echoes the script that it runs."""
+    if cursor.line.startswith(("> ", "$ ")):
+        tests_began(cursor, MOCHA_RESULT)
+
+
 def _read_passed(cursor: Cursor) -> Found | None:
     if not (found := _PASSED.fullmatch(cursor.line)):
         return None
@@ -35,6 +42,7 @@ def _read_total(cursor: Cursor) -> Found | None:
         return [Fact(Sign.STOPPED)] if _BAIL.search(cursor.script) else []
     if not _PASSING.fullmatch(cursor.line):
         return None
+    tests_ended(cursor)
     passed = cursor.memory.pop("mocha", _Run()).passed
     return [Fact(Sign.FINISHED, "mocha"), *(Fact(Sign.PASSED_TEST, test) for test in passed)]
 
@@ -69,6 +77,7 @@ def _read_failure(cursor: Cursor) -> Found | None:
 
 
 PARSERS = (
+    Parser(triggers=(r" mocha[ \n]",), read=_read_command),
     Parser(triggers=("✔|✓|√",), read=_read_passed),
     Parser(triggers=(r"[0-9] (?:passing|failing)",), read=_read_total),
     Parser(triggers=(r"  [0-9]+\) ",), read=_read_failure),

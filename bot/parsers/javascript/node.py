@@ -6,15 +6,18 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from bot.model.scan import Cause
-from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
 from bot.parsers.failed_tests import Failure, Spot
 from bot.parsers.javascript.reports import Outline, failure_from, indent_of, own_frame
 from bot.parsers.shapes import PLACE, number, take
+from bot.parsers.under_test import NODE_RESULT, tests_began, tests_ended
 
 _SUBTEST = regex(r" *# Subtest: (?P<title>.+)")
 _TAP = regex(r" *(?P<outcome>ok|not ok) \d+ - (?P<title>.+?)(?P<skipped> # (?:SKIP|TODO)\b.*)?")
 _SUITE = regex(r" *▶ (?P<title>.+)")
 _SPEC = regex(r" *(?P<mark>[✔✖﹣⚠▶]) (?P<title>.+?) \(\d+\.\d+ms\)(?P<skipped> # .*)?")
+_COMMAND = regex(r"[>$] node --test\b[^&;]*")
+_END = regex(r"[#ℹ] duration_ms [\d.]+")
 _PLACE = regex(PLACE)
 _ONLY_SUBTESTS = regex(r" +'\d+ subtests? failed'")
 
@@ -87,6 +90,7 @@ def _read_spec(cursor: Cursor) -> Found | None:
         if suite := _SUITE.fullmatch(cursor.line):
             _run(cursor).outline.open(indent_of(cursor.line), suite["title"])
         return None
+    tests_began(cursor, NODE_RESULT)
     run, title = _run(cursor), found["title"]
     test = run.id(cursor.line, title)
     if found["mark"] == "▶":
@@ -112,15 +116,20 @@ def _read_spec(cursor: Cursor) -> Found | None:
     return [failure_from(f"✖ {test}", body).of("node-test", test)]
 
 
+def _read_edge(cursor: Cursor) -> Found | None:
+    """A package manager's echo of the command, and the last line of the total."""
+    if _COMMAND.fullmatch(cursor.line):
+        tests_began(cursor, NODE_RESULT)
+    if not _END.fullmatch(cursor.line):
+        return None
+    tests_ended(cursor)
+    return [Fact(Sign.FINISHED, "node-test")]
+
+
 PARSERS = (
     Parser(triggers=("# Subtest: ", r"ok [0-9]+ - "), read=_read_tap, rank=Rank.NARROW),
     Parser(triggers=("▶ ", r"[0-9]\.[0-9]+ms\)"), read=_read_spec, rank=Rank.NARROW),
-    Listing(
-        sign=Sign.FINISHED,
-        triggers=(r" duration_ms [0-9]",),
-        pattern=r"^[#ℹ] duration_ms [\d.]+$",
-        value="node-test",
-    ),
+    Parser(triggers=(r" duration_ms [0-9]", "node --test"), read=_read_edge),
 )
 
 TOOLS = (

@@ -13,7 +13,10 @@ _HEADING = regex(rf"  \d+\) {_TEST}")
 _LISTED = regex(rf"    {_TEST}")
 _RESULT = regex(rf"  (?P<mark>✓|ok|-) +\d+ {_TEST}")
 _TIMING = regex(r"(?: \(retry #\d+\))?(?: \([\d.]+(?:ms|s|m|h)\))?$")
-_COUNT = regex(r"  \d+ (?P<outcome>failed|flaky|interrupted|did not run|passed(?= \())(?: \([\d.]+[a-z]+\))?")
+_COUNT = regex(
+    r"(?:##\[notice\])?  \d+ (?P<outcome>failed|flaky|interrupted|did not run|passed(?= \())"
+    r"(?: \([\d.]+[a-z]+\))?"
+)
 _DETAILS = "playwright.details"
 
 

@@ -42,7 +42,8 @@ def _read_failure(cursor: Cursor) -> Found | None:
 def _skip_output(cursor: Cursor) -> Found | None:
     if not _OUTPUT.fullmatch(cursor.line):
         return None
-    take(cursor, str.strip)
+    # pnpm drops the blank line that ends it.
+    take(cursor, lambda line: line.strip() and not (_ends_block(line) or line.startswith((" ✓ ", " ❯ "))))
     return []
 
 

@@ -23,6 +23,8 @@ _CANONICAL = regex(
 _PLACE = regex(rf"\((?P<line>{NUMBER})(?:-\d+)?(?:, ?(?P<column>{NUMBER})(?:-\d+|,\d+,\d+)?)?\)$")
 _PROJECT = regex(r" \[(?P<project>[^\[\]]+\.(?:\w{0,8}proj|slnx?|targets))(?:::[^\[\]:]*)?\]$")
 _COMPILING = regex(r" \(compiling source file [^()]*\)$")
+# With /MP, one compiler's message can begin before another has ended its line.
+_RUN_ON = regex(r"(?<=\))[A-Za-z]:\\[^:]{1,300}\(\d[\d,]*\): (?:warning|error) C\d{4}: ")
 _NOTE = regex(r"\) ?: (?:note|message) ?:|^ {6,}[^ ]")
 _CODE = regex(r"(?P<family>[A-Za-z]+)\d+")
 _MICROSOFT_CODE = regex(r"(?:C|CS|FS|BC|LNK|MSB|NU|NETSDK)\d{4}")
@@ -70,7 +72,14 @@ def _text(cursor: Cursor) -> str:
 
 
 def read_message(cursor: Cursor) -> Found | None:
-    if not (match := _CANONICAL.match(cursor.line)):
+    if "(compiling source" not in cursor.line or not (second := _RUN_ON.search(cursor.line)):
+        return _read_one(cursor, cursor.line)
+    parts = cursor.line[: second.start()], cursor.line[second.start() :]
+    return [found for part in parts for found in _read_one(cursor, part) or ()]
+
+
+def _read_one(cursor: Cursor, line: str) -> Found | None:
+    if not (match := _CANONICAL.match(line)):
         return None
     origin, code = (match["origin"] or "").rstrip(), match["code"]
     place = _PLACE.search(origin)

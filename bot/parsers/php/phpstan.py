@@ -1,8 +1,9 @@
 """PHPStan."""
 
-from itertools import takewhile
+import re
+from itertools import islice, takewhile
 
-from bot.model.scan import Severity
+from bot.model.scan import Diagnostic, Severity
 from bot.parsers.base import Cursor, Found, LineParser, Listing, Parser, Rank, Sign, regex
 from bot.parsers.records import from_groups
 from bot.parsers.shapes import NUMBER, PATH, take
@@ -30,8 +31,17 @@ def _read_heading(cursor: Cursor) -> Found | None:
     if not heading or not _BORDER.fullmatch(next(cursor.ahead(), "")):
         return None
     cursor.memory["phpstan.file"] = heading["path"]
-    cursor.consume(1)
-    return ()
+    # A row may begin with any word, which no trigger could find cheaply. Those out of sight are left to one.
+    rows: list[list[str]] = []
+    for line in islice(cursor.ahead(), 1, None):
+        if _ROW.fullmatch(line):
+            rows.append([line])
+        elif rows and _is_continuation(line):
+            rows[-1].append(line)
+        else:
+            break
+    cursor.consume(1 + sum(map(len, rows)))
+    return [_error(heading["path"], row, rest) for first, *rest in rows if (row := _ROW.fullmatch(first))]
 
 
 def _read_border(cursor: Cursor) -> None:
@@ -42,11 +52,16 @@ def _read_border(cursor: Cursor) -> None:
 def _read_row(cursor: Cursor) -> Found | None:
     if not (path := cursor.memory.get("phpstan.file")) or not (row := _ROW.fullmatch(cursor.line)):
         return None
-    texts = [row["message"], *(text.strip() for text in take(cursor, _is_continuation))]
+    return [_error(path, row, take(cursor, _is_continuation))]
+
+
+def _error(path: str, row: re.Match[str], continued: list[str]) -> Diagnostic:
+    texts = [row["message"], *map(str.strip, continued)]
     identifiers = (text[1:].split() for text in texts if text.startswith(_IDENTIFIER))
     code = next((words[0] for words in identifiers if words), None)
     message = " ".join(takewhile(_is_message, texts)).strip()
-    return [from_groups(row, "phpstan", Severity.ERROR, path=path, code=code, message=message)]
+    text = "\n".join([row.string, *continued])
+    return from_groups(row, "phpstan", Severity.ERROR, path=path, code=code, message=message, text=text)
 
 
 PARSERS = (

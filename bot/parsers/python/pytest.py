@@ -45,6 +45,7 @@ _FAILING_PARTS = ("FAILURES", "ERRORS")
 _PASSING_PARTS = ("PASSES", "XFAILURES", "XPASSES", "RERUNS")
 _PARAMETERS_END = regex(r"\](?: - |$)")
 _MOST_ENDS_TRIED = 4
+_MOST_NAMESAKES = 20
 _RESULT = regex(
     r"(?:^| )(?:FAILED|ERROR)(?: +\[[ \d%/]+\])?$|^=+ (?:FAILURES|ERRORS|test session starts) =|^!!!"
     r"|(?P<passed>(?:^| )PASSED(?: +\[[ \d%/]+\])?$|^=+ (?:\d+ passed|warnings summary))"
@@ -143,6 +144,17 @@ def _read_progress(cursor: Cursor) -> Found | None:
     return [Failure(lines=[found["id"]]).of("pytest", found["id"])]
 
 
+def _claim(waiting: deque[Failure], test: str, outcome: str) -> Failure:
+    """Tests of one name in several files have like headings, and the summary has its own order."""
+    file = test.partition("::")[0]
+    near = [each for each in islice(waiting, _MOST_NAMESAKES) if _outcome(each.lines[0]) == outcome]
+    failure = next((each for each in near if each.spot.path == file), next(iter(near or waiting), None))
+    if failure is None:
+        return Failure()
+    waiting.remove(failure)
+    return failure
+
+
 def _read_summary(cursor: Cursor) -> Found | None:
     found, part = _SUMMARY.fullmatch(cursor.line), _part(cursor)
     if not found and part.startswith("short test summary"):
@@ -156,7 +168,7 @@ def _read_summary(cursor: Cursor) -> Found | None:
     test = next((each for each in readings if _heading_of(each) in session.waiting), found["id"])
     name = _heading_of(test)
     session.summarised.add(_outcome(cursor.line))
-    failure = session.waiting[name].popleft() if session.waiting[name] else Failure()
+    failure = _claim(session.waiting[name], test, _outcome(cursor.line))
     failure = failure._replace(
         message=failure.message or found["message"] or "", lines=[cursor.line, *failure.lines[1:]]
     )

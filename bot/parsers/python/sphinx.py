@@ -20,7 +20,7 @@ _RUNNING = "sphinx.running"
 def _read_problem(cursor: Cursor) -> Found | None:
     line = _PROGRESS.sub("", cursor.line)
     found = _PLACED.fullmatch(line)
-    if found and not _DOCUMENT.search(found["path"]):
+    if found and not (found["docstring"] or _DOCUMENT.search(found["path"])):
         found = None
     if not found and cursor.memory.get(_RUNNING):
         found = _UNPLACED.fullmatch(line)

@@ -5,7 +5,9 @@ from itertools import islice
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
-from bot.parsers.shapes import in_gutter, is_indented, take
+from bot.parsers.c.codes import split_code
+from bot.parsers.records import from_groups
+from bot.parsers.shapes import PLACE, gutter_source, in_gutter, is_indented, number, take
 
 HEADLINE_TRIGGER = r"[^\w.](?:warning|error)(?::[ \n]|\[[A-Za-z])"
 STATUS = regex(
@@ -29,6 +31,13 @@ _OWN_WORDS = regex(
     r"|no matching package|future version of Rust|^[\w-]+@\d[\w.+-]*: |requires rustc|^rustc [\d.]+ is not"
 )
 _BUILD_SCRIPT = regex(r"warning: (?P<crate>[\w-]+)@\d[\w.+-]*: (?P<said>.*)")
+# Before 1.75, Cargo did not name the crate whose build script passed on a C compiler's lines.
+_RELAYED = regex(r"warning: (?:[\w-]+@\d[\w.+-]*:(?: |$))?(?P<said>.*)")
+_C_MESSAGE = regex(rf"{PLACE}: (?P<severity>warning|(?:fatal )?error|note): (?P<message>.+)")
+_C_ASIDE = regex(
+    r"(?:In file included| *) from \S+:\d+[,:]$|\S+: (?:In [a-z]|At (?:top level|global scope)).*:$"
+    r"|\d+ (?:warning|error)s?(?: and \d+ errors?)? generated\.$"
+)
 _NETWORK = regex(r"failed to download|network failure|Couldn't resolve host|failed to get successful HTTP")
 _VERSION = regex(r"\s*(?:\S+ (?:installed|unchanged|updated) - )?rustc (?P<version>\d+\.\d+\.\d+\S*) \(")
 _DIFF = regex(r"Diff in \S.*(?: at line |:)\d+:$")
@@ -87,8 +96,28 @@ def _reasons(cursor: Cursor) -> list[str]:
     return lines
 
 
+def _relayed(line: str) -> str:
+    return match["said"] if (match := _RELAYED.match(line)) else ""
+
+
 def _quotes_source(line: str) -> bool:
-    return bool((match := _BUILD_SCRIPT.match(line)) and in_gutter(match["said"]))
+    return in_gutter(_relayed(line))
+
+
+def _read_c_compiler(cursor: Cursor) -> Found | None:
+    """The path stays relative to the crate, whose folder Cargo does not name when it replays a warning."""
+    said = _relayed(cursor.line)
+    if _C_ASIDE.match(said):
+        return []
+    if not (found := _C_MESSAGE.match(said)) or " " in found["path"]:
+        return None
+    quoted = [_relayed(line) for line in take(cursor, _quotes_source)]
+    if found["severity"] == "note":
+        return []
+    message, code, _ = split_code(found["message"])
+    severity = Severity.WARNING if found["severity"] == "warning" else Severity.ERROR
+    source = gutter_source(quoted, number(found["line"]))
+    return [from_groups(found, "cargo", severity, message=message, code=code, source=source)]
 
 
 def read_complaint(cursor: Cursor) -> Found | None:
@@ -99,6 +128,8 @@ def read_complaint(cursor: Cursor) -> Found | None:
         return []
     if _GAVE_UP.match(message):
         return [Fact(Sign.STOPPED)]
+    if (relayed := _read_c_compiler(cursor)) is not None:
+        return relayed
     text = "\n".join([cursor.line, *_reasons(cursor)]).rstrip()
     if _TESTS_FAILED.match(message):
         stop = [] if "--no-fail-fast" in cursor.script else [Fact(Sign.STOPPED)]

@@ -1,7 +1,10 @@
-"""`cargo test` and nextest."""
+"""`cargo test` and nextest.
+
+Cargo names each test program on standard error, and so not reliably in order with its tests. An id
+must be the same in every run, so it leaves the program out.
+"""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic
@@ -32,7 +35,6 @@ _FAILURES = ("FAIL", "SIG", "ABORT", "TIMEOUT", "TMT", "XFAIL", "LEAK-FAIL", "LK
 _SUMMARY = regex(r"\s*Summary \[[ \d.]+s\] \d+(?P<planned>/\d+)? tests? run")
 _ENDS_OUTPUT = regex(r"\s*(?:Summary \[|Cancell?ing due to)|error: test run failed")
 _PANICS = "cargo-test.panics"
-_FILES = "cargo-test.files"
 _SECTION = "cargo-test.section"
 _IN_NEXTEST = "nextest.running"
 _ATTEMPTS = "nextest.attempts"
@@ -57,20 +59,9 @@ def _failure(tool: str, test: str, heading: str, output: Sequence[str]) -> Diagn
     return Failure(message, spot, lines).of(tool, test)
 
 
-def _told_apart(cursor: Cursor, failure: Diagnostic) -> Diagnostic:
-    """Add the file to the id of a test whose namesake in another test program has failed already.
-
-    Cargo names each program on standard error, and so not reliably in order with its tests.
-    """
-    if not failure.path:
-        return failure
-    first = cursor.memory.setdefault(_FILES, {}).setdefault(failure.test, failure.path)
-    return failure if first == failure.path else replace(failure, test=f"{failure.test} ({failure.path})")
-
-
 def _uncaptured(cursor: Cursor, test: str, heading: str) -> Diagnostic:
     output = cursor.memory.get(_PANICS, {}).pop(test, ())
-    return _told_apart(cursor, _failure("cargo-test", test, heading, output))
+    return _failure("cargo-test", test, heading, output)
 
 
 def read_start(cursor: Cursor) -> Found | None:
@@ -116,7 +107,7 @@ def read_libtest(cursor: Cursor) -> Found | None:
         # `--show-output` prints the same heading for the tests that passed.
         if cursor.memory.get(_SECTION) == "successes:":
             return []
-        return [_told_apart(cursor, _failure("cargo-test", captured["value"], line, output))]
+        return [_failure("cargo-test", captured["value"], line, output)]
     if line in ("failures:", "successes:"):
         cursor.memory[_SECTION] = line
         return None

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 
 from bot.model.scan import Scan, Severity
+from bot.parsers.python.places import TRACEBACK, last_traceback
 from bot.scan.paths import repo_path
 from bot.scan.reports.elements import Element, elements
-from bot.scan.reports.places import Place, number, place_in_trace
+from bot.scan.reports.places import Place, number, place_in_class, place_in_trace
 from bot.scan.reports.results import Results, plain
 
 _ANY_RUNNER = "junit"
@@ -33,6 +34,7 @@ _PLACE = re.compile(r"(?P<path>.+?):(?P<line>\d+)(?::(?P<column>\d+))?")
 _BEFORE_A_MESSAGE = re.compile(r"^(?:.{1,500}:\d+|unknown file)(?:: Failure)?\n", re.MULTILINE)
 # Messages that say nothing, where the body or the output does.
 _BLAND = {"", "failed", "failure", "error", "test failure", "test failed"}
+_PLAYWRIGHT_HEADING = re.compile(r"\S+\.[cm]?[jt]sx?:\d+:\d+ ")
 _LINT_PLACE = re.compile(r"line (?P<line>\d+), col (?P<column>\d+), (?P<warning>Warning - )?")
 
 
@@ -96,6 +98,9 @@ def _read_failure(case: Element, faults: list[Element], test: str, tool: str, re
     if message == "collection failure":
         results.unfinished.add(tool)
     detail = "\n".join(plain(fault.text) for fault in faults).strip()
+    # Playwright's message is the test's place and title, and so is the first line of its text.
+    if _PLAYWRIGHT_HEADING.match(message) and " › " in detail.partition("\n")[0]:
+        message = detail.partition("\n")[2].strip().partition("\n")[0]
     if message.strip().lower() in _BLAND:
         detail = detail or plain(case.text_at("system-err")) or plain(case.text_at("system-out"))
         message = "" if detail else message
@@ -105,6 +110,8 @@ def _read_failure(case: Element, faults: list[Element], test: str, tool: str, re
 
 def _without_heading(text: str, test: str, tool: str) -> str:
     """What the failure says, if the runner put the test's name or place before that. Otherwise ""."""
+    if text.startswith(TRACEBACK) and (traceback := last_traceback(text.split("\n"))):
+        return traceback.exception
     if tool == "phpunit" and text.startswith(test):
         return text.partition("\n")[2].partition("\n\n")[0]
     if (tool == "googletest" or "[ RUN      ]" in text) and (heading := _BEFORE_A_MESSAGE.search(text)):
@@ -118,7 +125,7 @@ def _place(case: Element, faults: list[Element], test: str, trace: str) -> Place
     module = test.partition("::")[0]
     file = case.get("file") or (module if module.endswith(".py") else "")
     declared = Place(file, number(case.get("line"))) if case.get("file") else None
-    return place_in_trace(trace, file) or declared
+    return place_in_trace(trace, file) or declared or place_in_class(trace, test)
 
 
 def _test_id(case: Element, tool: str) -> str:

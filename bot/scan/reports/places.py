@@ -17,11 +17,16 @@ _FRAMES = tuple(
     re.compile(pattern)
     for pattern in (
         rf"at .*?\) in (?P<path>.+):line {_LINE}$",  # .NET
+        rf"at .*?\) \[0x\w+\] in {_PATH}:{_LINE}$",  # Mono
         rf'File "(?P<path>[^"]+)", line {_LINE}',  # Python
         rf"at .*? \({_PATH}:{_LINE}:\d+\)",  # JavaScript
         rf"thread .*? panicked at {_PATH}:{_LINE}",  # Rust
         rf"(?:at |# |❯ (?:\S+ )?)?{_PATH}:{_LINE}(?::|$)",
     )
+)
+_JVM_FRAME = re.compile(
+    r"at (?:[\w.@-]*/){0,2}(?P<package>(?:[a-z_]\w*\.)*)(?P<owner>[A-Z]\w*+)[^(]*"
+    rf"\((?P<file>[\w$]+\.\w+):{_LINE}\)"
 )
 _FOREIGN = re.compile(
     r"node_modules|(?:site|dist)-packages|[/\\](?:vendor|gems|rustc|lib[/\\]python[\d.]*)[/\\]"
@@ -32,6 +37,16 @@ def number(text: str) -> int | None:
     """A line or column. Tools write 0 or -1 where there is none."""
     text = text.strip()
     return int(text) or None if text.isdecimal() and len(text) < 10 else None
+
+
+def place_in_class(trace: str, test: str) -> Place | None:
+    """The innermost frame of a JVM test's own class. Its path starts at the package, as in a log."""
+    words = set(re.split(r"\W+", test))
+    for line in trace.splitlines():
+        frame = _JVM_FRAME.match(line.strip()[:_LONGEST_LINE])
+        if frame and frame["owner"] in words:
+            return Place(frame["package"].replace(".", "/") + frame["file"], number(frame["line"]))
+    return None
 
 
 def place_in_trace(trace: str, file: str = "") -> Place | None:

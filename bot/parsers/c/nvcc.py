@@ -1,0 +1,51 @@
+"""nvcc, and the tools that it drives."""
+
+from bot.model.scan import Cause, Diagnostic, Severity
+from bot.parsers.base import Cursor, Found, Parser, Tool, regex
+from bot.parsers.c.compilers import C_FAMILY, explanation
+from bot.parsers.shapes import LABELS, NUMBER, PATH, number, quoted_source, severity_of, without_label
+
+_NVCC = regex(
+    rf"{LABELS}(?P<path>{PATH})\((?P<line>{NUMBER})\): "
+    r"(?P<severity>warning|(?:catastrophic |internal )?error)"
+    r"(?: #(?P<code>\d+(?:-D)?))?: (?P<message>.+)"
+)
+_NVCC_DRIVER = regex(r"\s*(?:nvcc|ptxas|nvlink) (?P<severity>warning|error|fatal) *: (?P<message>.+)")
+
+
+def read_nvcc(cursor: Cursor) -> Found | None:
+    if driver := _NVCC_DRIVER.match(cursor.line):
+        severity = severity_of(driver["severity"]) or Severity.ERROR
+        return [Diagnostic(tool="nvcc", severity=severity, message=driver["message"].rstrip())]
+    match = _NVCC.match(cursor.line)
+    if not match or not C_FAMILY.fullmatch(match["path"]) or match["message"].endswith("proj]"):
+        return None
+    below = explanation(cursor.ahead())
+    cursor.consume(len(below))
+    return [
+        Diagnostic(
+            # Cppcheck's template for Visual Studio has the same shape.
+            tool="cppcheck" if "cppcheck" in cursor.script and not match["code"] else "nvcc",
+            severity=severity_of(match["severity"]) or Severity.ERROR,
+            code=match["code"],
+            message=match["message"].rstrip(),
+            path=without_label(match["path"]),
+            line=number(match["line"]),
+            source=quoted_source(below, None),
+        )
+    ]
+
+
+PARSERS = (
+    Parser(
+        triggers=(
+            r"\): (?:warning|error|catastrophic error|internal error)",
+            "(?:nvcc|ptxas|nvlink) [wef]",
+        ),
+        read=read_nvcc,
+    ),
+)
+
+TOOLS = (
+    Tool(name="nvcc", title="nvcc", reads="Warnings and errors", cause=Cause.BUILD, command=r"\bnvcc\b"),
+)
