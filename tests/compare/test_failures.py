@@ -195,7 +195,7 @@ def test_nothing_specific_has_no_signature(subject):
         (["b (gcc)", "b (msvc)"], [], None),
     ],
 )
-def test_jobs_with_one_cause_are_one_entry_with_what_they_share(failing, passing, shared):
+def test_jobs_that_fail_alike_are_grouped_and_their_common_name_given(failing, passing, shared):
     jobs = [*(broken(name=name) for name in failing), *(job(name=name) for name in passing)]
     (cause,) = take_inventory(jobs).root_causes
     assert (len(cause.failures), cause.shared) == (2, shared)
