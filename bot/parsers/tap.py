@@ -7,6 +7,7 @@ from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, Tool, rege
 from bot.parsers.failed_tests import Spot
 from bot.parsers.javascript.reports import Outline, failure_from, indent_of
 from bot.parsers.shapes import NUMBER, PATH, number
+from bot.parsers.under_test import TAP_COMMENT, tests_began
 
 _RESULT = regex(r" *(?P<outcome>ok|not ok) (?P<number>\d+) +(?:[-+] )?(?P<rest>\S.*)")
 _DIRECTIVE = regex(r"(?i) # (?:(?P<excused>skip|todo)|time=)")
@@ -23,6 +24,8 @@ _OUTLINE = "tap.outline"
 def _read_plan(cursor: Cursor) -> Found | None:
     if _PLAN.match(cursor.line):
         cursor.memory.setdefault(_OUTLINE, Outline())
+    if cursor.line.startswith("TAP version "):
+        tests_began(cursor, TAP_COMMENT)
     return None
 
 

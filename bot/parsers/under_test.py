@@ -9,7 +9,10 @@ RUNNING = "under_test.result"
 
 # Mocha begins with a blank line, which parts its tests' output from what a tool printed before it.
 MOCHA_RESULT = regex(r"^(?:(?P<passed>(?:  )+[✔✓√] )|$|(?:  )+\d+\) )")
-NODE_RESULT = regex(r"^(?: *(?:(?P<passed>✔)|✖) .* \(\d+\.\d+ms\)|ℹ tests )")
+# Node prints a file's output before its results, so nothing tells whose it is, and all of it is skipped.
+NODE_RESULT = regex(r"^(?:(?P<passed> *[✔✖] .* \(\d+\.\d+ms\))|ℹ tests )")
+# TAP gives a test's output as comments.
+TAP_COMMENT = regex(r" *# ")
 
 # Runners that print no opening line, by their command, each with a `result` as for `tests_began`.
 _UNANNOUNCED = (
@@ -39,6 +42,8 @@ def tests_ended(cursor: Cursor) -> None:
 
 
 def is_from_a_passing_test(cursor: Cursor) -> bool:
+    if cursor.memory[RUNNING] is TAP_COMMENT:
+        return TAP_COMMENT.match(cursor.line) is not None
     result = next(filter(None, map(cursor.memory[RUNNING].search, cursor.ahead())), None)
     if result is None:
         # The runner may have died, and what follows it is another tool's.

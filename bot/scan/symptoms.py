@@ -115,6 +115,7 @@ _VERDICTS = (
     ),
 )
 _FRAME = regex(r"\s+at \S.*[\d)]$|\s+\.\.\. \d+ more$")
+_OPT_OUT = regex(r" --(?:no|skip|without|disable)-\S+")
 _NPM_SCRIPT = regex(r"> \S+@\S* (?P<name>[\w:-]+)")
 _NAMES_A_LINE = regex(r"\w:\d+[: ]")
 _LAST_LINES = 6
@@ -187,7 +188,11 @@ def named_causes(script: str) -> set[Cause]:
     return {
         cause
         for line in script.split("\n")
-        if (cause := next((cause for cause, words in _CAUSE_WORDS if words.search(line)), None))
+        if (
+            cause := next(
+                (cause for cause, words in _CAUSE_WORDS if words.search(_OPT_OUT.sub("", line))), None
+            )
+        )
     }
 
 

@@ -49,3 +49,8 @@ def test_a_message_among_tests_counts_unless_a_pass_follows(before, after, repor
 )
 def test_a_runner_without_an_opening_line_is_known_by_its_command(command, after, reported):
     assert places(scan(job(run(command, WARNING, *after)))) == ([("src/till.c", 4)] if reported else [])
+
+
+def test_a_comment_in_tap_is_a_tests_output():
+    lines = ["TAP version 13", "# src/cart.c:9:1: error: quoted", "ok 1 - opens", "1..1", WARNING]
+    assert places(scan(job(run("./ci", *lines)))) == [("src/till.c", 4)]

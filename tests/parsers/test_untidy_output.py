@@ -32,6 +32,9 @@ def failed(*lines):
         (["till.pyx:docstring of till.open:4: WARNING: Bad title"], ("till.pyx", 4)),
         (["Failed to compile.", "src/a.js", "  Line 4:8:  'n' is unused  no-unused-vars"], ("src/a.js", 4)),
         (["  Line   Till.php", " ------ -----", "  4      count() needs an array."], ("Till.php", 4)),
+        (["[unit] 2026-03-01 09:15:02 src/Till.java:4: warning: old"], ("src/Till.java", 4)),
+        (["[arm] make: Entering directory 'lib'", "[arm] a.c:4:1: warning: old"], ("lib/a.c", 4)),
+        (["till.f90:4.12:", "", "  total = sum", "        1", "Error: Bad type at (1)"], ("till.f90", 4)),
         (["ci/Dockerfile:4:1 unexpected 'F' expecting '#'"], ("ci/Dockerfile", 4)),
         (["[till]: Process started", "[till]: src/a.ts(4,2): error TS2322: Wrong type."], ("src/a.ts", 4)),
         (["  1 failing", "  1) opens:", "     at go (webpack://till/./e2e/a.js:4:7)"], ("e2e/a.js", 4)),
@@ -51,6 +54,18 @@ def test_a_diagnostic_is_found_at_its_own_place(lines, place):
         (
             ["  1) a.spec.ts:4:1 › opens", "##[notice]  1 failed", "    a.spec.ts:4:1 › opens"],
             "a.spec.ts › opens",
+        ),
+        (
+            ["  1 failing", "  1) ", "", "         Till", "           opens:", "     Error: stuck"],
+            "Till opens",
+        ),
+        (
+            [
+                "test_till.py ..Fatal Python error: Aborted",
+                '  File "/src/test_till.py", line 4 in test_opens',
+                '  File "/lib/_pytest/python.py", line 166 in pytest_pyfunc_call',
+            ],
+            "test_till.py::test_opens",
         ),
         (["opening--- FAIL: TestOpens (0.00s)", "FAIL\tshop\t0.1s"], "shop.TestOpens"),
         (["Error:  shop.TillTest.opens -- Time elapsed: 0.1 s <<< FAILURE!"], "shop.TillTest.opens"),
@@ -149,6 +164,7 @@ def test_a_formatters_total_is_quoted_with_the_diff_above_it():
             "hooks/pure",
         ),
         (["a.js", "  4:1  error  Unused directive", "  5:1  error  No  no-var"], "eslint", None),
+        (["till.h(4): warning: Member n of class Till is not documented."], "doxygen", None),
         (["✘ [ERROR] TS2339: No such property. [plugin angular-compiler]"], "esbuild", "TS2339"),
         (["a.c:4:1: warning: old [clang-diagnostic-#warnings]"], "clang-tidy", "clang-diagnostic-#warnings"),
         (["In file included from a.c:2:", "rates.in:4:1: error: ‘n’ undeclared"], "gcc", None),
@@ -189,3 +205,12 @@ def test_namesakes_in_pytest_keep_their_own_tracebacks():
 def test_a_long_stack_trace_does_not_hide_a_lack_of_memory():
     frames = [f"\tat shop.Till.add(Till.java:{line})" for line in range(80)]
     assert read("java.lang.OutOfMemoryError: Java heap space", *frames).breakdown.cause == "infrastructure"
+
+
+def test_rspecs_message_follows_a_statement_of_several_lines():
+    statement = ["     Failure/Error:", "       expect(till)", "         .to be_open"]
+    assert read("  1) Till opens", *statement, "", "       it is shut").diagnostics[0].message == "it is shut"
+
+
+def test_a_flag_that_turns_linting_off_does_not_name_the_cause():
+    assert scan(job(run("npm test -- --no-lint", "stuck", EXIT))).breakdown.cause == "test"

@@ -7,9 +7,9 @@ from bot.model.scan import EVERYTHING, Cause, Severity
 from bot.parsers.base import Cursor, Fact, Found, LineParser, Listing, Parser, Sign, Tool, regex
 from bot.parsers.c.compilers import COMPILER, NINJA_FOLDER, SOURCE_SUFFIX
 from bot.parsers.failed_tests import Failure
-from bot.parsers.shapes import NUMBER, PATH, PLACE
+from bot.parsers.shapes import LABELS, NUMBER, PATH, PLACE
 
-_MAKE = r"^\s*(?:\S*[/\\])?(?:g|mingw32-)?make(?:\.exe)?(?:\[\d+\])?: "
+_MAKE = rf"^{LABELS}(?:\S*[/\\])?(?:g|mingw32-)?make(?:\.exe)?(?:\[\d+\])?: "
 _COMPILER = regex(
     r"[\s/\\-](?P<compiler>gcc|g\+\+|clang\+\+|clang|cc|c\+\+|nvcc|cl)(?:-[\d.]+)?(?:\.exe)?\"? "
 )

@@ -17,7 +17,7 @@ _DOXYGEN = regex(
     rf"(?P<path>{WHOLE_PATH}):(?P<line>-?{NUMBER}): (?P<severity>[Ww]arning|[Ee]rror): (?P<message>\S.*)"
 )
 # Doxygen has gcc's format and is often run by a build tool, so its wording is what gives it away.
-_DOXYGEN_WORDS = regex(
+DOXYGEN_WORDS = regex(
     r"not documented|documented (?:symbol|function|empty|parameter)|[@\\](?:param|ref|file|copydoc)\b"
     r"|[Ff]ound unknown command|(?:class|file) member found|unable to resolve (?:reference|link)"
     r"|explicit link request|xml/html tag|comment block|end of (?:file|comment) while|section label"
@@ -41,7 +41,7 @@ def read_doxygen(cursor: Cursor) -> Found | None:
     if not match or " [-W" in match["message"]:
         return None
     expected = progress or _DOXYGEN_SEEN in cursor.memory or "doxygen" in cursor.script
-    if not (expected or _DOXYGEN_WORDS.search(match["message"])):
+    if not (expected or DOXYGEN_WORDS.search(match["message"])):
         return None
     cursor.memory[_DOXYGEN_SEEN] = True
     take(

@@ -6,9 +6,9 @@ from bot.model.scan import Cause, Severity
 from bot.parsers.base import Cursor, Found, Parser, Tool, regex
 from bot.parsers.c.codes import split_code
 from bot.parsers.records import from_groups
-from bot.parsers.shapes import PLACE, gutter_source, in_gutter, number
+from bot.parsers.shapes import PLACE, gutter_source, in_gutter, is_indented, number
 
-_PLACE = regex(rf"{PLACE}(?:-\d+)?:")
+_PLACE = regex(rf"{PLACE}(?:[.-]\d+)?:")
 _MESSAGE = regex(r"(?P<severity>Warning|(?:Fatal )?Error): (?P<message>.+)")
 # A message about two places quotes both.
 _MOST_QUOTED_LINES = 12
@@ -25,7 +25,8 @@ def _read_message(cursor: Cursor) -> Found | None:
             severity = Severity.WARNING if said["severity"] == "Warning" else Severity.ERROR
             source = gutter_source(quoted, number(place["line"]))
             return [from_groups(place, "gfortran", severity, message=message, code=code, source=source)]
-        if line.strip(".") and not (in_gutter(line) or _PLACE.fullmatch(line)):
+        # Before version 9, the quotation had no gutter.
+        if line.strip(".") and not (in_gutter(line) or is_indented(line) or _PLACE.fullmatch(line)):
             break
         quoted.append(line)
     return None

@@ -2,6 +2,7 @@
 
 from bot.model.scan import Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Found, Parser, Tool, regex
+from bot.parsers.c.checkers import DOXYGEN_WORDS
 from bot.parsers.c.compilers import C_FAMILY, explanation
 from bot.parsers.shapes import LABELS, NUMBER, PATH, number, quoted_source, severity_of, without_label
 
@@ -11,6 +12,13 @@ _NVCC = regex(
     r"(?: #(?P<code>\d+(?:-D)?))?: (?P<message>.+)"
 )
 _NVCC_DRIVER = regex(r"\s*(?:nvcc|ptxas|nvlink) (?P<severity>warning|error|fatal) *: (?P<message>.+)")
+
+
+def _tool(cursor: Cursor, message: str) -> str:
+    """Cppcheck and Doxygen have the same shape when they print for Visual Studio."""
+    if "cppcheck" in cursor.script:
+        return "cppcheck"
+    return "doxygen" if "doxygen" in cursor.script or DOXYGEN_WORDS.search(message) else "nvcc"
 
 
 def read_nvcc(cursor: Cursor) -> Found | None:
@@ -24,8 +32,7 @@ def read_nvcc(cursor: Cursor) -> Found | None:
     cursor.consume(len(below))
     return [
         Diagnostic(
-            # Cppcheck's template for Visual Studio has the same shape.
-            tool="cppcheck" if "cppcheck" in cursor.script and not match["code"] else "nvcc",
+            tool="nvcc" if match["code"] else _tool(cursor, match["message"]),
             severity=severity_of(match["severity"]) or Severity.ERROR,
             code=match["code"],
             message=match["message"].rstrip(),

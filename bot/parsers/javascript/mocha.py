@@ -10,7 +10,7 @@ from bot.parsers.under_test import MOCHA_RESULT, tests_began, tests_ended
 _PASSED = regex(r"(?:  )+[✔✓√] (?P<title>.+?)(?: \(\d+ms\))?")
 _PASSING = regex(r"  \d+ passing \(\w+\)")
 _FAILING = regex(r"  (?P<count>\d{1,9}) failing")
-_HEADING = regex(r"  \d+\) (?P<title>.+)")
+_HEADING = regex(r"  \d+\)(?: (?P<title>.+))?")
 _BAIL = regex(r"--bail\b|\bmocha\b[^\n]{0,200} -b\b")
 _TITLE_INDENT = " " * 7
 
@@ -65,12 +65,13 @@ def _read_failure(cursor: Cursor) -> Found | None:
         return None
     cursor.memory["mocha.failing"] = count - 1
     lines = _take_failure(cursor)
-    titles = [found["title"]]
+    titles = [found["title"] or ""]
     for line in lines:
-        if not line.startswith(_TITLE_INDENT):
+        # A suite may have no title, and then its line is blank.
+        if not line.startswith(_TITLE_INDENT) and (line or any(titles)):
             break
         titles.append(line.strip())
-    test = " ".join(titles).removesuffix(":")
+    test = " ".join(filter(None, titles)).removesuffix(":")
     failure = failure_from(f"  {test}:", lines[len(titles) - 1 :]).of("mocha", test)
     # A failed hook keeps the rest of its suite from running.
     return [failure, *([Fact(Sign.STOPPED)] if '" hook' in test else [])]

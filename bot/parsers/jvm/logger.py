@@ -6,8 +6,9 @@ from bot.model.scan import Severity
 from bot.parsers.base import Cursor, regex
 from bot.parsers.shapes import NUMBER, severity_of
 
+_STAMP = r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d"
 # In a browser, GitHub shows Maven's `[ERROR] ` as "Error:  ", and people copy that.
-TAGS = r"(?P<tags>(?:(?:Error|Warning):  )?+ *+(?:\[[\w:./-]{1,40}\] *+)*+)"
+TAGS = rf"(?P<tags>(?:(?:Error|Warning):  )?+ *+(?:\[[\w:./-]{{1,40}}\] *+(?:{_STAMP} )?+)*+)"
 # Unlike a plain path, it may be a URI, as Kotlin prints it.
 FILE = r"(?:file:/{1,3}+)?(?:[A-Za-z]:(?=[\\/]))?[^\s:\[][^:]*"
 LINE_AND_MAYBE_COLUMN = rf"(?P<line>{NUMBER})(?::(?P<column>{NUMBER}))?"

@@ -3,6 +3,7 @@
 from bot.parsers.python import (
     bandit,
     chores,
+    crash,
     doctest,
     interpreter,
     lint,
@@ -14,5 +15,5 @@ from bot.parsers.python import (
 )
 
 _MODULES = (lint, typecheck, pytest, unittest, doctest, interpreter, sphinx, bandit, pyflakes, chores)
-PARSERS = tuple(parser for module in _MODULES for parser in module.PARSERS)
+PARSERS = tuple(parser for module in (*_MODULES, crash) for parser in module.PARSERS)
 TOOLS = tuple(tool for module in _MODULES for tool in module.TOOLS)

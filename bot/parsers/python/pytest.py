@@ -12,7 +12,7 @@ from itertools import islice, takewhile
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic
 from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
 from bot.parsers.failed_tests import Failure, Spot
-from bot.parsers.python.places import FRAME, TESTING, innermost_own, is_library, last_traceback
+from bot.parsers.python.places import TESTING, innermost_own, is_library, last_traceback
 from bot.parsers.records import first_text
 from bot.parsers.shapes import NUMBER, PATH, take
 from bot.parsers.under_test import tests_began, tests_ended
@@ -25,14 +25,14 @@ _HEADING = regex(r"_+ (?!_ )(?:ERROR (?:at \w+ of|collecting) )?(?P<name>.+) _+"
 _CAPTURED = regex(r"-+ Captured .+ -+")
 _FRAME = regex(rf"(?P<path>{PATH}):(?P<line>{NUMBER}):(?: in \S+| [\w.]+| )?")
 _COUNTS = r"\d+ (?:failed|passed|skipped|deselected|x\w+|warnings?|errors?)(?:, \d+ [a-z ]+)*"
-_TOTAL = regex(rf"(?:=+ )?(?:no tests ran|{_COUNTS}) in [\d.]+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?")
-_NODE = r"[^\s:\[]+\.\w+::[^\s\[]+(?:\[.*\])?"
+TOTAL = regex(rf"(?:=+ )?(?:no tests ran|{_COUNTS}) in [\d.]+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?")
+NODE = r"[^\s:\[]+\.\w+::[^\s\[]+(?:\[.*\])?"
 _WORKER = r"(?:\[gw\d+\] (?:\[[ \d%/]+\] )?)"
 # With `-v`, a file that inherits the test from another is followed by that one.
-_INHERITED = r"(?: <- \S+)?"
+INHERITED = r"(?: <- \S+)?"
 _PROGRESS = (
-    regex(rf"(?P<id>{_NODE}){_INHERITED} (?:FAILED|ERROR)(?: +\[[ \d%/]+\])? *"),
-    regex(rf"{_WORKER}(?:FAILED|ERROR) (?P<id>{_NODE}){_INHERITED} *"),
+    regex(rf"(?P<id>{NODE}){INHERITED} (?:FAILED|ERROR)(?: +\[[ \d%/]+\])? *"),
+    regex(rf"{_WORKER}(?:FAILED|ERROR) (?P<id>{NODE}){INHERITED} *"),
 )
 _SUMMARY = regex(
     r"(?:FAILED|ERROR|SUBFAIL(?:ED)?(?:[(\[][^)\]]*[)\]])?) "
@@ -87,7 +87,7 @@ def _outcome(line: str) -> str:
 
 
 def _take_section(cursor: Cursor) -> list[str]:
-    return take(cursor, lambda line: not any(end.fullmatch(line) for end in (_HEADING, _OWN_BANNER, _TOTAL)))
+    return take(cursor, lambda line: not any(end.fullmatch(line) for end in (_HEADING, _OWN_BANNER, TOTAL)))
 
 
 def _frames(lines: Sequence[str]) -> list[Spot]:
@@ -190,7 +190,7 @@ def _unclaimed(session: _Session) -> Iterator[Diagnostic]:
 
 
 def _read_banner(cursor: Cursor) -> Found | None:
-    if _TOTAL.fullmatch(cursor.line):
+    if TOTAL.fullmatch(cursor.line):
         session = _session(cursor)
         del cursor.memory["pytest"]
         tests_ended(cursor)
@@ -232,29 +232,11 @@ def _read_stop(cursor: Cursor) -> Found | None:
     return [Fact(Sign.STOPPED), Fact(Sign.EXPLAINS, Cause.TEST, detail)]
 
 
-_CRASH = regex(
-    rf"(?:(?P<id>{_NODE}){_INHERITED} )?.*?(?P<message>(?:Fatal Python error|Windows fatal exception): .+)"
-)
-
-
-def _read_crash(cursor: Cursor) -> Found | None:
-    """The interpreter died in a test, so no summary follows. xdist outlives a worker, and does list it."""
-    found = _CRASH.fullmatch(cursor.line)
-    if not found or any(map(_TOTAL.fullmatch, cursor.ahead())):
-        return None
-    frames = [line for line in islice(cursor.ahead(), EXCERPT_LINES) if FRAME.match(line)]
-    lines = [cursor.line, *frames[: EXCERPT_LINES // 2]]
-    if found["id"]:
-        return [Failure(found["message"], lines=lines).of("pytest", found["id"]), Fact(Sign.STOPPED)]
-    cause = Cause.TEST if "pytest" in cursor.memory else Cause.OTHER
-    return [Fact(Sign.EXPLAINS, cause, "\n".join(lines)), Fact(Sign.STOPPED)]
-
-
 def _outcomes(sign: Sign, words: str) -> tuple[Listing, Listing]:
     triggers = tuple(words.split("|"))
     return (
-        Listing(sign=sign, triggers=triggers, pattern=rf"^(?P<value>{_NODE}){_INHERITED} (?:{words})\b"),
-        Listing(sign=sign, triggers=triggers, pattern=rf"^{_WORKER}?(?:{words}) (?P<value>{_NODE})"),
+        Listing(sign=sign, triggers=triggers, pattern=rf"^(?P<value>{NODE}){INHERITED} (?:{words})\b"),
+        Listing(sign=sign, triggers=triggers, pattern=rf"^{_WORKER}?(?:{words}) (?P<value>{NODE})"),
     )
 
 
@@ -270,7 +252,6 @@ PARSERS = (
     Parser(triggers=("FAILED", _ERROR_FIRST, r"\.py::[^\n]* ERROR"), read=_read_progress),
     Parser(triggers=("FAILED", "SUBFAIL", _ERROR_FIRST), read=_read_summary),
     Parser(triggers=("!!! ", "INTERNALERROR>", "while loading conftest", r"\+ Timeout \+"), read=_read_stop),
-    Parser(triggers=("Fatal Python error", "Windows fatal exception"), read=_read_crash),
     *_outcomes(Sign.PASSED_TEST, "PASSED"),
     *_outcomes(Sign.SKIPPED_TEST, "SKIPPED|XFAIL"),
 )

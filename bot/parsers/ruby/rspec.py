@@ -25,7 +25,9 @@ def _message(body: list[str]) -> str:
     """What follows the quoted statement, or the statement itself if nothing does."""
     first = list(takewhile(lambda line: not _FRAME.fullmatch(line), body))
     statement = list(dropwhile(lambda line: "Failure/Error:" not in line, first))
-    said = [line.strip() for line in statement[1:] if line.strip()] or statement or first
+    # A statement of several lines stands under the label, and a blank line ends it.
+    below = dropwhile(str.strip, statement) if "".join(statement[:1]).endswith("Error:") else statement[1:]
+    said = [line.strip() for line in below if line.strip()] or statement or first
     return " ".join(line.strip() for line in said[:_MESSAGE_LINES])
 
 
