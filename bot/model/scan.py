@@ -89,6 +89,8 @@ class Step:
     skipped_tests: frozenset[str] = frozenset()
     # The last lines. Kept for a step that did not pass, or when `ScanOptions.keep_tails` asks.
     tail: tuple[str, ...] = ()
+    # The last few, of a step that ran tests to their end. Their totals tell of tests skipped without a name.
+    closing: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

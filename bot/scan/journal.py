@@ -43,6 +43,7 @@ _DEEPEST_FOLDERS = 64
 _MOST_REMEMBERED_PATHS = 20_000
 _FAILED_TAILS = 20
 _ALL_TAILS = 300
+_CLOSING_BYTES = 1024
 
 
 class Journal:
@@ -74,6 +75,8 @@ class Journal:
     def end_step(self, cursor: LineCursor, stop: int) -> None:
         """Keep the output that ends at offset `stop`, if it could be asked for."""
         step = self.step
+        if self._evidence and not step.raw_closing and step.finished_tests():
+            step.raw_closing = cursor.output_before(stop, _CLOSING_BYTES)
         doubtful = step.ending or step.complaint or not (self.framed and stop < len(cursor.data))
         if step.wrapping is None and (self._keep_tails or doubtful):
             step.raw_tail, step.wrapping = cursor.output_before(stop), cursor.wrapping

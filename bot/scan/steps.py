@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from bot.model.scan import Cause, Outcome, Step
+from bot.parsers import TOOLS
 from bot.parsers.base import Sign, regex
 from bot.scan.commands import tools_run_by
 from bot.scan.findings import Firsts
@@ -36,10 +37,18 @@ class StepRecord:
     explanations: list[tuple[Cause, str]] = field(default_factory=list)
     # Cleaned only when asked for, which is seldom.
     raw_tail: bytes = b""
+    raw_closing: bytes = b""
     wrapping: Wrapping | None = None
 
     def tail(self) -> list[str]:
-        lines = [clean(raw, 0, len(raw))[1] for raw in self.raw_tail.split(b"\n")]
+        return self._cleaned(self.raw_tail)
+
+    def finished_tests(self) -> bool:
+        finished = (TOOLS.get(name) for name in self.facts.get(Sign.FINISHED, ()))
+        return any(tool and tool.cause is Cause.TEST for tool in finished)
+
+    def _cleaned(self, output: bytes) -> list[str]:
+        lines = [clean(raw, 0, len(raw))[1] for raw in output.split(b"\n")]
         if self.wrapping and self.wrapping.active:
             lines = [self.wrapping.split(line)[1] for line in lines]
         return [line[:_TAIL_LINE_CHARS] for line in lines if line and not line.startswith(_FRAME_LINES)]
@@ -70,4 +79,5 @@ class StepRecord:
             passed_tests=self.values(Sign.PASSED_TEST),
             skipped_tests=self.values(Sign.SKIPPED_TEST),
             tail=tuple(self.tail()[-_TAIL_LINES:]) if with_tail else (),
+            closing=tuple(self._cleaned(self.raw_closing)),
         )

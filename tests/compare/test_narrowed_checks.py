@@ -180,6 +180,13 @@ def test_a_run_that_skips_more_tests_without_naming_them_fixes_none():
     assert counts(judge(session(failed="a_test.py::test_m"), head)) == UNVERIFIED
 
 
+@pytest.mark.parametrize(("total", "expected"), [("1 passed, 1 skipped", UNVERIFIED), ("2 passed", FIXED)])
+def test_the_totals_of_a_step_that_passed_are_kept_for_that(total, expected):
+    base = run("pytest -q", "FAILED a_test.py::test_m - assert 0", "1 failed, 1 passed in 0.1s", EXIT)
+    head = run("pytest -q", *["some output"] * 200, f"{total} in 0.1s")
+    assert counts(judge(logged(base), logged(head))) == expected
+
+
 def test_bare_output_does_not_show_which_of_two_quiet_linters_ran_first():
     tsc = "a.ts(1,14): error TS2322: Type 'string' is not assignable to type 'number'."
     assert counts(judge(bare(F401), bare(tsc))) == {"unverified": 1, "uncompared": 1}

@@ -30,7 +30,7 @@ _FILE = """{"name": "job.log", "problem": null, "scan": {
     "context": "main", "source": "int n;", "unit": "io.o", "text": "src/io.c:12:7: error", "step": 0}],
   "steps": [{"command": "make", "script": "make", "outcome": "failed", "tools": ["gcc"], "finished": ["gcc"],
     "stopped": true, "built": ["io.o"], "reused": ["main.o"], "passed_tests": ["a"], "skipped_tests": ["b"],
-    "tail": ["make: *** Error 1"]}],
+    "tail": ["make: *** Error 1"], "closing": ["1 passed, 1 skipped"]}],
   "outcome": "failed", "breakdown": {"cause": "build", "excerpt": "error", "step": 0, "recognised": true},
   "job_name": "build",
   "checkout": {"commit": "feed", "merged_head": "c0ffee", "merged_into": "ba5e", "pull": 7},

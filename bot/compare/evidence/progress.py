@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 from bot.compare.paths import basename
+from bot.compare.steps import script_of
 from bot.compare.testruns import file_of
-from bot.model.scan import Diagnostic
+from bot.model.scan import Diagnostic, Step
 
 _FILE = re.compile(r"(?P<path>\S+\.py) (?P<marks>[.FEsxX]+)(?: +\[[ \d]+%\])? *")
 # A step keeps only its last lines, so a longer list may have lost an earlier run.
@@ -25,12 +26,10 @@ def shows_a_crash(lines: Sequence[str]) -> bool:
 
 
 class Progress:
-    """pytest's dots and a runner's totals, which tell of tests that they do not name.
+    """pytest's dots and a runner's totals, which tell of tests that they do not name."""
 
-    `lines` are the step's script and last lines, and `failed` its failed tests.
-    """
-
-    def __init__(self, lines: Sequence[str], failed: Sequence[Diagnostic]) -> None:
+    def __init__(self, step: Step, failed: Sequence[Diagnostic]) -> None:
+        lines = [script_of(step), *step.tail]
         self._marks = {found["path"]: found["marks"] for found in map(_FILE.fullmatch, lines) if found}
         self._stops = {file_of(test): test for test in failed}
         # The header names the plugins that shuffle tests.
@@ -39,7 +38,7 @@ class Progress:
         self._in_order = has_header and start is not None and not any(map(_REORDERS.search, lines[:start]))
         self._is_whole = has_header and bool(self._marks) and len(lines) < _SURELY_WHOLE
         self._words = {word for line in lines for word in line.split(" ", 1)[:1]}
-        totals = [line for line in lines if _TOTAL.search(line)]
+        totals = [line for line in step.tail or step.closing if _TOTAL.search(line)]
         counts = (count for line in totals for count in _LEFT_OUT.findall(line))
         self._left_out = sum(int(before or after) for before, after in counts) if totals else None
 

@@ -118,7 +118,7 @@ class Reach:
 
     @cached_property
     def progress(self) -> Progress:
-        return Progress([script_of(self.step), *self.step.tail], self._tests)
+        return Progress(self.step, self._tests)
 
     @cached_property
     def _rules(self) -> dict[tuple[str, str], set[str]]:

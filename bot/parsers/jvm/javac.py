@@ -4,8 +4,8 @@ import re
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from bot.model.scan import Severity
-from bot.parsers.base import Cursor, Found, Listing, Parser, Rank, Sign, regex
+from bot.model.scan import Cause, Severity
+from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, regex
 from bot.parsers.jvm.logger import (
     FILE,
     LINE_AND_MAYBE_COLUMN,
@@ -40,7 +40,7 @@ _UNPLACED = regex(
     r"(?P<message>.+)"
 )
 _REFUSAL = regex(
-    r"error: (?P<message>warnings found and -Werror specified|release version \d+ not supported"
+    r"error: (?P<message>release version \d+ not supported"
     r"|invalid (?:flag|source release|target release): .+)"
 )
 _ECLIPSE = regex(rf"{TAGS}\d+\. (?P<severity>WARNING|ERROR) in (?P<path>.+) \(at line (?P<line>{NUMBER})\)")
@@ -127,6 +127,8 @@ def _read_placed(cursor: Cursor) -> Found | None:
 
 
 def _read_unplaced(cursor: Cursor) -> Found | None:
+    if cursor.line == "error: warnings found and -Werror specified":
+        return [Fact(Sign.STOPPED), Fact(Sign.EXPLAINS, Cause.BUILD)]
     if refusal := _REFUSAL.fullmatch(cursor.line):
         return [from_groups(refusal, "javac", Severity.ERROR)]
     found = _UNPLACED.fullmatch(cursor.line)
