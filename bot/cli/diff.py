@@ -22,7 +22,7 @@ def run(args: argparse.Namespace) -> int:
     check_one_stdin([args.base, args.head, args.patch, *args.matcher])
     matchers = read_matchers(args.matcher)
     patch = UNKNOWN_PATCH if args.patch is None else _read_patch(args.patch)
-    # A passing step's last lines explain an unknown failure on the other side, and count the skipped tests.
+    # A passing step's last lines explain an unknown failure on the other side, and show how far it got.
     options = ScanOptions(matchers=matchers, keep_tails=True)
     base, head = read_inputs([args.base], options), read_inputs([args.head], options)
     warn_of_problems([*base, *head])

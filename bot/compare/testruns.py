@@ -41,7 +41,6 @@ _SELECTS = re.compile(
 _HOLDS_CASES = re.compile(r"""parametrize|params=|^\s*(?:[(\[{"'\d-]|pytest\.param)|^\w+ *=""")
 _FILE_IN_ID = re.compile(r"[^\s:]+\.\w+(?=::| [>›] )")
 _STRING = re.compile(r'"([^"]*)"')
-_WORD = re.compile(r"\w+")
 
 
 class Roll:
@@ -105,7 +104,7 @@ class Edits:
             if path.endswith("_test.go"):
                 words[basename(path)].update(title.replace(" ", "_") for title in _STRING.findall(code))
             elif _HOLDS_CASES.search(code):
-                words[basename(path)].update(_WORD.findall(code))
+                words[basename(path)].update(_IDENTIFIER.findall(code))
         return dict(words)
 
     @cached_property
@@ -127,7 +126,7 @@ class Edits:
     def case_words(self, test: Diagnostic) -> set[str]:
         """The words of the test's parameters, or its subtest's title, that are in a changed list of cases."""
         name = test.test or ""
-        words = [*_WORD.findall(testnames.parameters(name)), name.rpartition("/")[2]]
+        words = [*_IDENTIFIER.findall(testnames.parameters(name)), name.rpartition("/")[2]]
         return self._case_words.get(basename(file_of(test) or test.path or ""), set()).intersection(words)
 
     def defines(self, test: str) -> bool:

@@ -63,6 +63,7 @@ _FAILURE = regex(
     r"|(?-i:[a-z](?:Error|Exception)\b|^E: |ERR!)|[✖✗✘❌]"
 )
 _NO_FAILURE = regex(r"(?i)\b(?:0|no) (?:errors?|fail\w+)|\b(?:errors?|fail\w+)[:=] ?0\b|^\W*warn|^\s*[+✓✔]")
+_STACK_FRAME = r"\s+at \S.*[\d)]$|\s+\.\.\. \d+ more$"
 # What build tools and package managers add to every failure, stack frames and progress.
 _BOILERPLATE = regex(
     r"\S*make(?:\.exe)?(?:\[\d+\])?: (?:\*\*\* \[.*\] Error \d+|Leaving dir|Entering dir)"
@@ -74,7 +75,7 @@ _BOILERPLATE = regex(
     r"|> Run with --|[>*] Get more help|\* Try:|BUILD FAILED in |\d+ actionable tasks?:"
     r"|\s*(?:go: downloading|Download(?:ing|ed)|Compiling|Collecting|Requirement already|Get:\d+|Unpacking) "
     r"|\s+\d+: +0x[0-9a-f]+ - |#\d+ (?:DONE|CACHED|sha256:|extracting)"
-    r"|\s+at \S.*[\d)]$|\s+\.\.\. \d+ more$|[\W_]+$"
+    rf"|{_STACK_FRAME}|[\W_]+$"
 )
 _CAUSE_WORDS = (
     (
@@ -114,7 +115,7 @@ _VERDICTS = (
         ),
     ),
 )
-_FRAME = regex(r"\s+at \S.*[\d)]$|\s+\.\.\. \d+ more$")
+_FRAME = regex(_STACK_FRAME)
 _OPT_OUT = regex(r" --(?:no|skip|without|disable)-\S+")
 _NPM_SCRIPT = regex(r"> \S+@\S* (?P<name>[\w:-]+)")
 _NAMES_A_LINE = regex(r"\w:\d+[: ]")
@@ -185,14 +186,11 @@ def warnings_were_fatal(texts: Iterable[str]) -> list[str]:
 
 def named_causes(script: str) -> set[Cause]:
     """The kinds of work that a script's commands are named for. `make test` tests, though it also builds."""
+    commands = (_OPT_OUT.sub("", line) for line in script.split("\n"))
     return {
         cause
-        for line in script.split("\n")
-        if (
-            cause := next(
-                (cause for cause, words in _CAUSE_WORDS if words.search(_OPT_OUT.sub("", line))), None
-            )
-        )
+        for command in commands
+        if (cause := next((cause for cause, words in _CAUSE_WORDS if words.search(command)), None))
     }
 
 

@@ -29,7 +29,7 @@ class Evidence:
         self._find = Counterparts(pairs, sightings, is_head=self._is_head)
         self._changes, self._theirs = changes, theirs
         self._runs = Runs(self._find, changes, theirs)
-        self._scope = cache(lambda asker, reach, tool: Scope(asker.step, reach.step, tool))
+        self._scope = cache(lambda asker, reach, tool: Scope(asker.script, reach.script, tool))
         self._notices = cache(lambda source: unplaced_headlines(self._find.job(source.pair)))
 
     def doubt(self, sighting: Sighting) -> str | None:

@@ -37,7 +37,7 @@ class Progress:
         has_header = any("test session starts" in line for line in lines)
         self._in_order = has_header and start is not None and not any(map(_REORDERS.search, lines[:start]))
         self._is_whole = has_header and bool(self._marks) and len(lines) < _SURELY_WHOLE
-        self._words = {word for line in lines for word in line.split(" ", 1)[:1]}
+        self._named = {basename(line.partition(" ")[0]) for line in lines}
         totals = [line for line in step.tail or step.closing if _TOTAL.search(line)]
         counts = (count for line in totals for count in _LEFT_OUT.findall(line))
         self._left_out = sum(int(before or after) for before, after in counts) if totals else None
@@ -47,7 +47,7 @@ class Progress:
 
     def omits(self, file: str) -> bool:
         """Whether it lists the files that it ran, and not this one."""
-        return self._is_whole and not any(basename(word) == basename(file) for word in self._words)
+        return self._is_whole and basename(file) not in self._named
 
     def passed(self, test: Diagnostic, line: int | None) -> bool:
         """`line` is where the test failed, in this side's numbering."""

@@ -64,6 +64,7 @@ class Reach:
 
     def __init__(self, job: Job, scan: Scan, index: int, diagnostics: list[Diagnostic]) -> None:
         self.step = scan.steps[index]
+        self.script = script_of(self.step)
         self._job, self._scan, self._index = job, scan, index
         self._diagnostics = diagnostics
         self.built, self._reused = Names(self.step.built), Names(self.step.reused)
@@ -198,7 +199,7 @@ class Reach:
         kind = tools.kind_of(tool)
         if (kind, path) in self._rules or (path in self.built and tools.cause_of(tool) is not Cause.LINT):
             return True
-        if any(compiled_together(self.step, tool, broken, path) for broken in islice(self._broken, 1)):
+        if any(compiled_together(self.script, tool, broken, path) for broken in islice(self._broken, 1)):
             return True
         if self.outcome is Outcome.FAILED and tools.is_built_after_its_unit(path) and not self.failed_files:
             return False
@@ -232,7 +233,7 @@ class Reach:
         if step.built:
             # A header is never listed, but is compiled as part of the files that are.
             return "build compiled only some files" if self._lags_behind(asker) else None
-        may_be_cached = is_listed or (self._follows_a_cache and _INCREMENTAL.search(script_of(step)))
+        may_be_cached = is_listed or (self._follows_a_cache and _INCREMENTAL.search(self.script))
         return "build shows no sign of compiling" if may_be_cached and not was_seen_at_work else None
 
     def _cut_short(self, question: Question) -> str | None:

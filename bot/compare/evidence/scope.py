@@ -5,8 +5,7 @@ from fnmatch import fnmatchcase
 from itertools import pairwise
 from pathlib import PurePosixPath
 
-from bot.compare.steps import called_at, script_of
-from bot.model.scan import Step
+from bot.compare.steps import called_in
 
 _DIGIT = re.compile(r"\d")
 _NARROWING = re.compile(
@@ -27,9 +26,9 @@ _PATH = re.compile(r"[\w*][\w*-]*[/.][\w*/.-]*")
 
 
 class Scope:
-    """How much less than one step's script another's may check."""
+    """How much less than one script another may check."""
 
-    def __init__(self, own: Step, other: Step, tool: str) -> None:
+    def __init__(self, own: str, other: str, tool: str) -> None:
         own_words, self._other = _words(own), _words(other)
         self._lost = own_words - self._other if self._other else set()
         gained = self._other - own_words if own_words else set()
@@ -50,16 +49,16 @@ class Scope:
         return takes_it_in and not covers(self._other, other_path)
 
 
-def _words(step: Step) -> set[str]:
-    return {word for word in _LAUNCHER.sub("", script_of(step)).split() if not _HARMLESS.match(word)}
+def _words(script: str) -> set[str]:
+    return {word for word in _LAUNCHER.sub("", script).split() if not _HARMLESS.match(word)}
 
 
-def _arguments(step: Step, tool: str) -> list[str] | None:
+def _arguments(script: str, tool: str) -> list[str] | None:
     """The words that follow the tool's name, if the script calls it by name."""
-    start = called_at(step, tool)
+    start = called_in(script, tool)
     if start is None:
         return None
-    call = _END_OF_CALL.split(script_of(step)[start:].replace("\\\n", " "), maxsplit=1)[0]
+    call = _END_OF_CALL.split(script[start:].replace("\\\n", " "), maxsplit=1)[0]
     return [word for word in call.split()[1:] if word not in _SUBCOMMANDS]
 
 
@@ -83,8 +82,8 @@ def covers(words: set[str], path: str) -> bool:
     )
 
 
-def compiled_together(step: Step, tool: str, one: str, other: str) -> bool:
+def compiled_together(script: str, tool: str, one: str, other: str) -> bool:
     """gcc and clang go on to each file of their command line, whatever became of those before it."""
-    arguments = _arguments(step, tool) if tool in ("gcc", "clang") else None
+    arguments = _arguments(script, tool) if tool in ("gcc", "clang") else None
     files = list(filter(_PATH.fullmatch, arguments or ()))
     return all(any(map(PurePosixPath(path).match, files)) for path in (one, other))

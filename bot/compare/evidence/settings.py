@@ -7,7 +7,7 @@ from bot.compare.changes import Changes
 from bot.compare.evidence.scope import Scope, covers
 from bot.compare.steps import called_in
 from bot.compare.wording import rule
-from bot.model.scan import Diagnostic, Step
+from bot.model.scan import Diagnostic
 
 _SETTINGS = re.compile(
     r"(?:^|/)(?:(?:GNU)?[Mm]akefile|CMakeLists\.txt|meson\.build|pom\.xml|(?:package|tsconfig[^/]*|biome|pyrightconfig)\.json"
@@ -49,10 +49,10 @@ class _Lines:
         self.words |= words
         self.exclusions |= words - {"", "."} if excluding else set()
 
-    def calls(self, tool: str) -> Step:
+    def calls(self, tool: str) -> str:
         """The lines that run the tool, as in a Makefile or among npm's scripts."""
         lines = [_PUNCTUATION.sub(" ", line) for line in self.lines if _RUNS.match(line)]
-        return Step(script="\n".join(line for line in lines if called_in(line, tool) is not None))
+        return "\n".join(line for line in lines if called_in(line, tool) is not None)
 
 
 class Settings:

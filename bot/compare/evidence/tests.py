@@ -8,7 +8,6 @@ from bot.compare.evidence.scope import Scope
 from bot.compare.outcomes import outcome_of
 from bot.compare.paths import basename
 from bot.compare.sightings import Sighting, Source
-from bot.compare.steps import script_of
 from bot.compare.testruns import Edits, Roll, file_of
 from bot.model.scan import Diagnostic, Outcome
 
@@ -27,7 +26,7 @@ def _ran_all(reach: Reach, test: Diagnostic, asker: Reach) -> bool:
     """Whether the run got through all the tests that go with this one."""
     step, finished = reach.step, test.tool in reach.step.finished
     in_a_failed_file = bool(test.path) and test.path in reach.failed_files
-    if reach.failed_files and tools.fails_fast(script_of(step)):
+    if reach.failed_files and tools.fails_fast(reach.script):
         return False
     if reach.unloaded:
         is_apart = tools.isolates_files(test.tool) and file_of(test) not in (None, *reach.unloaded)

@@ -1,11 +1,11 @@
 """Failed tests as JUnit, Maven's Surefire and Failsafe, and Gradle print them."""
 
-import re
 from collections.abc import Sequence
 from itertools import takewhile
 
 from bot.model.scan import Diagnostic
 from bot.parsers.base import Cursor, Fact, Found, Parser, Sign, regex
+from bot.parsers.jvm.frames import FRAME, own_frame, path_of
 from bot.parsers.jvm.logger import untagged, untagged_ahead
 from bot.parsers.jvm.progress import progress, unit_of
 from bot.parsers.records import excerpt, failed_test, first_text
@@ -15,10 +15,7 @@ _SUREFIRE = regex(r"(?P<name>\S.*?)(?:  | -- | )Time elapsed: [\d.,]+ ?s(?:ec)? 
 _METHOD_THEN_CLASS = regex(r"(?P<method>.+)\((?P<owner>(?:[a-z_]\w*\.)*[A-Z][\w$]*)\)")
 _NUMBERED = regex(r"\d+\) (?P<name>\S+\))")
 _RUNNING = regex(r"<<< FAILURE!(?: --?)? in (?P<owner>[\w.$]+)")
-_FRAME = regex(
-    r"\s+at (?:[\w.@-]*/){0,2}(?P<package>(?:[a-z_]\w*\.)*)(?P<owner>[A-Z]\w*+)[^(]*"
-    rf"\((?P<file>[\w$]+\.\w+):(?P<line>{NUMBER})\)"
-)
+_FRAME = regex(rf"\s+{FRAME}")
 _SUMMARY_HEADING = regex(r"(?:Failures|Errors|Failed tests|Tests in error): *")
 _SUMMARY_ROW = regex(r"  (?P<name>[A-Z][\w$>.]*\.[\w$]+)(?::\d\S*)?(?: (?:» )?(?P<message>.*))?")
 _TOTAL = regex(r"Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?")
@@ -32,16 +29,14 @@ _GRADLE_SHORT = regex(rf"(?P<thrown>[\w.$]+) at (?P<path>[\w$]+\.\w+):(?P<line>{
 
 def _failure(cursor: Cursor, test: str, trace: Sequence[str]) -> Diagnostic:
     """The failure, placed at the innermost frame of the test's own class."""
-    words = set(re.split(r"\W+", test))
-    frames = [frame for line in trace if (frame := _FRAME.match(line))]
-    own = next((frame for frame in frames if frame["owner"] in words), None)
+    own = own_frame(map(_FRAME.match, trace), test)
     thrown = list(takewhile(lambda line: not _FRAME.match(line), trace))
     message = first_text(thrown)
     if message.endswith(":"):
         message = f"{message} {first_text(thrown[1:])}"
     path, line = None, None
     if own:
-        path, line = own["package"].replace(".", "/") + own["file"], number(own["line"])
+        path, line = path_of(own), number(own["line"])
     elif short := _GRADLE_SHORT.fullmatch(message):
         message, path, line = short["thrown"], short["path"], number(short["line"])
     # A framework's own frames can push the test's far down the trace.

@@ -60,8 +60,7 @@ def _failure(tool: str, test: str, heading: str, output: Sequence[str]) -> Diagn
 
 
 def _uncaptured(cursor: Cursor, test: str, heading: str) -> Diagnostic:
-    output = cursor.memory.get(_PANICS, {}).pop(test, ())
-    return _failure("cargo-test", test, heading, output)
+    return _failure("cargo-test", test, heading, cursor.memory.get(_PANICS, {}).pop(test, ()))
 
 
 def read_start(cursor: Cursor) -> Found | None:

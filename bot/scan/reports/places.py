@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from bot.parsers.jvm import frames as jvm
+
 
 class Place(NamedTuple):
     path: str
@@ -24,10 +26,7 @@ _FRAMES = tuple(
         rf"(?:at |# |❯ (?:\S+ )?)?{_PATH}:{_LINE}(?::|$)",
     )
 )
-_JVM_FRAME = re.compile(
-    r"at (?:[\w.@-]*/){0,2}(?P<package>(?:[a-z_]\w*\.)*)(?P<owner>[A-Z]\w*+)[^(]*"
-    rf"\((?P<file>[\w$]+\.\w+):{_LINE}\)"
-)
+_JVM_FRAME = re.compile(jvm.FRAME)
 _FOREIGN = re.compile(
     r"node_modules|(?:site|dist)-packages|[/\\](?:vendor|gems|rustc|lib[/\\]python[\d.]*)[/\\]"
 )
@@ -40,13 +39,10 @@ def number(text: str) -> int | None:
 
 
 def place_in_class(trace: str, test: str) -> Place | None:
-    """The innermost frame of a JVM test's own class. Its path starts at the package, as in a log."""
-    words = set(re.split(r"\W+", test))
-    for line in trace.splitlines():
-        frame = _JVM_FRAME.match(line.strip()[:_LONGEST_LINE])
-        if frame and frame["owner"] in words:
-            return Place(frame["package"].replace(".", "/") + frame["file"], number(frame["line"]))
-    return None
+    """Where a JVM test failed, as its log would give it."""
+    frames = (_JVM_FRAME.match(line.strip()[:_LONGEST_LINE]) for line in trace.splitlines())
+    own = jvm.own_frame(frames, test)
+    return Place(jvm.path_of(own), number(own["line"])) if own else None
 
 
 def place_in_trace(trace: str, file: str = "") -> Place | None:
