@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from bot.demo import LoopbackGitHub
+from bot.fake_github import FakeGitHub
 from tests.support.postgres import new_database
 from tests.support.server import Server
 
@@ -12,7 +12,7 @@ _owners = itertools.count(1)
 @pytest.fixture(scope="session")
 async def _shared_server(tmp_path_factory):
     async with (
-        LoopbackGitHub(enterprise=True) as github,
+        FakeGitHub(enterprise=True) as github,
         Server(github, tmp_path_factory.mktemp("server")) as server,
     ):
         yield server

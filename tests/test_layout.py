@@ -37,14 +37,16 @@ def test_imports_point_down():
     assert {(part, used) for part, used in INNER if LEVELS[used] < LEVELS[part]} == set()
 
 
-@pytest.mark.parametrize(("part", "stranger"), [("web", "worker"), ("demo", "github"), ("demo", "pipeline")])
+@pytest.mark.parametrize(
+    ("part", "stranger"), [("web", "worker"), ("fake_github", "github"), ("fake_github", "runs")]
+)
 def test_parts_that_must_not_meet(part, stranger):
     assert (part, stranger) not in INNER
 
 
 @pytest.mark.parametrize(
     ("library", "parts"),
-    [("dbos", {"store"}), ("gidgethub", {"github"}), ("aiohttp", {"cli", "demo", "github", "web"})],
+    [("dbos", {"store"}), ("gidgethub", {"github"}), ("aiohttp", {"cli", "fake_github", "github", "web"})],
 )
 def test_libraries_stay_at_their_edge(library, parts):
     assert {part for part, name in IMPORTS if name.split(".")[0] == library} == parts

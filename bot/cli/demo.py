@@ -11,8 +11,8 @@ from bot.cli.errors import UsageError, warn
 from bot.cli.output import wants_colour
 from bot.cli.progress import status
 from bot.cli.serve import running_server
-from bot.demo import LoopbackGitHub
 from bot.demo.scenario import stage
+from bot.fake_github import FakeGitHub
 from bot.limits import MAX_SCAN_SECONDS
 from bot.logs import configure_logs
 from bot.model.scan import UnreadableError
@@ -50,7 +50,7 @@ def _read(path: Path) -> bytes:
 
 
 async def _play(data_dir: str, *logs: bytes) -> tuple[str, int]:
-    async with LoopbackGitHub() as github:
+    async with FakeGitHub() as github:
         pull, events = stage(github, *logs)
         # None of the user's own settings apply, so the demo can never touch a real App or database.
         settings = load_settings(

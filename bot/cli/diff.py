@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from bot.cli.errors import UsageError
 from bot.cli.inputs import Input, check_one_stdin, read_inputs, read_matchers, read_text, warn_of_problems
 from bot.cli.output import print_report
-from bot.compare.gate import fails
 from bot.compare.pairing import pair_names
-from bot.compare.patch import parse_diff
+from bot.compare.policy import fails
 from bot.compare.verdict import compare
+from bot.diff.unified import parse_diff
 from bot.model.jobs import Comparison, Job, Pair
 from bot.model.patch import UNKNOWN_PATCH, Patch
 from bot.model.scan import ScanOptions, Severity, UnreadableError

@@ -10,6 +10,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+from bot.assess.head_runs import head_runs
+from bot.assess.report import assess
 from bot.cli.errors import UsageError
 from bot.cli.output import print_report
 from bot.cli.progress import status
@@ -18,12 +20,10 @@ from bot.github.errors import RateLimitedError, RefusedError, UnavailableError
 from bot.github.repository import Repository
 from bot.github.transport import Connection, Transport
 from bot.model.verdict import Report
-from bot.pipeline.assess import assess
-from bot.pipeline.config import configure
-from bot.pipeline.head import head_runs
-from bot.pipeline.inquiry import Inquiry
-from bot.pipeline.memory import BriefMemory
-from bot.pipeline.scanner import Scanner
+from bot.runs.fetch_config import configure
+from bot.runs.memory import BriefMemory
+from bot.runs.reader import Inquiry
+from bot.runs.scanner_pool import ScannerPool
 from bot.settings import GITHUB_API_URL, SettingsError, api_url
 
 _TARGET = re.compile(
@@ -73,7 +73,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 async def _report(api: str, token: str, target: Target, progress: Callable[[str], None]) -> Report:
-    async with Connection(api) as connection, Scanner() as scanner:
+    async with Connection(api) as connection, ScannerPool() as scanner:
         github = Repository(Transport(connection, FixedToken(token)), target.repo)
         pull = await github.pull(target.number)
         inquiry = Inquiry(github=github, pull=pull, memory=BriefMemory(), scanner=scanner, progress=progress)

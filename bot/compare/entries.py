@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from bot.compare import testnames
-from bot.compare.paths import is_foreign
-from bot.compare.sightings import Sighting, Source
+from bot.compare.occurrences import Occurrence, Source
 from bot.compare.wording import rule, same_fault, wording
+from bot.diff.file_tree import is_foreign
 from bot.model.scan import Diagnostic, Kind, Severity
 from bot.model.verdict import JobRef
 
@@ -18,15 +18,15 @@ MOST_ON_A_LINE = 32
 
 @dataclass(slots=True, eq=False)
 class Entry:
-    diagnostic: Diagnostic  # The fullest of its sightings.
-    sightings: list[Sighting]
+    diagnostic: Diagnostic  # The fullest of its occurrences.
+    occurrences: list[Occurrence]
     wordings: tuple[str, ...]  # One for each way in which a tool put it.
 
     @property
     def jobs(self) -> tuple[JobRef, ...]:
-        if len(self.sightings) == 1:
-            return (self.sightings[0].source.ref,)
-        return tuple(dict.fromkeys(sighting.source.ref for sighting in self.sightings))
+        if len(self.occurrences) == 1:
+            return (self.occurrences[0].source.ref,)
+        return tuple(dict.fromkeys(occurrence.source.ref for occurrence in self.occurrences))
 
     @property
     def ambient(self) -> bool:
@@ -35,7 +35,7 @@ class Entry:
         return diagnostic.kind is Kind.CI or (diagnostic.kind is Kind.CODE and outside)
 
     def absorb(self, other: "Entry") -> None:
-        self.sightings += other.sightings
+        self.occurrences += other.occurrences
         self.wordings = tuple(dict.fromkeys(self.wordings + other.wordings))
 
 
@@ -44,46 +44,46 @@ def place_order(entry: Entry) -> tuple[bool, str, int, int, str]:
     return each.path is None, each.path or "", each.line or 0, each.column or 0, each.test or ""
 
 
-def gather(sightings: Iterable[Sighting]) -> list[Entry]:
+def gather(occurrences: Iterable[Occurrence]) -> list[Entry]:
     """The distinct diagnostics, in the order first seen."""
-    entries = _repeats(sightings)
-    if len({sighting.source for entry in entries for sighting in entry.sightings}) > 1:
+    entries = _repeats(occurrences)
+    if len({occurrence.source for entry in entries for occurrence in entry.occurrences}) > 1:
         absorbed = _restatements(entries) | _respelt_tests(entries)
         entries = [entry for entry in entries if entry not in absorbed]
     for entry in entries:
-        if len(entry.sightings) > 1:
-            entry.diagnostic = _fullest(entry.sightings)
+        if len(entry.occurrences) > 1:
+            entry.diagnostic = _fullest(entry.occurrences)
     return entries
 
 
-def _repeats(sightings: Iterable[Sighting]) -> list[Entry]:
+def _repeats(occurrences: Iterable[Occurrence]) -> list[Entry]:
     entries = []
     by_identity: dict[Hashable, list[Entry]] = defaultdict(list)
-    for sighting in sightings:
-        shown = sighting.shown
+    for occurrence in occurrences:
+        shown = occurrence.shown
         words = wording(shown.message)
-        identity: Hashable = shown.test or (words, shown.path, shown.line, shown.column, sighting.drift)
+        identity: Hashable = shown.test or (words, shown.path, shown.line, shown.column, occurrence.drift)
         if shown.line is None and not shown.test:
             identity = (identity, shown.kind, wording(shown.context or ""))
         twins = by_identity[identity]
         for entry in twins[:MOST_ON_A_LINE]:
-            if not _another_rule(entry, sighting):
-                entry.sightings.append(sighting)
+            if not _another_rule(entry, occurrence):
+                entry.occurrences.append(occurrence)
                 break
         else:
-            twins.append(Entry(shown, [sighting], (words,)))
+            twins.append(Entry(shown, [occurrence], (words,)))
             entries.append(twins[-1])
     return entries
 
 
-def _another_rule(entry: Entry, sighting: Sighting) -> bool:
+def _another_rule(entry: Entry, occurrence: Occurrence) -> bool:
     """Two rules of one tool may say the same thing about one place, and each must be silenced."""
-    one, other = entry.diagnostic, sighting.shown
+    one, other = entry.diagnostic, occurrence.shown
     return bool(one.code and other.code) and one.tool == other.tool and rule(one.code) != rule(other.code)
 
 
 def _sources(entry: Entry) -> set[Source]:
-    return {sighting.source for sighting in entry.sightings}
+    return {occurrence.source for occurrence in entry.occurrences}
 
 
 def _restatements(entries: list[Entry]) -> set[Entry]:
@@ -91,7 +91,7 @@ def _restatements(entries: list[Entry]) -> set[Entry]:
     by_line: dict[Hashable, list[Entry]] = defaultdict(list)
     for entry in entries:
         if entry.diagnostic.path and not entry.diagnostic.test:
-            by_line[entry.diagnostic.path, entry.diagnostic.line, entry.sightings[0].drift].append(entry)
+            by_line[entry.diagnostic.path, entry.diagnostic.line, entry.occurrences[0].drift].append(entry)
     absorbed = set()
     for on_line in by_line.values():
         kept = on_line[:1]
@@ -137,21 +137,23 @@ def _respelt_tests(entries: list[Entry]) -> set[Entry]:
 
 def is_reported(entry: Entry) -> bool:
     """Whether only structured reports show it."""
-    return all(sighting.source.scan.is_report for sighting in entry.sightings)
+    return all(occurrence.source.scan.is_report for occurrence in entry.occurrences)
 
 
-def _fullest(sightings: list[Sighting]) -> Diagnostic:
+def _fullest(occurrences: list[Occurrence]) -> Diagnostic:
     """The choice must not hang on the order of jobs, because the id is made from it."""
 
-    def rank(sighting: Sighting) -> tuple[bool, bool, bool, str]:
-        shown = sighting.shown
-        return sighting.source.scan.is_report, shown.line is None, shown.source is None, shown.message
+    def rank(occurrence: Occurrence) -> tuple[bool, bool, bool, str]:
+        shown = occurrence.shown
+        return occurrence.source.scan.is_report, shown.line is None, shown.source is None, shown.message
 
-    best = min(sightings, key=rank).shown
-    code = best.code or next((sighting.shown.code for sighting in sightings if sighting.shown.code), None)
+    best = min(occurrences, key=rank).shown
+    code = best.code or next(
+        (occurrence.shown.code for occurrence in occurrences if occurrence.shown.code), None
+    )
     # Reports grade findings on scales of their own, so a log's word stands.
-    graded = [sighting for sighting in sightings if not sighting.source.scan.is_report] or sightings
-    failing = any(sighting.shown.severity is Severity.ERROR for sighting in graded)
+    graded = [occurrence for occurrence in occurrences if not occurrence.source.scan.is_report] or occurrences
+    failing = any(occurrence.shown.severity is Severity.ERROR for occurrence in graded)
     severity = Severity.ERROR if failing else best.severity
     return (
         best

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from bot.compare import testnames
 from bot.compare.entries import Entry
-from bot.compare.wording import squeeze, without_lines, wording
+from bot.compare.wording import without_lines, wording
+from bot.diff.syntax import squeeze
 from bot.model.scan import Diagnostic
 
 SHORT = 6
@@ -52,9 +53,9 @@ def assign_ids(
 
 def _aliases(entry: Entry, long_id: str) -> list[str]:
     """The ids that it would have if some of its jobs had not run."""
-    if len(entry.sightings) == 1:
+    if len(entry.occurrences) == 1:
         return []
-    essences = {_essence(sighting.shown) for sighting in entry.sightings}
+    essences = {_essence(occurrence.shown) for occurrence in entry.occurrences}
     return sorted({digest(essence)[:SHORT] + long_id[SHORT:] for essence in essences} - {long_id})
 
 

@@ -6,17 +6,19 @@ from bot.compare.entries import gather, place_order
 from bot.compare.failures import find_failures
 from bot.compare.failures.root_causes import root_causes
 from bot.compare.ids import assign_ids
-from bot.compare.paths import resolve_by_spelling
-from bot.compare.sightings import printed_paths, respell, sightings_of
+from bot.compare.occurrences import occurrences_of, printed_paths, respell
+from bot.diff.file_tree import resolve_by_spelling
 from bot.model.jobs import Job, Pair
 from bot.model.verdict import Finding, Inventory
 
 
 def take_inventory(jobs: Sequence[Job]) -> Inventory:
     """Findings come in the order of the logs."""
-    sightings = [sighting for job in jobs for sighting in sightings_of(job, Pair(head=job, base=None))]
-    respell(sightings, resolve_by_spelling(printed_paths(sightings)))
-    entries = gather(sightings)
+    occurrences = [
+        occurrence for job in jobs for occurrence in occurrences_of(job, Pair(head=job, base=None))
+    ]
+    respell(occurrences, resolve_by_spelling(printed_paths(occurrences)))
+    entries = gather(occurrences)
     identities = assign_ids(([], sorted(entries, key=place_order)))
     failures = find_failures(jobs)
     return Inventory(

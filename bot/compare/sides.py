@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
-from bot.compare.changes import Changes
 from bot.compare.entries import Entry
 from bot.compare.evidence import Evidence
 from bot.compare.matching import Place
-from bot.compare.paths import (
+from bot.compare.occurrences import Occurrence, occurrences_of, printed_paths, respell
+from bot.diff.changes import Changes
+from bot.diff.file_tree import (
     PathIndex,
     base_tree,
     is_foreign,
@@ -17,8 +18,7 @@ from bot.compare.paths import (
     resolve_in_folders,
     resolve_in_tree,
 )
-from bot.compare.sightings import Sighting, printed_paths, respell, sightings_of
-from bot.compare.wording import squeeze
+from bot.diff.syntax import squeeze
 from bot.model.jobs import Comparison
 from bot.model.patch import Patch
 
@@ -29,8 +29,8 @@ class Sides:
     def __init__(self, comparison: Comparison, number: int, tree: frozenset[str] | None) -> None:
         self.comparison, self.number = comparison, number
         pairs = comparison.pairs
-        self.head = [each for pair in pairs if pair.head for each in sightings_of(pair.head, pair, number)]
-        self.base = [each for pair in pairs if pair.base for each in sightings_of(pair.base, pair, number)]
+        self.head = [each for pair in pairs if pair.head for each in occurrences_of(pair.head, pair, number)]
+        self.base = [each for pair in pairs if pair.base for each in occurrences_of(pair.base, pair, number)]
         built = None if tree is None else _built_tree(tree, comparison)
         old = None if built is None else base_tree(built, comparison.patch)
         self.forward = Changes(comparison.patch, tree=old)
@@ -60,8 +60,8 @@ class Sides:
 
     def _folders(self, strays: set[str], changed: PathIndex) -> Iterator[str]:
         """Where tools ran, as shown by a line that a tool and the patch both quote, or by a rename."""
-        for sightings, changes in ((self.base, self.forward), (self.head, self.backward)):
-            for each in (sighting.printed for sighting in sightings):
+        for occurrences, changes in ((self.base, self.forward), (self.head, self.backward)):
+            for each in (occurrence.printed for occurrence in occurrences):
                 if each.source and each.path and each.path in strays:
                     for path in islice(changed.fitting(each.path), _MOST_NAMESAKES):
                         if changes.text(path, each.line) == squeeze(each.source):
@@ -78,9 +78,9 @@ class Sides:
         path, line = entry.diagnostic.path, entry.diagnostic.line
         if not self.comparison.from_head or not path:
             return path, line
-        for sighting in entry.sightings:
-            if sighting.source.comparison == self.number:
-                return sighting.printed.path, sighting.printed.line
+        for occurrence in entry.occurrences:
+            if occurrence.source.comparison == self.number:
+                return occurrence.printed.path, occurrence.printed.line
         return self._to_merge.other_path(path) or path, line and self._to_merge.follow(path, line)[0]
 
     @cached_property
@@ -105,10 +105,10 @@ def _built_tree(tree: frozenset[str], comparison: Comparison) -> frozenset[str]:
     return (tree - lost) | gained
 
 
-def _place_in_head(sightings: Sequence[Sighting], to_head: Changes) -> None:
-    for sighting in sightings:
-        printed = sighting.printed
+def _place_in_head(occurrences: Sequence[Occurrence], to_head: Changes) -> None:
+    for occurrence in occurrences:
+        printed = occurrence.printed
         # A file that only the base branch has keeps the place that it has there.
         if printed.path and to_head.lists(printed.path) and (path := to_head.other_path(printed.path)):
-            line, sighting.drift = to_head.follow(printed.path, printed.line) if printed.line else (None, 0)
-            sighting.shown = replace(printed, path=path, line=line)
+            line, occurrence.drift = to_head.follow(printed.path, printed.line) if printed.line else (None, 0)
+            occurrence.shown = replace(printed, path=path, line=line)

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from bot.compare import testnames
-from bot.compare.changes import Changes
-from bot.compare.outline import Outline
-from bot.compare.paths import basename
-from bot.compare.wording import squeeze
+from bot.diff.changes import Changes
+from bot.diff.file_tree import basename
+from bot.diff.outline import Outline
+from bot.diff.syntax import squeeze
 from bot.model.scan import Diagnostic, Scan
 
 # These are sought in lines that have lost their white space.

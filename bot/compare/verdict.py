@@ -8,16 +8,16 @@ from enum import Enum, auto
 from types import MappingProxyType
 from typing import NamedTuple
 
-from bot.compare.blame import Blame
-from bot.compare.changes import Changes
+from bot.compare.attribution import Attribution
 from bot.compare.entries import Entry, gather, place_order
 from bot.compare.failures import find_failures
-from bot.compare.failures.origins import Standing, with_origin
+from bot.compare.failures.origins import JudgedDiagnostic, with_origin
 from bot.compare.failures.root_causes import root_causes
 from bot.compare.ids import Identity, assign_ids
 from bot.compare.matching import match
+from bot.compare.occurrences import Occurrence
 from bot.compare.sides import Sides
-from bot.compare.sightings import Sighting
+from bot.diff.changes import Changes
 from bot.model.jobs import Comparison
 from bot.model.patch import UNKNOWN_PATCH
 from bot.model.scan import Diagnostic, Severity
@@ -62,7 +62,7 @@ def compare(
     """`tree` is the head's files. `flakes` gives, for a signature, the job where it came and went."""
     all_sides = [Sides(comparison, number, tree) for number, comparison in enumerate(comparisons)]
     judge = _Judge(all_sides)
-    head = gather(sighting for sides in all_sides for sighting in sides.head)
+    head = gather(occurrence for sides in all_sides for occurrence in sides.head)
     unchanged, gone = _match_all(all_sides, head)
     arrived = sorted((entry for entry in head if entry not in unchanged), key=place_order)
     rulings = {entry: _Ruling(_Bucket.UNCHANGED, "", judge.on_changed_line(entry)) for entry in unchanged}
@@ -74,9 +74,9 @@ def compare(
     pairs = [(sides, pair) for sides in all_sides for pair in sides.comparison.pairs]
     jobs = [pair.head for _, pair in pairs if pair.head]
     found = find_failures(jobs)
-    standings = _standings(rulings) if found else {}
+    judged = _judged_by_step(rulings) if found else {}
     context = {id(pair.head): (pair, sides.comparison.own is None) for sides, pair in pairs}
-    failures = [with_origin(each, *context[id(each.job)], standings, flakes) for each in found]
+    failures = [with_origin(each, *context[id(each.job)], judged, flakes) for each in found]
     return Verdict(
         new=findings[_Bucket.NEW],
         fixed=findings[_Bucket.FIXED],
@@ -122,28 +122,30 @@ class _Judge:
 
     def __init__(self, all_sides: Sequence[Sides]) -> None:
         self._sides = all_sides
-        self._blames = [
-            None if sides.comparison.own is None else Blame(sides.comparison.patch, sides.comparison.own)
+        self._attributions = [
+            None
+            if sides.comparison.own is None
+            else Attribution(sides.comparison.patch, sides.comparison.own)
             for sides in all_sides
         ]
 
     def on_changed_line(self, entry: Entry) -> bool:
-        first = entry.sightings[0]
+        first = entry.occurrences[0]
         return self._sides[first.source.comparison].own.touches(first.printed.path, first.printed.line)
 
     def added_text(self, entry: Entry) -> str | None:
         if not self.on_changed_line(entry):
             return None
-        first = entry.sightings[0]
+        first = entry.occurrences[0]
         return self._sides[first.source.comparison].own.text(first.printed.path, first.printed.line)
 
     def arrival(self, entry: Entry) -> _Ruling:
         """One job that checked the base and found it clean shows that a diagnostic is new."""
         changed = self.on_changed_line(entry)
         doubts = []
-        for sighting in entry.sightings:
-            doubt = self._sides[sighting.source.comparison].base_evidence.doubt(sighting)
-            doubts.append(doubt or self._not_own(sighting, Blame.brought))
+        for occurrence in entry.occurrences:
+            doubt = self._sides[occurrence.source.comparison].base_evidence.doubt(occurrence)
+            doubts.append(doubt or self._not_own(occurrence, Attribution.brought))
             if doubts[-1] is None:
                 return _Ruling(_Bucket.NEW, _why_new(entry.diagnostic, changed), changed)
         return _Ruling(_Bucket.UNCOMPARED, doubts[0] or "", changed)
@@ -153,24 +155,26 @@ class _Judge:
         by_job: dict[int, str | None] = {}
         dropped: set[int] = set()
         edited = False
-        for sighting in entry.sightings:
-            sides, path = self._sides[sighting.source.comparison], sighting.printed.path
-            doubt = sides.head_evidence.doubt(sighting) or self._not_own(sighting, Blame.removed)
-            job, pair = id(sighting.source.job), sighting.source.pair
+        for occurrence in entry.occurrences:
+            sides, path = self._sides[occurrence.source.comparison], occurrence.printed.path
+            doubt = sides.head_evidence.doubt(occurrence) or self._not_own(occurrence, Attribution.removed)
+            job, pair = id(occurrence.source.job), occurrence.source.pair
             by_job[job] = doubt and by_job.get(job, doubt)
-            if pair.head is None and not sighting.source.job.artifact_only:
+            if pair.head is None and not occurrence.source.job.artifact_only:
                 dropped.add(job)
             edited |= doubt is None and (
-                sighting.printed.test is None and sides.forward.may_differ(path or "")
+                occurrence.printed.test is None and sides.forward.may_differ(path or "")
             )
         # A leg that the matrix no longer has cannot outvote one that looked again.
         voters = [job for job in by_job if job not in dropped] or list(by_job)
         doubts = [doubt for job in voters if (doubt := by_job[job])]
         return _Ruling(_Bucket.UNVERIFIED, doubts[0]) if doubts and not edited else _Ruling(_Bucket.FIXED)
 
-    def _not_own(self, sighting: Sighting, accounts: Callable[[Blame, Diagnostic], bool]) -> str | None:
-        blame = self._blames[sighting.source.comparison]
-        return _OLDER_BASELINE if blame and not accounts(blame, sighting.printed) else None
+    def _not_own(
+        self, occurrence: Occurrence, accounts: Callable[[Attribution, Diagnostic], bool]
+    ) -> str | None:
+        attribution = self._attributions[occurrence.source.comparison]
+        return _OLDER_BASELINE if attribution and not accounts(attribution, occurrence.printed) else None
 
 
 def _why_new(diagnostic: Diagnostic, on_changed_line: bool) -> str:
@@ -205,15 +209,15 @@ def _urgency(finding: Finding) -> tuple[bool, bool, bool]:
     return finding.ambient, not finding.on_changed_line, finding.diagnostic.severity is not Severity.ERROR
 
 
-def _standings(rulings: Mapping[Entry, _Ruling]) -> dict[tuple[int, int], list[Standing]]:
+def _judged_by_step(rulings: Mapping[Entry, _Ruling]) -> dict[tuple[int, int], list[JudgedDiagnostic]]:
     """For each step of each scan, what became of its diagnostics."""
-    standings: dict[tuple[int, int], list[Standing]] = defaultdict(list)
+    judged: dict[tuple[int, int], list[JudgedDiagnostic]] = defaultdict(list)
     for entry, ruling in rulings.items():
         is_new, is_old = ruling.bucket is _Bucket.NEW, ruling.bucket is _Bucket.UNCHANGED
-        for sighting in entry.sightings:
-            printed = sighting.printed
-            standings[id(sighting.source.scan), printed.step].append(Standing(printed, is_new, is_old))
-    return standings
+        for occurrence in entry.occurrences:
+            printed = occurrence.printed
+            judged[id(occurrence.source.scan), printed.step].append(JudgedDiagnostic(printed, is_new, is_old))
+    return judged
 
 
 def _version_changes(rulings: Mapping[Entry, _Ruling]) -> tuple[VersionChange, ...]:
@@ -223,7 +227,9 @@ def _version_changes(rulings: Mapping[Entry, _Ruling]) -> tuple[VersionChange, .
         if ruling.bucket is _Bucket.NEW and not ruling.on_changed_line and not entry.ambient
     )
     changes: dict[VersionChange, None] = {}
-    for source in dict.fromkeys(sighting.source for entry in unexplained for sighting in entry.sightings):
+    for source in dict.fromkeys(
+        occurrence.source for entry in unexplained for occurrence in entry.occurrences
+    ):
         head, base = source.job.scan, source.pair.base and source.pair.base.scan
         for tool, version in head.versions.items() if head and base else ():
             if base and base.versions.get(tool, version) != version:

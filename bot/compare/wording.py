@@ -35,11 +35,6 @@ _DIGITS = re.compile(r"\d+")
 _PROMOTION = re.compile(r"^-werror(?:=|,-w)|^clang-diagnostic-")
 
 
-def squeeze(source: str) -> str:
-    """A source line without its white space, which moving or reformatting it changes."""
-    return "".join(source.split())
-
-
 @lru_cache(_CACHED)
 def wording(message: str) -> str:
     """A message without its style of quotes, addresses, times and temporary paths."""

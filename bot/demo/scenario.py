@@ -4,11 +4,11 @@ import codecs
 from pathlib import Path
 from typing import NamedTuple
 
-from bot.demo.plans import JobPlan, job, step
-from bot.demo.pulls import Pull
-from bot.demo.routes.code import PULL_FILES
-from bot.demo.server import LoopbackGitHub
-from bot.demo.world import Event
+from bot.fake_github.plans import JobPlan, job, step
+from bot.fake_github.pulls import Pull
+from bot.fake_github.routes.code import PULL_FILES
+from bot.fake_github.server import FakeGitHub
+from bot.fake_github.world import Event
 from bot.model.scan import Outcome, ScanOptions
 from bot.scan.text import scan_text
 
@@ -24,7 +24,7 @@ class Stage(NamedTuple):
     events: list[Event]  # To deliver, in this order.
 
 
-def stage(github: LoopbackGitHub, base_log: bytes | None = None, head_log: bytes | None = None) -> Stage:
+def stage(github: FakeGitHub, base_log: bytes | None = None, head_log: bytes | None = None) -> Stage:
     """Set up the bundled project's pull request, or one whose only job has the two given logs."""
     if base_log is None and head_log is None:
         return _bundled_project(github)
@@ -33,7 +33,7 @@ def stage(github: LoopbackGitHub, base_log: bytes | None = None, head_log: bytes
     return _given_logs(github, base_log, head_log)
 
 
-def _bundled_project(github: LoopbackGitHub) -> Stage:
+def _bundled_project(github: FakeGitHub) -> Stage:
     repo = github.repository("demo/demo", _sources("base"))
     base_run = repo.run(jobs=_jobs("base", tests_exit_code=0))
     pull = repo.pull_request(_sources("head"), fork="contributor", branch="report-peak")
@@ -57,7 +57,7 @@ def _jobs(side: str, *, tests_exit_code: int) -> list[JobPlan]:
     ]
 
 
-def _given_logs(github: LoopbackGitHub, base_log: bytes, head_log: bytes) -> Stage:
+def _given_logs(github: FakeGitHub, base_log: bytes, head_log: bytes) -> Stage:
     repo = github.repository("demo/demo")
     base_run = repo.run(jobs=[_given_job(base_log)])
     # Nothing is known of the sources behind these logs. A cut tree, and more changed files than GitHub

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
-from bot.compare.patch import parse_hunks
+from bot.diff.unified import parse_hunks
 from bot.model.github import CheckRun, Comment, Delivery, ListedArtifact, ListedJob, Pull, Run
 from bot.model.jobs import Annotation
 from bot.model.patch import FileChange, Hunk, Patch

@@ -1,4 +1,4 @@
-"""What GitHub says of a repository. `Repo`, `Run`, `Listing` and `CheckRun` are a stored format."""
+"""What GitHub says of a repository. `Repo`, `Run`, `RunListing` and `CheckRun` are a stored format."""
 
 from dataclasses import dataclass
 
@@ -79,7 +79,7 @@ class ListedArtifact:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Listing:
+class RunListing:
     """The jobs of all of a run's attempts, and its artifacts."""
 
     jobs: tuple[ListedJob, ...]

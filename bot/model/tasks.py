@@ -44,7 +44,7 @@ class Ticket(Struct, frozen=True, kw_only=True):
     looks: int = 0
 
 
-class Order(Struct, frozen=True, kw_only=True):
+class QueuedCommand(Struct, frozen=True, kw_only=True):
     """A slash command, or a press of the Re-run button, kept until it is answered."""
 
     key: str  # The same for every delivery of it.

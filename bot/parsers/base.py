@@ -128,7 +128,7 @@ class LineParser:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Listing:
+class FactLine:
     """Lines that each state one fact, and may come by the thousand: files compiled, tests passed."""
 
     sign: Sign
@@ -138,7 +138,7 @@ class Listing:
     value: str = ""
 
 
-Declaration = Parser | LineParser | Listing
+Declaration = Parser | LineParser | FactLine
 
 
 class _LazyPattern:

@@ -1,7 +1,7 @@
 """Dart's analyser, as `dart analyze` and `flutter analyze` print it."""
 
 from bot.model.scan import Cause
-from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Sign, Tool, regex
 from bot.parsers.records import from_groups
 from bot.parsers.shapes import NUMBER, severity_of
 
@@ -23,7 +23,7 @@ def _read_issue(cursor: Cursor) -> Found | None:
 
 PARSERS = (
     Parser(triggers=(r"\.(?:dart|yaml):[0-9]+:[0-9]+ (?:-|•) ",), read=_read_issue),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=(r"issues? found[.!]",),
         pattern=r"^(?:\d+ issues? found\.|No issues found!) \(ran in ",

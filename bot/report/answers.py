@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from bot.commands import PREFIX, Verb, help_table
-from bot.compare.accept import lookup
+from bot.compare.policy import lookup
 from bot.model.verdict import Answer, Finding, Report
 from bot.report.escape import fence, inline, span
-from bot.report.layout import Listing, blocks
+from bot.report.layout import EntryList, blocks
 from bot.report.phrases import Phrase, Quote, count, job_quote, listing, note_phrase
 from bot.report.places import place_quote, tree_url
 from bot.report.sentences import acceptance_phrase
@@ -32,9 +32,9 @@ _USUAL_REASONS = {
 }
 
 
-def answers(report: Report) -> Listing:
+def answers(report: Report) -> EntryList:
     """The newest first, so that it is the last to be cut."""
-    return Listing(
+    return EntryList(
         entries=_entries(report),
         total=len(report.answers),
         in_open=_OPEN_ANSWERS,

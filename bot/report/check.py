@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from bot.compare.gate import fails
+from bot.compare.policy import fails
 from bot.model.check import CheckAnnotation, CheckOutput
 from bot.model.scan import Severity
 from bot.model.verdict import Finding, Report

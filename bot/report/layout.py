@@ -11,7 +11,7 @@ GITHUB_BYTES = 65_535
 
 
 @dataclass(slots=True, kw_only=True)
-class Listing:
+class EntryList:
     """A list that may be cut. Its entries are written only as they are needed."""
 
     entries: Iterator[str]
@@ -35,7 +35,7 @@ class Listing:
         return "\n".join((self.table_head, *entries)) if self.table_head and entries else blocks(*entries)
 
 
-Part = str | Listing
+Part = str | EntryList
 
 
 def blocks(*parts: str) -> str:
@@ -48,7 +48,7 @@ def lay_out(parts: Sequence[Part], room: int = GITHUB_BYTES - 1) -> str:
     def page() -> str:
         return blocks(*(part if isinstance(part, str) else part.markdown() for part in parts)) + "\n"
 
-    listings = [part for part in parts if isinstance(part, Listing)]
+    listings = [part for part in parts if isinstance(part, EntryList)]
     _take_turns(listings, room - _size(page()))
     # Separators and table heads come with the entries, and were not counted.
     while _size(text := page()) > room:
@@ -56,7 +56,7 @@ def lay_out(parts: Sequence[Part], room: int = GITHUB_BYTES - 1) -> str:
     return text
 
 
-def _take_turns(listings: Sequence[Listing], room: int) -> None:
+def _take_turns(listings: Sequence[EntryList], room: int) -> None:
     hungry = list(listings)
     while hungry:
         listing = hungry.pop(0)

@@ -6,7 +6,7 @@ from bot.model.scan import EXCERPT_LINES, Cause
 from bot.model.verdict import Failure, Inventory, Origin, Report, RootCause, Verdict
 from bot.report import sentences, tables
 from bot.report.escape import fence, fold, inline
-from bot.report.layout import Listing, Part, blocks, lay_out
+from bot.report.layout import EntryList, Part, blocks, lay_out
 from bot.report.phrases import Phrase, count, job_quote, listing
 from bot.report.tally import Mood, counted, headline, mood, verdict_of
 
@@ -55,9 +55,9 @@ def _line(icon: str, phrase: Phrase) -> str:
     return f"{icon} {inline(phrase)}" if phrase else ""
 
 
-def _remarks(report: Report) -> Listing:
+def _remarks(report: Report) -> EntryList:
     remarks = list(dict.fromkeys(sentences.remarks(report)))
-    return Listing(
+    return EntryList(
         entries=(_line("ℹ️", remark) for remark in remarks),
         total=len(remarks),
         in_open=_OPEN_REMARKS,
@@ -68,7 +68,7 @@ def _remarks(report: Report) -> Listing:
 def _failures(
     roots: Sequence[RootCause], failures: Sequence[Failure], report: Report | None
 ) -> Iterator[Part]:
-    yield Listing(
+    yield EntryList(
         entries=(
             _root_cause(root, report, EXCERPT_LINES if index < _FULL_EXCERPTS else _SHORT_EXCERPT_LINES)
             for index, root in enumerate(sorted(roots, key=_was_there_before))

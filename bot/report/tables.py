@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bot.model.scan import Diagnostic, Severity
 from bot.model.verdict import Finding, Report, Verdict
 from bot.report.escape import inline, row, span, words
-from bot.report.layout import Listing
+from bot.report.layout import EntryList
 from bot.report.phrases import count, place, seen_in
 from bot.report.places import place_quote, tree_url
 from bot.report.sentences import acceptance_phrase
@@ -32,21 +32,21 @@ def description(diagnostic: Diagnostic) -> str:
     return f"{text} {span(diagnostic.code)}" if diagnostic.code else text
 
 
-def open_table(title: str, findings: Sequence[Finding], tree: str | None, *extra: _Column) -> Listing:
+def open_table(title: str, findings: Sequence[Finding], tree: str | None, *extra: _Column) -> EntryList:
     """The first rows in the open, and the rest folded."""
     listing = _table(title, findings, tree, lambda rest: f"{rest:,} more", *extra)
     listing.in_open, listing.share = _OPEN_ROWS, _OPEN_ROWS
     return listing
 
 
-def to_act_on(verdict: Verdict, report: Report | None) -> Iterator[Listing]:
+def to_act_on(verdict: Verdict, report: Report | None) -> Iterator[EntryList]:
     tree = tree_url(report)
     yield open_table("New", counted(verdict.new), tree)
     touched = [finding for finding in counted(verdict.uncompared) if finding.on_changed_line]
     yield open_table("On changed lines", touched, tree, _why_column("Not compared because"))
 
 
-def for_reference(verdict: Verdict, report: Report | None) -> Iterator[Listing]:
+def for_reference(verdict: Verdict, report: Report | None) -> Iterator[EntryList]:
     head, base = tree_url(report), tree_url(report, on_base=True)
     yield _table("Fixed", counted(verdict.fixed), base, lambda rest: f"{rest:,} fixed", mark="✅")
     accepted_by = _Column("Accepted by", _acceptance)
@@ -66,7 +66,7 @@ def _table(
     summary: Callable[[int], str],
     *extra: _Column,
     mark: str = "",
-) -> Listing:
+) -> EntryList:
     what = _Column(
         title, lambda finding: f"{mark or icon(finding.diagnostic)} {description(finding.diagnostic)}"
     )
@@ -81,7 +81,7 @@ def _table(
         *extra,
         _Column("Id", lambda finding: span(finding.id)),
     ]
-    return Listing(
+    return EntryList(
         entries=(row(*(column.cell(finding) for column in columns)) for finding in findings),
         total=len(findings),
         table_head=f"{row(*(column.title for column in columns))}\n{row(*[':--'] * len(columns))}",
@@ -101,7 +101,7 @@ def _acceptance(finding: Finding) -> str:
     return inline(acceptance_phrase(finding.acceptance)) if finding.acceptance else ""
 
 
-def _with_reasons(title: str, label: str, findings: Sequence[Finding], tree: str | None) -> Listing:
+def _with_reasons(title: str, label: str, findings: Sequence[Finding], tree: str | None) -> EntryList:
     """The reasons are in the fold's label, and also in a column where they differ."""
     reasons = list(dict.fromkeys(finding.why for finding in findings if finding.why))
     named = "; ".join(reasons[:2]) + ("; and other reasons" if len(reasons) > 2 else "")
@@ -109,7 +109,7 @@ def _with_reasons(title: str, label: str, findings: Sequence[Finding], tree: str
     return _table(title, findings, tree, lambda rest: f"{rest:,} {label}{named and ': '}{named}", *extra)
 
 
-def _ambient(verdict: Verdict, tree: str | None) -> Listing:
+def _ambient(verdict: Verdict, tree: str | None) -> EntryList:
     states = {"new": "appeared", "accepted": "accepted", "uncompared": "not compared", "fixed": "gone"}
     lists = buckets(verdict)
     state = {finding: word for name, word in states.items() for finding in lists[name] if is_ambient(finding)}

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from bot.model.scan import Diagnostic, ScanOptions
 from bot.parsers import PARSERS
-from bot.parsers.base import EVIDENCE, Cursor, Declaration, Found, LineParser, Listing, Parser, Sign, regex
+from bot.parsers.base import EVIDENCE, Cursor, Declaration, FactLine, Found, LineParser, Parser, Sign, regex
 from bot.parsers.shapes import number, severity_of
 from bot.scan import notices
-from bot.scan.frame import LANDMARKS, Landmark
 from bot.scan.prefilter import AdaptivePrefilter, Hit, Prefilter, Re2Prefilter
+from bot.scan.runner_lines import LANDMARKS, Landmark
 from bot.scan.wrappers import ANNOUNCEMENTS
 
 Reader = Callable[[Cursor], Found | None]
@@ -55,9 +55,9 @@ class Dispatch:
         parsers = [entry for entry in entries if isinstance(entry, Parser | LineParser)]
         return Route(
             tuple(entry for entry in entries if isinstance(entry, Landmark)),
-            tuple(_listed(entry) for entry in entries if isinstance(entry, Listing)),
+            tuple(_listed(entry) for entry in entries if isinstance(entry, FactLine)),
             tuple(_reader(parser) for parser in sorted(parsers, key=lambda parser: parser.rank)),
-            all(isinstance(entry, Listing) and entry.sign in EVIDENCE for entry in entries),
+            all(isinstance(entry, FactLine) and entry.sign in EVIDENCE for entry in entries),
         )
 
 
@@ -87,7 +87,7 @@ def trigger_masks(
 
 
 def _is_only_evidence(entry: _Entry) -> bool:
-    if isinstance(entry, Listing):
+    if isinstance(entry, FactLine):
         return entry.sign in EVIDENCE
     return isinstance(entry, Parser) and entry.evidence_only
 
@@ -104,7 +104,7 @@ def _bits(mask: int) -> Iterator[int]:
         mask ^= lowest
 
 
-def _listed(listing: Listing) -> tuple[Search, Sign, str | None]:
+def _listed(listing: FactLine) -> tuple[Search, Sign, str | None]:
     pattern = re.compile(listing.pattern)
     return pattern.search, listing.sign, None if "value" in pattern.groupindex else listing.value
 

@@ -8,9 +8,9 @@ from bot.model.scan import Cause, Diagnostic, Scan, ScanOptions
 from bot.parsers import TOOLS
 from bot.parsers.under_test import RUNNING, is_from_a_passing_test
 from bot.scan.blocks import BLOCK_BYTES, blocks
+from bot.scan.builder import ScanBuilder
 from bot.scan.cursor import BYTES_AHEAD, BYTES_BEHIND, LineCursor
 from bot.scan.dispatch import Route, dispatch_for
-from bot.scan.journal import Journal
 from bot.scan.lines import clean
 
 DEFAULT_OPTIONS = ScanOptions()
@@ -24,7 +24,7 @@ def scan_log(chunks: Iterable[bytes], options: ScanOptions = DEFAULT_OPTIONS) ->
 
 def scan_blocks(lines: Iterable[bytes], options: ScanOptions = DEFAULT_OPTIONS) -> Scan:
     _keep_freed_memory()
-    scanner = Scanner(options)
+    scanner = LogScanner(options)
     for block in lines:
         scanner.feed(block)
     return scanner.finish()
@@ -40,10 +40,10 @@ def _complains(items: Iterable[object]) -> bool:
     return any(isinstance(item, Diagnostic) and item.tool in _CHECKERS for item in items)
 
 
-class Scanner:
+class LogScanner:
     def __init__(self, options: ScanOptions) -> None:
         self._dispatch = dispatch_for(options)
-        self._journal = Journal(options)
+        self._builder = ScanBuilder(options)
         self._cursor = LineCursor()
         self._waiting: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
         # The offset in the cursor's buffer of the first line not yet read or claimed.
@@ -59,8 +59,8 @@ class Scanner:
 
     def finish(self) -> Scan:
         self._read_to(len(self._cursor.data))
-        self._journal.end_step(self._cursor, len(self._cursor.data))
-        return self._journal.scan()
+        self._builder.end_step(self._cursor, len(self._cursor.data))
+        return self._builder.scan()
 
     def _read_to(self, stop: int) -> None:
         unread, cursor, route_of, waiting = self._unread, self._cursor, self._dispatch.route, self._waiting
@@ -89,20 +89,20 @@ class Scanner:
             lines = [clean(data, start, end)[1] for start, end in spans]
             for search, sign, fixed in self._dispatch.route(mask).listings:
                 matches = filter(None, map(search, lines))
-                self._journal.add_evidence(sign, [fixed or match["value"] for match in matches])
+                self._builder.add_evidence(sign, [fixed or match["value"] for match in matches])
         self._waiting.clear()
 
     def _read_line(self, route: Route) -> int:
         """Offer the cursor's line to those who want it. Returns the end of what they claimed."""
-        cursor, journal = self._cursor, self._journal
+        cursor, builder = self._cursor, self._builder
         landmarks, listings, readers, _ = route
         line = cursor.line
         for landmark in landmarks:
-            if (match := landmark.pattern.match(line)) and (end := landmark.note(match, cursor, journal)):
+            if (match := landmark.pattern.match(line)) and (end := landmark.note(match, cursor, builder)):
                 return end
         for search, sign, fixed in listings:
             if match := search(line):
-                journal.add_fact(sign, match["value"] if fixed is None else fixed, "", cursor)
+                builder.add_fact(sign, match["value"] if fixed is None else fixed, "", cursor)
         for read in readers:
             found = read(cursor)
             if found is not None:
@@ -112,10 +112,10 @@ class Scanner:
                     items = ()
                 for item in items:
                     if isinstance(item, Diagnostic):
-                        journal.add_diagnostic(item, cursor)
+                        builder.add_diagnostic(item, cursor)
                     else:
                         sign, value, detail = item
-                        journal.add_fact(sign, value, detail, cursor)
+                        builder.add_fact(sign, value, detail, cursor)
                 return cursor.claimed_end()
             cursor.consumed = 0
         return cursor.end

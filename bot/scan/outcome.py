@@ -13,7 +13,7 @@ _AFTERMATH_ACTION = regex(
     r"|clean-?up|cache/save|github-script"
 )
 _AFTERMATH_SCRIPT = regex(
-    r"\A(?:sudo )?(?:cat|tail|ls|rm|find|zip|tar|cp|mv|kill|df|dmesg|journalctl|coverage|s?ccache)\b"
+    r"\A(?:sudo )?(?:cat|tail|ls|rm|find|zip|tar|cp|mv|kill|df|dmesg|builderctl|coverage|s?ccache)\b"
     r"|\b(?:docker|compose|kubectl)\b.{0,80}\b(?:logs|down|stop|describe)\b|codecov|\bCC_[A-Z]"
 )
 _BARE_EXIT = regex(r"\bexit [1-9]")

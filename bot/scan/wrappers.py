@@ -3,52 +3,52 @@
 import re
 
 from bot.parsers.base import regex
+from bot.scan.builder import PACKAGE_FOLDER, ScanBuilder
 from bot.scan.cursor import LineCursor
-from bot.scan.frame import Landmark
-from bot.scan.journal import PACKAGE_FOLDER, Journal
 from bot.scan.paths import container_root, is_absolute, repo_path
+from bot.scan.runner_lines import Landmark
 
 _PIP_INDENT = 2
 
 
-def _label(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+def _label(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
     cursor.wrapping.add_label(match["label"])
 
 
-def _pnpm_script(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+def _pnpm_script(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
     cursor.wrapping.add_label(match["label"], folder=match["folder"])
 
 
-def _brackets(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+def _brackets(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
     cursor.wrapping.expect_brackets()
 
 
-def _package(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+def _package(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
     if not is_absolute(folder := repo_path(match["folder"])):
         cursor.memory[PACKAGE_FOLDER] = folder
 
 
-def _containers(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+def _containers(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
     for name in match["names"].split(", "):
         cursor.wrapping.add_label(name)
 
 
-def _numbers(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+def _numbers(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
     cursor.wrapping.expect_numbers()
 
 
-def _live_output(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+def _live_output(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
     cursor.wrapping.expect_indent(_PIP_INDENT)
 
 
-def _quoted_output(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+def _quoted_output(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
     cursor.wrapping.expect_indent(len(cursor.wrapping.indent) + len(match["indent"].replace("╰─>", "   ")))
 
 
-def _container_folder(match: re.Match[str], cursor: LineCursor, journal: Journal) -> None:
+def _container_folder(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
     """An image's sources are copied to its working directory."""
     if folder := container_root(match["folder"]):
-        journal.add_root(folder)
+        builder.add_root(folder)
 
 
 ANNOUNCEMENTS = (

@@ -8,40 +8,42 @@ import msgspec
 import sqlalchemy as sa
 
 from bot.model.github import Repo
-from bot.model.tasks import Order
+from bot.model.tasks import QueuedCommand
 from bot.model.verdict import Acceptance
 from bot.store import tables
 from bot.store.database import Database
-from bot.store.scope import Scope
+from bot.store.repo_rows import RepoRows
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PullState:
     comment_id: int | None
     posted_at: float | None
-    orders: tuple[Order, ...]  # Oldest first, as are the acceptances.
+    orders: tuple[QueuedCommand, ...]  # Oldest first, as are the acceptances.
     acceptances: tuple[Acceptance, ...]
 
 
 class PullStore:
     def __init__(self, database: Database, repo: Repo, number: int) -> None:
         self._database = database
-        self._scope = Scope(database, repo, pull=number)
+        self._rows = RepoRows(database, repo, pull=number)
 
     async def visit(self, head: str) -> PullState:
         """The pull request's state. The visit also keeps all of it from being pruned."""
 
         def read(connection: sa.Connection) -> PullState:
             def rows(table: sa.Table) -> Sequence[sa.Row[*tuple[object, ...]]]:
-                query = table.select().where(self._scope.within(table)).order_by(table.c.stored_at)
+                query = table.select().where(self._rows.within(table)).order_by(table.c.stored_at)
                 return connection.execute(query).all()
 
-            connection.execute(self._database.upsert(tables.pulls, self._scope.row(head=head)))
+            connection.execute(self._database.upsert(tables.pulls, self._rows.row(head=head)))
             [pull] = rows(tables.pulls)
             return PullState(
                 comment_id=pull.comment_id,
                 posted_at=pull.posted_at,
-                orders=tuple(msgspec.json.decode(row.record, type=Order) for row in rows(tables.orders)),
+                orders=tuple(
+                    msgspec.json.decode(row.record, type=QueuedCommand) for row in rows(tables.orders)
+                ),
                 acceptances=tuple(
                     msgspec.json.decode(row.record, type=Acceptance) for row in rows(tables.acceptances)
                 ),
@@ -50,13 +52,13 @@ class PullStore:
         return await self._database.transact(read)
 
     async def note_comment(self, comment_id: int | None, *, posted_at: float | None = None) -> None:
-        update = tables.pulls.update().where(self._scope.within(tables.pulls))
+        update = tables.pulls.update().where(self._rows.within(tables.pulls))
         await self._database.execute(update.values(comment_id=comment_id, posted_at=posted_at))
 
     async def claim_post(self, seen: PullState) -> bool:
         """Note that a comment is about to be posted, unless another worker has posted one since `seen`."""
         table = tables.pulls
-        unchanged = self._scope.within(
+        unchanged = self._rows.within(
             table,
             table.c.comment_id.is_not_distinct_from(seen.comment_id),
             table.c.posted_at.is_not_distinct_from(seen.posted_at),
@@ -64,16 +66,16 @@ class PullStore:
         claim = table.update().where(unchanged).values(comment_id=None, posted_at=time.time())
         return bool(await self._database.rows(claim.returning(table.c.pull)))
 
-    async def orders_since(self, moment: float) -> list[Order]:
-        rows = await self._scope.select(tables.orders, tables.orders.c.stored_at > moment)
-        return [msgspec.json.decode(row.record, type=Order) for row in rows]
+    async def orders_since(self, moment: float) -> list[QueuedCommand]:
+        rows = await self._rows.select(tables.orders, tables.orders.c.stored_at > moment)
+        return [msgspec.json.decode(row.record, type=QueuedCommand) for row in rows]
 
-    async def add_orders(self, orders: Sequence[Order]) -> None:
+    async def add_orders(self, orders: Sequence[QueuedCommand]) -> None:
         """An order that is stored already stays as it is, so a repeated delivery is not obeyed twice."""
         now = time.time()
         rows = [
             # The microseconds keep one comment's commands in their order.
-            self._scope.row(key=order.key, record=_json(order), stored_at=now + index * 1e-6)
+            self._rows.row(key=order.key, record=_json(order), stored_at=now + index * 1e-6)
             for index, order in enumerate(orders)
         ]
         await self._database.execute(
@@ -81,23 +83,23 @@ class PullStore:
         )
 
     async def update_order(
-        self, order: Order, *, accept: Acceptance | None = None, withdraw: Collection[Acceptance] = ()
+        self, order: QueuedCommand, *, accept: Acceptance | None = None, withdraw: Collection[Acceptance] = ()
     ) -> None:
         """An order's answer and its effect are stored together, or not at all."""
         table, accepted = tables.orders, tables.acceptances
         statements: list[sa.Executable] = [
             table.update()
-            .where(self._scope.within(table, table.c.key == order.key))
+            .where(self._rows.within(table, table.c.key == order.key))
             .values(record=_json(order))
         ]
         if withdraw:
             keys = accepted.c.key.in_([each.target.lower() for each in withdraw])
-            statements.append(accepted.delete().where(self._scope.within(accepted, keys)))
+            statements.append(accepted.delete().where(self._rows.within(accepted, keys)))
         if accept:
-            row = self._scope.row(key=accept.target.lower(), record=_json(accept))
+            row = self._rows.row(key=accept.target.lower(), record=_json(accept))
             statements.append(self._database.upsert(accepted, row))
         await self._database.execute(*statements)
 
 
-def _json(record: Order | Acceptance) -> str:
+def _json(record: QueuedCommand | Acceptance) -> str:
     return msgspec.json.encode(record).decode()

@@ -11,7 +11,7 @@ from bot.commands import PREFIX, Verb, parse_commands
 from bot.github.events import Commented, Event, PullChanged, Removed, RerunPressed, RunChanged
 from bot.limits import MAX_COMMANDS_PER_MINUTE
 from bot.model.github import Repo, Run
-from bot.model.tasks import Forget, Order, Refresh, Resolve, Task, Ticket
+from bot.model.tasks import Forget, QueuedCommand, Refresh, Resolve, Task, Ticket
 from bot.store.database import Database
 from bot.store.history import History
 from bot.store.pulls import PullStore
@@ -69,11 +69,11 @@ class Intake:
             await self.queue.put(Ticket(task=task, delivery=self.delivery, looks=1), _FIRST_LOOK_SECONDS)
         return []
 
-    async def _commands(self, event: Commented) -> list[Order]:
+    async def _commands(self, event: Commented) -> list[QueuedCommand]:
         if PREFIX not in event.body.lower():
             return []
         return [
-            Order(
+            QueuedCommand(
                 key=f"comment/{event.comment_id}/{index}",
                 comment_id=event.comment_id,
                 user=event.user,
@@ -90,12 +90,12 @@ class Intake:
         history = History(self.database, event.repo)
         pulls = [event.pull] if event.pull else await history.pulls_at(event.commit)
         key = f"delivery/{self.delivery}"
-        order = Order(
+        order = QueuedCommand(
             key=key, comment_id=None, user=event.user, verb=Verb.RERUN, received_at=self.received_at
         )
         return [task for pull in pulls for task in await self._order(event.repo, pull, [order])]
 
-    async def _order(self, repo: Repo, pull: int, orders: Sequence[Order]) -> list[Task]:
+    async def _order(self, repo: Repo, pull: int, orders: Sequence[QueuedCommand]) -> list[Task]:
         """The orders wait in a table of their own, because queued refreshes collapse into one."""
         if not orders:
             return []
@@ -110,7 +110,7 @@ class Intake:
         return [Refresh(repo=repo, pull=pull)]
 
 
-def _within_limit(orders: Sequence[Order], recent: Sequence[Order]) -> list[Order]:
+def _within_limit(orders: Sequence[QueuedCommand], recent: Sequence[QueuedCommand]) -> list[QueuedCommand]:
     """Of one person's orders, those to obey and those to refuse, given the last minute's."""
     refused = [order.user for order in recent if order.flood]
     room = max(MAX_COMMANDS_PER_MINUTE - (len(recent) - len(refused)), 0)

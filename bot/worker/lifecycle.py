@@ -11,7 +11,7 @@ import structlog
 from bot.github.app import App
 from bot.github.transport import Connection
 from bot.model.tasks import Ticket, Upkeep
-from bot.pipeline.scanner import Scanner, prune_spool
+from bot.runs.scanner_pool import ScannerPool, prune_spool
 from bot.settings import Credentials, Settings
 from bot.store import heartbeat
 from bot.store.database import Database
@@ -28,7 +28,7 @@ async def running_worker(
     settings: Settings, credentials: Credentials, database: Database, queue: Queue
 ) -> AsyncIterator[None]:
     prune_spool(settings.spool_dir, everything=database.is_sqlite)
-    async with Connection(settings.api_url) as connection, Scanner(settings.spool_dir) as scanner:
+    async with Connection(settings.api_url) as connection, ScannerPool(settings.spool_dir) as scanner:
         tasks = Tasks(settings, database, queue, App(connection, credentials), scanner)
         pulse = _Pulse(database, queue)
         # Before the first task, so that no other worker takes this one for dead.

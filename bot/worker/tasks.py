@@ -12,11 +12,10 @@ from bot.github.errors import NotInstalledError, RateLimitedError, RefusedError,
 from bot.github.repository import Repository
 from bot.model.github import Repo
 from bot.model.tasks import Forget, Refresh, Resolve, Ticket
-from bot.pipeline.comment import InDoubtError
-from bot.pipeline.inquiry import Trouble
-from bot.pipeline.refresh import refresh
-from bot.pipeline.resolve import pulls_to_refresh
-from bot.pipeline.scanner import Scanner, prune_spool
+from bot.publish.comment import InDoubtError
+from bot.publish.refresh import refresh
+from bot.runs.reader import Trouble
+from bot.runs.scanner_pool import ScannerPool, prune_spool
 from bot.settings import Settings
 from bot.store import upkeep
 from bot.store.database import OUTAGES, Database
@@ -24,6 +23,7 @@ from bot.store.history import History
 from bot.store.queue import Queue
 from bot.worker import retries
 from bot.worker.catch_up import catch_up
+from bot.worker.resolve import pulls_to_refresh
 from bot.worker.retries import Again
 from bot.worker.throttle import Throttle
 
@@ -35,7 +35,7 @@ _TRIES = {Trouble.NONE: 0, Trouble.LATE: retries.TRIES_IF_LATE, Trouble.FAULT: r
 
 class Tasks:
     def __init__(
-        self, settings: Settings, database: Database, queue: Queue, app: App, scanner: Scanner
+        self, settings: Settings, database: Database, queue: Queue, app: App, scanner: ScannerPool
     ) -> None:
         self._settings = settings
         self._database = database

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.demo import Fault, artifact, job, step
+from bot.fake_github import Fault, artifact, job, step
 from tests.support.server import counts
 from tests.support.stories import B, asked, compiled, headline, junit, quiet, sarif, source, text, warning
 

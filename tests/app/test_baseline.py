@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.demo import Fault, job, step
+from bot.fake_github import Fault, job, step
 from tests.support.server import counts, summary
 from tests.support.stories import (
     A,

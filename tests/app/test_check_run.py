@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.demo import Fault
+from bot.fake_github import Fault
 from tests.support.stories import B, asked, base_ci, id_of, pull_ci, quiet, source, with_unused
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.demo import Fault
+from bot.fake_github import Fault
 from bot.limits import MAX_COMMANDS_PER_MINUTE
 from tests.support.server import counts
 from tests.support.stories import (

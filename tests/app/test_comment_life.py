@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.demo import job
+from bot.fake_github import job
 from tests.support.server import counts, summary
 from tests.support.stories import (
     B,

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from bot.demo import artifact, job, step
+from bot.fake_github import artifact, job, step
 from bot.limits import MB
 from tests.support.server import counts
 from tests.support.shared import SHARED, needs_shared

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.demo import artifact, job, step
+from bot.fake_github import artifact, job, step
 from tests.support.server import counts
 from tests.support.stories import B, asked, broken, build, headline, junit, quiet, source, text
 

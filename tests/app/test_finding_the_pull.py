@@ -1,6 +1,6 @@
 """From a run to the pull requests that hear of it."""
 
-from bot.demo import job, step
+from bot.fake_github import job, step
 from tests.support.server import counts, summary
 from tests.support.stories import (
     B,

@@ -1,6 +1,6 @@
 """Tying each log to its job, and each diagnostic to its place."""
 
-from bot.demo import Fault, job, step
+from bot.fake_github import Fault, job, step
 from tests.support.server import counts, logscan
 from tests.support.stories import A, B, asked, build, merge_of, quiet, source, text, warning, with_unused
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from bot.demo import Fault
+from bot.fake_github import Fault
 from tests.support.server import logscan, summary
 from tests.support.stories import A, broken, build, merge_of, pull_ci, source, writes
 

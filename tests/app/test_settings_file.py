@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from bot.demo import artifact, job, step
+from bot.fake_github import artifact, job, step
 from tests.support.server import counts
 from tests.support.stories import (
     B,

@@ -3,8 +3,8 @@
 import json
 from dataclasses import replace
 
-from bot.demo import Fault, artifact, job
-from bot.demo.payloads import actions
+from bot.fake_github import Fault, artifact, job
+from bot.fake_github.payloads import actions
 from tests.support.server import counts, logscan, summary
 from tests.support.stored_tasks import hurry_until
 from tests.support.stories import (

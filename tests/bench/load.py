@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from bot.demo import LoopbackGitHub, artifact, job, step
+from bot.fake_github import FakeGitHub, artifact, job, step
 from bot.limits import GB, MB
 from tests.support.server import Server, until
 from tests.support.workload import crowd, project, propose
@@ -47,7 +47,7 @@ class Meter:
 
 @asynccontextmanager
 async def serving(folder):
-    async with LoopbackGitHub() as github:
+    async with FakeGitHub() as github:
         server = Server(github, Path(tempfile.mkdtemp(dir=folder)))
         del server.settings["LOGSCAN_WRITE_INTERVAL"]
         async with server:

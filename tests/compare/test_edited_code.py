@@ -2,8 +2,8 @@
 
 import pytest
 
-from bot.compare.patch import parse_diff
-from bot.compare.syntax import declared, function_defined
+from bot.diff.syntax import declared, function_defined
+from bot.diff.unified import parse_diff
 from tests.support.comparisons import change, code, counts, failed_test, job, judge, patch, places, warning
 
 SAME = {"unchanged": 1}

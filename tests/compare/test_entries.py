@@ -2,8 +2,8 @@
 
 import pytest
 
-from bot.compare.gate import fails
 from bot.compare.inventory import take_inventory
+from bot.compare.policy import fails
 from bot.compare.verdict import compare
 from bot.model.jobs import Annotation, Comparison, Pair
 from bot.model.patch import UNKNOWN_PATCH

@@ -2,12 +2,13 @@ from dataclasses import replace
 
 import pytest
 
+from bot.assess.report import needs_base_tail, needs_tree
 from bot.compare.failures import signatures
 from bot.compare.inventory import take_inventory
-from bot.compare.needs import needs_annotations, needs_base_tail, needs_tree
 from bot.model.jobs import Annotation, Comparison, Job, Pair
 from bot.model.scan import Cause, Outcome
 from bot.model.verdict import Origin
+from bot.runs.fetch_annotations import needs_annotations
 from tests.support.comparisons import (
     change,
     code,

@@ -3,8 +3,8 @@ from itertools import count
 
 import pytest
 
-from bot.compare.accept import accept, lookup
 from bot.compare.inventory import take_inventory
+from bot.compare.policy import accept, lookup
 from bot.model.scan import Severity
 from bot.model.verdict import Acceptance
 from tests.support.comparisons import change, code, counts, failed_test, job, judge, patch, places, warning

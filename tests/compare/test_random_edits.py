@@ -7,7 +7,7 @@ from itertools import count
 
 import pytest
 
-from bot.compare.patch import parse_diff
+from bot.diff.unified import parse_diff
 from bot.model.patch import UNKNOWN_PATCH
 from tests.support.comparisons import judge, logged, places
 from tests.support.logs import run

@@ -1,13 +1,13 @@
 import pytest
 
-from bot.demo import LoopbackGitHub
+from bot.fake_github import FakeGitHub
 from tests.support.workload import project, propose
 
 
 @pytest.fixture
 async def github():
     """For the tests that run a server of their own."""
-    async with LoopbackGitHub() as loopback:
+    async with FakeGitHub() as loopback:
         yield loopback
 
 

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from bot.demo import Fault, job, step
+from bot.fake_github import Fault, job, step
 from bot.model.github import Delivery
 from bot.worker.catch_up import is_due, unsettled
 from tests.support.server import Server, counts

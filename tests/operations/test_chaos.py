@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from bot.demo import Fault, LoopbackGitHub, job, step
+from bot.fake_github import FakeGitHub, Fault, job, step
 from tests.support.server import Server, Worker, until
 from tests.support.workload import crowd
 
@@ -51,7 +51,7 @@ def comments(github, pulls):
 
 @pytest.fixture
 async def calm(tmp_path):
-    async with LoopbackGitHub() as github, Server(github, tmp_path / "calm") as server:
+    async with FakeGitHub() as github, Server(github, tmp_path / "calm") as server:
         pulls, happenings, _ = stage(github)
         await asyncio.gather(*map(github.deliver, [happen() for happen in happenings]))
         await server.idle(seconds=240)

@@ -7,7 +7,7 @@ import math
 import aiohttp
 from yarl import URL
 
-from bot.demo import Fault
+from bot.fake_github import Fault
 from tests.support.postgres import Relay
 from tests.support.server import Server, Worker, free_port
 from tests.support.workload import project, propose

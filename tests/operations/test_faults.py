@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from bot.demo import Fault, artifact, job, step
+from bot.fake_github import Fault, artifact, job, step
 from bot.limits import MB
 from tests.support.server import counts
 from tests.support.stored_tasks import due_times, hurry_until

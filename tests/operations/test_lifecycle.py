@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from bot.demo import Fault
+from bot.fake_github import Fault
 from bot.store import tables
 from tests.support.server import Server, Worker, logscan
 from tests.support.shared import ROOT

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from bot.demo import Fault
+from bot.fake_github import Fault
 from bot.logs import redact
 from tests.support.stored_tasks import hurry_until
 

@@ -1,6 +1,6 @@
 import asyncio
 
-from bot.demo import Fault
+from bot.fake_github import Fault
 from bot.report.comment import MARKER
 from tests.support.stored_tasks import hurry_until
 

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from bot.demo import Fault
+from bot.fake_github import Fault
 from bot.github.rate_limit import seconds_to_wait
 from tests.support.server import Server
 from tests.support.stored_tasks import due_times, hurry_until, sql

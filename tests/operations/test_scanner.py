@@ -7,8 +7,8 @@ import pytest
 
 from bot.limits import MAX_SPOOLED_FILES
 from bot.model.scan import ScanOptions
-from bot.pipeline import scan_process
-from bot.pipeline.scanner import Scanner, ScannerDiedError
+from bot.runs import scan_process
+from bot.runs.scanner_pool import ScannerDiedError, ScannerPool
 from tests.support.server import until
 
 
@@ -36,7 +36,7 @@ async def warnings(scanner, log):
 
 
 async def test_a_scan_past_its_time_is_refused_and_its_process_replaced(tmp_path, log):
-    async with Scanner(tmp_path, seconds=1.5) as scanner:
+    async with ScannerPool(tmp_path, seconds=1.5) as scanner:
 
         async def is_read():
             return await warnings(scanner, log) == 1
@@ -49,7 +49,7 @@ async def test_a_scan_past_its_time_is_refused_and_its_process_replaced(tmp_path
 
 
 async def test_a_process_killed_in_a_scan_fails_that_scan_alone(tmp_path, log):
-    async with Scanner(tmp_path) as scanner:
+    async with ScannerPool(tmp_path) as scanner:
         await warnings(scanner, log)
         [frozen] = freeze()
         asyncio.get_running_loop().call_later(0.05, frozen.kill)
@@ -59,7 +59,7 @@ async def test_a_process_killed_in_a_scan_fails_that_scan_alone(tmp_path, log):
 
 
 async def test_an_installation_whose_scans_never_end_does_not_hold_up_another(tmp_path, log):
-    async with Scanner(tmp_path) as scanner:
+    async with ScannerPool(tmp_path) as scanner:
         busy = scanner.for_installation(1)
         await asyncio.gather(*(warnings(busy, log) for _ in range(20)))
         freeze()
@@ -74,7 +74,7 @@ async def test_an_installation_whose_scans_never_end_does_not_hold_up_another(tm
 
 
 async def test_an_installation_whose_downloads_stall_does_not_fill_the_spool(tmp_path):
-    async with Scanner(tmp_path) as scanner, AsyncExitStack() as stack:
+    async with ScannerPool(tmp_path) as scanner, AsyncExitStack() as stack:
         busy = scanner.for_installation(1)
         stalled = [asyncio.create_task(stack.enter_async_context(busy.spool())) for _ in range(100)]
         await asyncio.sleep(0)
@@ -87,7 +87,7 @@ async def test_an_installation_whose_downloads_stall_does_not_fill_the_spool(tmp
 async def test_a_scanning_process_is_given_no_secrets(tmp_path, log, monkeypatch):
     for name in ("LOGSCAN_PRIVATE_KEY", "DATABASE_URL", "PGPASSWORD", "GITHUB_TOKEN"):
         monkeypatch.setenv(name, "hunter2")
-    async with Scanner(tmp_path) as scanner:
+    async with ScannerPool(tmp_path) as scanner:
         await warnings(scanner, log)
         [process] = processes()
         assert "hunter2" not in process.environ().values()

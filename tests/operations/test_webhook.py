@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from bot.demo import Event
+from bot.fake_github import Event
 from bot.limits import MAX_WEBHOOK_BYTES, MB
 
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}

@@ -6,7 +6,7 @@ import stat
 import pytest
 from playwright.async_api import async_playwright, expect
 
-from bot.demo import LoopbackGitHub, job, step
+from bot.fake_github import FakeGitHub, job, step
 from tests.support.server import counts, logscan
 from tests.support.setup import PUBLIC_URL, NewServer
 
@@ -32,7 +32,7 @@ async def test_the_printed_link_leads_to_a_comment_without_a_restart(page, tmp_p
     requests, complaints = [], []
     page.on("request", lambda request: requests.append(request))
     page.on("console", lambda message: complaints.append(message.text))
-    async with LoopbackGitHub(enterprise=True) as github, NewServer(github, tmp_path) as server:
+    async with FakeGitHub(enterprise=True) as github, NewServer(github, tmp_path) as server:
         repo = github.repository("acme/demo", {"src/a.c": "int m;\n"}, installed=False)
         repo.run(jobs=[job("build", step("make", "gcc -Wall -c src/a.c"))])
         pull = repo.pull_request({"src/a.c": "int n;\n"})

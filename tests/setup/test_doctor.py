@@ -13,8 +13,8 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from bot.cli import main
 from bot.cli.doctor.app_checks import check_key
 from bot.cli.doctor.checks import Status
-from bot.demo import Fault, LoopbackGitHub, events
-from bot.demo.webhooks import Delivery
+from bot.fake_github import FakeGitHub, Fault, events
+from bot.fake_github.webhooks import Delivery
 from bot.github import auth
 from bot.github.errors import RefusedError
 from bot.github.standing import Profile, Standing
@@ -26,7 +26,7 @@ from tests.support.server import Server, environment, free_port, logscan
 
 @pytest.fixture
 async def github():
-    async with LoopbackGitHub(enterprise=True) as github:
+    async with FakeGitHub(enterprise=True) as github:
         github.webhook_url = "https://ci.example.com/webhook"
         yield github
 

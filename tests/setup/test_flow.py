@@ -10,8 +10,8 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer as LocalSite
 from yarl import URL
 
-from bot.demo import Fault, LoopbackGitHub
 from bot.demo.scenario import stage
+from bot.fake_github import FakeGitHub, Fault
 from bot.manifest import load_manifest
 from bot.settings import load_settings
 from bot.web.setup.flow import Setup
@@ -55,7 +55,7 @@ class Site:
 @pytest.fixture
 async def site(tmp_path):
     async with AsyncExitStack() as stack:
-        site = Site(await stack.enter_async_context(LoopbackGitHub()), tmp_path)
+        site = Site(await stack.enter_async_context(FakeGitHub()), tmp_path)
         app = web.Application(middlewares=[site.record])
         SetupRoutes(site.setup).add_to(app.router)
         server = await stack.enter_async_context(LocalSite(app))
@@ -198,7 +198,7 @@ async def test_a_worker_that_cannot_start_does_not_cost_the_credentials(site):
 
 async def test_an_enterprise_host_is_used_at_once_and_after_a_restart(tmp_path):
     settings = {"LOGSCAN_GITHUB_API_URL": "", "LOGSCAN_PUBLIC_URL": PUBLIC_URL}
-    async with LoopbackGitHub(enterprise=True) as github, NewServer(github, tmp_path, **settings) as server:
+    async with FakeGitHub(enterprise=True) as github, NewServer(github, tmp_path, **settings) as server:
         public, local = await server.links()
         assert public == local.replace(server.url.replace("127.0.0.1", "localhost"), PUBLIC_URL)
         first = await visit(local)

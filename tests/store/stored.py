@@ -2,9 +2,9 @@
 
 import msgspec
 
-from bot.model.github import CheckRun, Listing, Run
+from bot.model.github import CheckRun, Run, RunListing
 from bot.model.jobs import Annotation, Artifact, ScannedFile
-from bot.model.tasks import Order, Ticket
+from bot.model.tasks import QueuedCommand, Ticket
 from bot.model.verdict import Acceptance
 
 _REPO = '{"installation": 11, "id": 22, "name": "demo/demo"}'
@@ -45,9 +45,9 @@ TICKETS = [
 RECORDS = [
     *((Ticket, text) for text in TICKETS),
     (Run, _RUN),
-    (Order, _ORDER),
+    (QueuedCommand, _ORDER),
     (Acceptance, '{"target": "E501", "user": "maintainer", "reason": "generated"}'),
-    (Listing, _LISTING),
+    (RunListing, _LISTING),
     (CheckRun, _CHECK),
     (ScannedFile, _FILE),
     (Artifact, f'{{"name": "reports", "files": [{_FILE}], "problem": null}}'),

@@ -7,7 +7,7 @@ import pytest
 import sqlalchemy as sa
 
 from bot.model.github import Repo
-from bot.model.tasks import Order
+from bot.model.tasks import QueuedCommand
 from bot.model.verdict import Acceptance
 from bot.store import heartbeat, tables, upkeep
 from bot.store.history import History
@@ -20,7 +20,7 @@ REPO = Repo(installation=2**40, id=2**41, name="demo/demo")
 SIBLING = replace(REPO, id=7)
 # The same repository, after it has changed hands.
 STRANGER = replace(REPO, installation=9)
-ORDER = Order(key="comment/1/0", comment_id=1, user="maintainer", verb="ignore", received_at=1)
+ORDER = QueuedCommand(key="comment/1/0", comment_id=1, user="maintainer", verb="ignore", received_at=1)
 
 
 async def fill(database, repo):

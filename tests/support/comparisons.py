@@ -2,8 +2,8 @@
 
 import difflib
 
-from bot.compare.patch import parse_hunks
 from bot.compare.verdict import compare
+from bot.diff.unified import parse_hunks
 from bot.model.jobs import Artifact, Comparison, Job, Pair, ScannedFile
 from bot.model.patch import FileChange, Patch
 from bot.model.scan import Diagnostic, Kind, Outcome, Scan, Severity, Step

@@ -3,8 +3,8 @@
 import json
 import re
 
-from bot.demo import job, step
-from bot.demo.history import merged_files
+from bot.fake_github import job, step
+from bot.fake_github.history import merged_files
 
 A, B = "src/a.c", "src/b.c"
 FAILING_BUILD = "src/a.c:2:5: error: 'missing' undeclared (first use in this function)\n"

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from bot.demo import Event, job, step
-from bot.demo.pulls import Pull
+from bot.fake_github import Event, job, step
+from bot.fake_github.pulls import Pull
 from tests.support.server import counts, summary
 
 _SOURCE = "".join(f"int line_{number};\n" for number in range(1, 41))

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 from pathlib import PurePosixPath
 
-from bot.compare.changes import Changes
 from bot.compare.evidence.counterparts import Counterparts, Missing
-from bot.compare.evidence.reach import Edit, Question, Reach
-from bot.compare.evidence.scope import Scope
-from bot.compare.evidence.settings import Settings
+from bot.compare.evidence.scope import CommandScope
+from bot.compare.evidence.settings import SettingsChange
+from bot.compare.evidence.step import Edit, Question, StepEvidence
 from bot.compare.evidence.tests import Runs
 from bot.compare.notices import headline, unplaced_headlines
-from bot.compare.sightings import Sighting
+from bot.compare.occurrences import Occurrence
+from bot.diff.changes import Changes
 from bot.model.jobs import Pair
 from bot.model.scan import Diagnostic, Kind
 
@@ -23,22 +23,22 @@ class Evidence:
     """
 
     def __init__(
-        self, pairs: Sequence[Pair], sightings: Sequence[Sighting], changes: Changes, theirs: Changes
+        self, pairs: Sequence[Pair], occurrences: Sequence[Occurrence], changes: Changes, theirs: Changes
     ) -> None:
         self._is_head = changes.backwards
-        self._find = Counterparts(pairs, sightings, is_head=self._is_head)
+        self._find = Counterparts(pairs, occurrences, is_head=self._is_head)
         self._changes, self._theirs = changes, theirs
         self._runs = Runs(self._find, changes, theirs)
-        self._scope = cache(lambda asker, reach, tool: Scope(asker.script, reach.script, tool))
+        self._scope = cache(lambda asker, reach, tool: CommandScope(asker.script, reach.script, tool))
         self._notices = cache(lambda source: unplaced_headlines(self._find.job(source.pair)))
 
-    def doubt(self, sighting: Sighting) -> str | None:
+    def doubt(self, occurrence: Occurrence) -> str | None:
         """Why this side's silence proves nothing, in a few words. None if it checked, and found nothing."""
-        diagnostic, source = sighting.printed, sighting.source
+        diagnostic, source = occurrence.printed, occurrence.source
         path = self._path_of(diagnostic)
         if diagnostic.path and path is None and (self._is_head or self._find.ran(source)):
             return None
-        if diagnostic.test and self._runs.clears(sighting):
+        if diagnostic.test and self._runs.clears(occurrence):
             return None
         reach = self._find.step(source, diagnostic.step, diagnostic.tool)
         if isinstance(reach, Missing):
@@ -47,13 +47,13 @@ class Evidence:
             if not (reach.rival and is_absent):
                 return reach.why
             reach = reach.rival
-        if sighting.annotated and headline(diagnostic.message) in self._notices(source):
+        if occurrence.annotated and headline(diagnostic.message) in self._notices(source):
             return f"{self._find.side} has the same notice, at a place that is not known"
         if diagnostic.kind is Kind.CI:
             return None
         asker = self._find.reach(source.job, source.scan, diagnostic.step)
         if diagnostic.test:
-            doubt = self._runs.doubt(sighting, asker, reach, self._scope(asker, reach, diagnostic.tool))
+            doubt = self._runs.doubt(occurrence, asker, reach, self._scope(asker, reach, diagnostic.tool))
         else:
             doubt = self._doubt_of_code(diagnostic, path, asker, reach)
             if not doubt and (destination := self._destination(diagnostic)) not in (None, path):
@@ -78,8 +78,8 @@ class Evidence:
         return file if file and PurePosixPath(file).suffix == PurePosixPath(path).suffix else None
 
     @cached_property
-    def _settings(self) -> Settings:
-        return Settings(self._theirs, self._changes)
+    def _settings(self) -> SettingsChange:
+        return SettingsChange(self._theirs, self._changes)
 
     def _edit_of(self, path: str | None, line: int | None) -> Edit:
         theirs = self._theirs
@@ -92,7 +92,7 @@ class Evidence:
         return Edit.FILE if theirs.hunk(path, line or 0) is None else Edit.NEARBY
 
     def _doubt_of_code(
-        self, diagnostic: Diagnostic, path: str | None, asker: Reach, reach: Reach
+        self, diagnostic: Diagnostic, path: str | None, asker: StepEvidence, reach: StepEvidence
     ) -> str | None:
         edit = self._edit_of(diagnostic.path, diagnostic.line)
         scope = self._scope(asker, reach, diagnostic.tool)

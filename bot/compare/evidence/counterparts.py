@@ -6,10 +6,10 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from bot.compare import steps
-from bot.compare.evidence.reach import Reach
+from bot.compare.evidence.step import StepEvidence
+from bot.compare.occurrences import Occurrence, Source
 from bot.compare.outcomes import outcome_of
 from bot.compare.pairing import pair_names
-from bot.compare.sightings import Sighting, Source
 from bot.compare.tools import rivals_of
 from bot.model.jobs import Artifact, Job, Pair, ScannedFile
 from bot.model.scan import Diagnostic, Outcome, Scan
@@ -25,7 +25,7 @@ _ENDINGS = {
 class Missing(NamedTuple):
     why: str
     never_written: bool = False  # A report that the job did not upload, as against one that is lost.
-    rival: Reach | None = None  # The step that does the same work with another tool.
+    rival: StepEvidence | None = None  # The step that does the same work with another tool.
 
 
 class Found(NamedTuple):
@@ -34,15 +34,15 @@ class Found(NamedTuple):
 
 
 class Counterparts:
-    """The head's, or the base's. `sightings` are those of both sides."""
+    """The head's, or the base's. `occurrences` are those of both sides."""
 
-    def __init__(self, pairs: Sequence[Pair], sightings: Sequence[Sighting], *, is_head: bool) -> None:
+    def __init__(self, pairs: Sequence[Pair], occurrences: Sequence[Occurrence], *, is_head: bool) -> None:
         self._is_head = is_head
         self.side = "the head" if is_head else "the base"
         self.jobs = [job for pair in pairs if (job := self.job(pair))]
-        self._sightings = sightings
+        self._occurrences = occurrences
         # Keyed by identity, because hashing a scan or an artifact would read all of it.
-        self._reaches: dict[tuple[int, int], Reach] = {}
+        self._reaches: dict[tuple[int, int], StepEvidence] = {}
         self._files: dict[int, dict[str, ScannedFile]] = {}
         self.scan = cache(self._find_scan)
         self.step = cache(self._find_step)
@@ -111,7 +111,7 @@ class Counterparts:
     def _artifacts(self) -> dict[tuple[str, str], tuple[Job, Artifact]]:
         return {(job.workflow, each.name): (job, each) for job in self.jobs for each in job.artifacts}
 
-    def _find_step(self, source: Source, index: int, tool: str) -> Reach | Missing:
+    def _find_step(self, source: Source, index: int, tool: str) -> StepEvidence | Missing:
         """The step that does that step's work with that tool, if it ran to its end."""
         found = self.scan(source)
         if isinstance(found, Missing):
@@ -132,18 +132,18 @@ class Counterparts:
             return self._its("job does not run that tool")._replace(rival=reach if has_rival else None)
         return reach
 
-    def reach(self, job: Job, scan: Scan, index: int) -> Reach:
+    def reach(self, job: Job, scan: Scan, index: int) -> StepEvidence:
         """A step of either side."""
         key = id(scan), index
         if key not in self._reaches:
-            self._reaches[key] = Reach(job, scan, index, self._printed[key])
+            self._reaches[key] = StepEvidence(job, scan, index, self._printed[key])
         return self._reaches[key]
 
     @cached_property
     def _printed(self) -> dict[tuple[int, int], list[Diagnostic]]:
         printed = defaultdict(list)
-        for sighting in self._sightings:
-            printed[id(sighting.source.scan), sighting.printed.step].append(sighting.printed)
+        for occurrence in self._occurrences:
+            printed[id(occurrence.source.scan), occurrence.printed.step].append(occurrence.printed)
         return printed
 
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from bot.compare.paths import basename
 from bot.compare.steps import script_of
 from bot.compare.testruns import file_of
+from bot.diff.file_tree import basename
 from bot.model.scan import Diagnostic, Step
 
 _FILE = re.compile(r"(?P<path>\S+\.py) (?P<marks>[.FEsxX]+)(?: +\[[ \d]+%\])? *")

@@ -25,7 +25,7 @@ _SWITCH = re.compile(r"-[vqsx]+|-r\w|--[\w-]+=.*")
 _PATH = re.compile(r"[\w*][\w*-]*[/.][\w*/.-]*")
 
 
-class Scope:
+class CommandScope:
     """How much less than one script another may check."""
 
     def __init__(self, own: str, other: str, tool: str) -> None:

@@ -3,10 +3,10 @@
 import re
 from functools import cache, partial
 
-from bot.compare.changes import Changes
-from bot.compare.evidence.scope import Scope, covers
+from bot.compare.evidence.scope import CommandScope, covers
 from bot.compare.steps import called_in
 from bot.compare.wording import rule
+from bot.diff.changes import Changes
 from bot.model.scan import Diagnostic
 
 _SETTINGS = re.compile(
@@ -55,14 +55,14 @@ class _Lines:
         return "\n".join(line for line in lines if called_in(line, tool) is not None)
 
 
-class Settings:
+class SettingsChange:
     def __init__(self, forward: Changes, backward: Changes) -> None:
         old, new = _Lines(forward), _Lines(backward)
         self._removed, added = set(map(rule, old.words - new.words)), set(map(rule, new.words - old.words))
         self._named = added.union(map(rule, _TURNED_OFF.findall("\n".join(new.lines))))
         self._drops_many = "-w" in new.words - old.words or not _ALL_AT_ONCE.isdisjoint(self._removed)
         self._is_excluded = cache(partial(covers, new.exclusions - old.words))
-        self._scope = cache(lambda tool: Scope(old.calls(tool), new.calls(tool), tool))
+        self._scope = cache(lambda tool: CommandScope(old.calls(tool), new.calls(tool), tool))
 
     def may_silence(self, diagnostic: Diagnostic, path: str | None) -> bool:
         """For a diagnostic of the base, whose file the head calls `path`."""

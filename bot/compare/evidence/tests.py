@@ -1,20 +1,20 @@
 """Whether a side on which a test did not fail got to run it."""
 
 from bot.compare import testnames, tools
-from bot.compare.changes import Changes
 from bot.compare.evidence.counterparts import Counterparts, Missing
-from bot.compare.evidence.reach import Reach
-from bot.compare.evidence.scope import Scope
+from bot.compare.evidence.scope import CommandScope
+from bot.compare.evidence.step import StepEvidence
+from bot.compare.occurrences import Occurrence, Source
 from bot.compare.outcomes import outcome_of
-from bot.compare.paths import basename
-from bot.compare.sightings import Sighting, Source
 from bot.compare.testruns import Edits, Roll, file_of
+from bot.diff.changes import Changes
+from bot.diff.file_tree import basename
 from bot.model.scan import Diagnostic, Outcome
 
 
-def _has_namesake(sighting: Sighting) -> bool:
+def _has_namesake(occurrence: Occurrence) -> bool:
     """Whether its step also passed a test of that id, as one of Cargo's other test programs may hold."""
-    diagnostic, steps = sighting.printed, sighting.source.scan.steps
+    diagnostic, steps = occurrence.printed, occurrence.source.scan.steps
     return any(diagnostic.test in step.passed_tests for step in steps[diagnostic.step : diagnostic.step + 1])
 
 
@@ -22,7 +22,7 @@ def _looks_like_tests(path: str) -> bool:
     return "__tests__/" in path or any(word in basename(path) for word in ("test", "spec"))
 
 
-def _ran_all(reach: Reach, test: Diagnostic, asker: Reach) -> bool:
+def _ran_all(reach: StepEvidence, test: Diagnostic, asker: StepEvidence) -> bool:
     """Whether the run got through all the tests that go with this one."""
     step, finished = reach.step, test.tool in reach.step.finished
     in_a_failed_file = bool(test.path) and test.path in reach.failed_files
@@ -59,10 +59,10 @@ class Runs:
             self._rolls[id(job)] = Roll(job.scans if job else (), self._renames)
         return self._rolls[id(job)]
 
-    def clears(self, sighting: Sighting) -> bool:
+    def clears(self, occurrence: Occurrence) -> bool:
         """Whether the test is known not to fail here, whatever became of the step that runs it."""
-        test, source = sighting.printed.test or "", sighting.source
-        if _has_namesake(sighting):
+        test, source = occurrence.printed.test or "", occurrence.source
+        if _has_namesake(occurrence):
             return False
         if self._roll(source).passed(test):
             return True
@@ -89,9 +89,11 @@ class Runs:
             jobs = [job] if (job := self._find.job(source.pair)) else []
         return bool(jobs) and all(job.scan and outcome_of(job) is Outcome.PASSED for job in jobs)
 
-    def doubt(self, sighting: Sighting, asker: Reach, reach: Reach, scope: Scope) -> str | None:
+    def doubt(
+        self, occurrence: Occurrence, asker: StepEvidence, reach: StepEvidence, scope: CommandScope
+    ) -> str | None:
         """Words to follow "the head's"."""
-        diagnostic, roll = sighting.printed, self._roll(sighting.source)
+        diagnostic, roll = occurrence.printed, self._roll(occurrence.source)
         test, step = diagnostic.test or "", reach.step
         if roll.skipped(test) or self._edits.skips(test, diagnostic.path):
             return "run skipped that test"

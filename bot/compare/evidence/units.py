@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from bot.compare.paths import basename
+from bot.diff.file_tree import basename
 
 _LEADING_DOTS = re.compile(r"^(?:\.{0,2}/)+")
 

@@ -8,8 +8,8 @@ from bot.compare import testnames
 from bot.compare.failures.tails import clip, is_boilerplate, specific_lines, unusual_lines
 from bot.compare.ids import digest
 from bot.compare.outcomes import artifact_scans, outcome_of, reference
-from bot.compare.paths import basename
 from bot.compare.wording import template, without_counts, wording
+from bot.diff.file_tree import basename
 from bot.model.jobs import Job
 from bot.model.scan import EXCERPT_LINES, Breakdown, Cause, Diagnostic, Kind, Outcome, Scan, Severity
 from bot.model.verdict import Failure

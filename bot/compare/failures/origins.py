@@ -13,7 +13,7 @@ from bot.model.scan import EXCERPT_LINES, Diagnostic, Outcome, Severity, Step
 from bot.model.verdict import Origin
 
 
-class Standing(NamedTuple):
+class JudgedDiagnostic(NamedTuple):
     """What the comparison made of a diagnostic. It may be neither new nor old."""
 
     diagnostic: Diagnostic
@@ -22,23 +22,23 @@ class Standing(NamedTuple):
 
 
 # By the `id` of a scan, and the index of a step.
-Standings = Mapping[tuple[int, int], Sequence[Standing]]
+JudgedByStep = Mapping[tuple[int, int], Sequence[JudgedDiagnostic]]
 
 
 def with_origin(
-    failed: FailedJob, pair: Pair, exact_baseline: bool, standings: Standings, flakes: Mapping[str, str]
+    failed: FailedJob, pair: Pair, exact_baseline: bool, judged: JudgedByStep, flakes: Mapping[str, str]
 ) -> FailedJob:
     if failed.failure.cause not in OWN_CAUSES:
         return failed
     blamed = {(culprit.kind, culprit.severity) for culprit in failed.culprits}
-    printed = standings.get((id(failed.scan), failed.step), ())
+    printed = judged.get((id(failed.scan), failed.step), ())
     culprits = [each for each in printed if (each.diagnostic.kind, each.diagnostic.severity) in blamed]
     origin, url = _flaky(failed, pair, flakes) or _against_base(failed, pair.base, culprits, exact_baseline)
     excerpt = _new_errors(culprits) or _sharper_excerpt(failed, pair) or failed.failure.excerpt
     return replace(failed, failure=replace(failed.failure, origin=origin, evidence_url=url, excerpt=excerpt))
 
 
-def _new_errors(culprits: Sequence[Standing]) -> str:
+def _new_errors(culprits: Sequence[JudgedDiagnostic]) -> str:
     """Under the words "this is new", the errors that the base has too would mislead."""
     if not any(culprit.is_old for culprit in culprits):
         return ""
@@ -59,7 +59,7 @@ def _flaky(failed: FailedJob, pair: Pair, flakes: Mapping[str, str]) -> tuple[Or
 
 
 def _against_base(
-    failed: FailedJob, base: Job | None, culprits: list[Standing], exact_baseline: bool
+    failed: FailedJob, base: Job | None, culprits: list[JudgedDiagnostic], exact_baseline: bool
 ) -> tuple[Origin | None, str | None]:
     if base is None:
         return None, None

@@ -4,13 +4,13 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import cache, partial
 
 from bot.compare import testnames
-from bot.compare.changes import Changes
 from bot.compare.entries import MOST_ON_A_LINE, Entry, is_reported
 from bot.compare.matching.code import match_code
 from bot.compare.matching.pool import Item, Pool
 from bot.compare.notices import headline
 from bot.compare.testruns import Edits
 from bot.compare.wording import template, without_counts, without_lines, wording
+from bot.diff.changes import Changes
 
 Place = tuple[str | None, int | None]
 
@@ -61,7 +61,7 @@ def _with_context(loosen: Callable[[str], str], item: Item) -> list[Hashable]:
 
 def _as_notice(item: Item) -> list[Hashable]:
     """A notice has its place only on a side whose annotations were read. The key names the other side."""
-    if item.own_path and not any(sighting.annotated for sighting in item.entry.sightings):
+    if item.own_path and not any(occurrence.annotated for occurrence in item.entry.occurrences):
         return []
     head_lacks_place = item.changes.backwards != bool(item.own_path)
     return [(headline(item.entry.diagnostic.message), head_lacks_place)]

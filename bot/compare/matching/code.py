@@ -6,15 +6,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
 
-from bot.compare.changes import Changes
 from bot.compare.entries import MOST_ON_A_LINE, distance
 from bot.compare.matching.lookalikes import Lookalikes, where
 from bot.compare.matching.pool import Item, Pool
 from bot.compare.matching.renames import match_renamed
-from bot.compare.paths import basename
-from bot.compare.syntax import is_import
 from bot.compare.tools import compiles
-from bot.compare.wording import quoted_names, rule, same_fault, share_a_name, squeeze, without_counts, wording
+from bot.compare.wording import quoted_names, rule, same_fault, share_a_name, without_counts, wording
+from bot.diff.changes import Changes
+from bot.diff.file_tree import basename
+from bot.diff.syntax import is_import, squeeze
 from bot.model.scan import Diagnostic
 
 # A line without one, such as a lone brace, is the same text everywhere.

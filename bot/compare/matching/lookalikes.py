@@ -3,12 +3,12 @@
 from collections.abc import Callable, Hashable, Iterator
 from functools import cache, cached_property
 
-from bot.compare.changes import Changes
 from bot.compare.entries import MOST_ON_A_LINE
 from bot.compare.matching.pool import Item, Pairing, in_order
-from bot.compare.outline import Outline
-from bot.compare.syntax import declared, is_import, likeness, names_and_gaps, share_kept
 from bot.compare.wording import quoted_names, without_counts
+from bot.diff.changes import Changes
+from bot.diff.outline import Outline
+from bot.diff.syntax import declared, is_import, likeness, names_and_gaps, share_kept
 
 # Of their words, lines that share this much are one line before and after an edit.
 _ALIKE = 0.5

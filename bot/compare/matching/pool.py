@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
-from bot.compare.changes import Changes
 from bot.compare.entries import Entry
+from bot.diff.changes import Changes
 
 
 @dataclass(slots=True, eq=False)

@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
-from bot.compare.changes import Changes
 from bot.compare.matching.lookalikes import where
 from bot.compare.matching.pool import Item, Pool
-from bot.compare.paths import basename
-from bot.compare.syntax import declared, declared_at, names_and_gaps
-from bot.compare.wording import rule, squeeze, without_counts
+from bot.compare.wording import rule, without_counts
+from bot.diff.changes import Changes
+from bot.diff.file_tree import basename
+from bot.diff.syntax import declared, declared_at, names_and_gaps, squeeze
 
 Renames = set[tuple[str, str]]
 

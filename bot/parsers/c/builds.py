@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator
 
 from bot.model.scan import EVERYTHING, Cause, Severity
-from bot.parsers.base import Cursor, Fact, Found, LineParser, Listing, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, LineParser, Parser, Sign, Tool, regex
 from bot.parsers.c.compilers import COMPILER, NINJA_FOLDER, SOURCE_SUFFIX
 from bot.parsers.failed_tests import Failure
 from bot.parsers.shapes import LABELS, NUMBER, PATH, PLACE
@@ -95,35 +95,35 @@ PARSERS = (
     Parser(triggers=(" [-/]c ", r"(?:cc|\+\+|clang) -[WOgIDfos]"), read=read_command, evidence_only=True),
     Parser(triggers=("Building [A-Z]+ object",), read=read_cmake_object, evidence_only=True),
     # Meson, Automake and Kbuild name only objects, which is enough to show that a build was partial.
-    Listing(
+    FactLine(
         sign=Sign.BUILT,
         triggers=(r"Compiling C(?:\+\+)? object", "  C(?:C|XX)  "),
         pattern=r"(?:Compiling C(?:\+\+)? object|^  C(?:C|XX)) +(?P<value>\S+\.(?:l?o|obj))$",
     ),
-    Listing(
+    FactLine(
         sign=Sign.ENTERED,
         triggers=(": Entering directory",),
         pattern=rf"{_MAKE}Entering directory [`'‘](?P<value>.+)['’]",
     ),
-    Listing(
+    FactLine(
         sign=Sign.LEFT,
         triggers=(": Leaving directory",),
         pattern=rf"{_MAKE}Leaving directory [`'‘](?P<value>.+)['’]",
     ),
     Parser(triggers=("ninja: Entering",), read=read_ninja_folder),
-    Listing(
+    FactLine(
         sign=Sign.REUSED,
         triggers=("Nothing to be done", "' is up to date", "no work to do"),
         # A sub-make speaks only for its own folder, and prints this in clean builds too.
         pattern=r"^\s*(?:g?make: (?:Nothing to be done|\S+ is up to date)|ninja: no work to do)",
         value=EVERYTHING,
     ),
-    Listing(
+    FactLine(
         sign=Sign.STOPPED,
         triggers=(r": \*\*\* ", "ninja: build stopped", "Build did NOT", "errors emitted"),
         pattern=rf"{_MAKE}\*\*\* |ninja: build stopped|Build did NOT complete|too many errors",
     ),
-    Listing(
+    FactLine(
         sign=Sign.EXPLAINS,
         triggers=(r": \*\*\* ", "ninja: (?:error|fatal)", r"BUILD(?:\.bazel)?:[0-9]"),
         pattern=rf"{_MAKE}\*\*\* No (?:rule|targets)|^ninja: (?:error|fatal): |^ERROR: \S+:\d+: ",
@@ -153,7 +153,7 @@ PARSERS = (
         ),
         read=read_test_result,
     ),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED, triggers=("Full log written",), pattern="^Full log written", value="meson-test"
     ),
 )

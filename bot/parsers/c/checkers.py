@@ -1,7 +1,7 @@
 """Doxygen, cpplint, and the format that Cppcheck had before it took up gcc's."""
 
 from bot.model.scan import Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Found, LineParser, Listing, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, FactLine, Found, LineParser, Parser, Sign, Tool, regex
 from bot.parsers.shapes import (
     NUMBER,
     PATH,
@@ -77,7 +77,7 @@ def read_old_cppcheck(cursor: Cursor) -> Found | None:
 PARSERS = (
     Parser(triggers=(SEVERITY_AFTER_COLON, "[0-9]: (?:Warning|Error): "), read=read_doxygen),
     Parser(triggers=(r"[0-9]\]: \(",), read=read_old_cppcheck),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=("files checked 100%",),
         pattern=r"^(?P<count>\d+)/(?P=count) files checked",
@@ -89,7 +89,7 @@ PARSERS = (
         pattern=rf"(?P<path>{PATH}):(?P<line>{NUMBER}):  (?P<message>.*\S)"
         r"  \[(?P<code>[a-z]+/[\w+]+)\] \[[1-5]\]",
     ),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=("Total errors found",),
         pattern=r"^Total errors found: \d",

@@ -3,7 +3,7 @@
 from itertools import takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, Tool, regex
 from bot.parsers.c.compilers import COMPILER
 from bot.parsers.c.tests import CTEST_NAMES
 from bot.parsers.failed_tests import Failure
@@ -144,10 +144,10 @@ def read_test_total(cursor: Cursor) -> Found | None:
 PARSERS = (
     Parser(triggers=("CMake (?:Deprecation|Warning|Error)",), read=read_message, rank=Rank.NARROW),
     Parser(triggers=("compiler identification is",), read=read_identification),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED, triggers=("-- Generating done",), pattern="-- Generating done", value="cmake"
     ),
-    Listing(
+    FactLine(
         sign=Sign.STOPPED,
         triggers=("Configuring incomplete", "Generate step failed"),
         pattern="-- Configuring incomplete|CMake Generate step failed",
@@ -155,7 +155,7 @@ PARSERS = (
     Parser(triggers=(r"[. ]\*\*\*[A-Z]", r"\.(?:Subprocess|Child) "), read=read_result),
     Parser(triggers=("The following tests FAILED",), read=read_failed_list),
     Parser(triggers=("% tests passed",), read=read_test_total),
-    Listing(
+    FactLine(
         sign=Sign.PASSED_TEST, triggers=("   Passed  ",), pattern=rf"^\s*(?:\d+/\d+ +)?{_TEST}   Passed "
     ),
 )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from itertools import dropwhile, islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause
-from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, Tool, regex
 from bot.parsers.failed_tests import Failure, Spot
 from bot.parsers.shapes import NUMBER, PATH, number
 from bot.parsers.under_test import tests_began, tests_ended
@@ -153,17 +153,17 @@ PARSERS = (
     Parser(triggers=(r"\[  FAILED  \]",), read=read_gtest_result, rank=Rank.NARROW),
     Parser(triggers=tuple(_SIGNALS.split("|")), read=read_gtest_death),
     Parser(triggers=(r" ran\. \(", r"=\] Running "), read=read_gtest_banner),
-    Listing(sign=Sign.PASSED_TEST, triggers=(r"\[       OK \]",), pattern=rf"\[       OK \] {_GTEST_NAME}"),
-    Listing(sign=Sign.SKIPPED_TEST, triggers=(r"\[  SKIPPED \]",), pattern=rf"\[  SKIPPED \] {_GTEST_NAME}"),
+    FactLine(sign=Sign.PASSED_TEST, triggers=(r"\[       OK \]",), pattern=rf"\[       OK \] {_GTEST_NAME}"),
+    FactLine(sign=Sign.SKIPPED_TEST, triggers=(r"\[  SKIPPED \]",), pattern=rf"\[  SKIPPED \] {_GTEST_NAME}"),
     Parser(triggers=("FAILED:",), read=read_catch_failure),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=("test cases: ", " assertions? in [0-9]"),
         pattern=r"^\s*(?:test cases: +\d|All tests passed \()",
         value="catch2",
     ),
     Parser(triggers=(r"[0-9)]: (?:FATAL )?ERROR: ",), read=read_doctest_failure),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=("test cases: ",),
         pattern=r"\[doctest\] test cases: ",

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from bot.model.scan import Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Sign, Tool, regex
 from bot.parsers.explanations import explains
 from bot.parsers.records import from_groups
 from bot.parsers.shapes import NUMBER, PATH, is_carets, number, take
@@ -140,7 +140,7 @@ PARSERS = (
     Parser(triggers=(PLACE_TRIGGER,), read=_read_complaint),
     Parser(triggers=(r"\.go:[0-9:]+  ",), read=_read_tabulated),
     Parser(triggers=(r"  (?:SA|ST|QF|S1|U1)[0-9]{3,4}  ",), read=_read_stylish),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=(r"[0-9] issues[:.]", "golangci-lint found no issues"),
         pattern=r"^(?:\d+ issues:|0 issues\.|golangci-lint found no issues)$",

@@ -3,7 +3,7 @@
 from itertools import takewhile
 
 from bot.model.scan import Cause
-from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Sign, Tool, regex
 from bot.parsers.explanations import explains
 from bot.parsers.javascript.reports import failure_from
 
@@ -33,11 +33,11 @@ def _read_total(cursor: Cursor) -> Found | None:
 
 PARSERS = (
     Parser(triggers=(r"\(fail\) ",), read=_read_failure),
-    Listing(sign=Sign.PASSED_TEST, triggers=(r"\(pass\) ",), pattern=rf"^\(pass\) {_NAME}"),
-    Listing(sign=Sign.SKIPPED_TEST, triggers=(r"\(skip\) ",), pattern=rf"^\(skip\) {_NAME}"),
+    FactLine(sign=Sign.PASSED_TEST, triggers=(r"\(pass\) ",), pattern=rf"^\(pass\) {_NAME}"),
+    FactLine(sign=Sign.SKIPPED_TEST, triggers=(r"\(skip\) ",), pattern=rf"^\(skip\) {_NAME}"),
     Parser(triggers=(" tests? across ",), read=_read_total),
     explains(Cause.TEST, (" Unhandled ",), "# Unhandled error between tests", continues=r"."),
-    Listing(sign=Sign.STOPPED, triggers=(" Unhandled ",), pattern="^# Unhandled error between tests"),
+    FactLine(sign=Sign.STOPPED, triggers=(" Unhandled ",), pattern="^# Unhandled error between tests"),
 )
 
 TOOLS = (Tool(name="bun-test", title="Bun", reads="failed tests", cause=Cause.TEST, command=r"\bbun test\b"),)

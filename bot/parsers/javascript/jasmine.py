@@ -3,7 +3,7 @@
 from itertools import takewhile
 
 from bot.model.scan import Cause
-from bot.parsers.base import Cursor, Found, Listing, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, FactLine, Found, Parser, Sign, Tool, regex
 from bot.parsers.javascript.reports import failure_from
 from bot.parsers.shapes import is_indented, take
 
@@ -33,14 +33,14 @@ def _read_jasmine(cursor: Cursor) -> Found | None:
 
 PARSERS = (
     Parser(triggers=("FAILED",), read=_read_karma),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=("TOTAL: [0-9]",),
         pattern=r"^TOTAL: (?:\d+ FAILED, )?\d+ SUCCESS$",
         value="karma",
     ),
     Parser(triggers=("  Message:",), read=_read_jasmine),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=(" specs?, [0-9]",),
         pattern=r"^\d+ specs?, \d+ failures?",

@@ -3,7 +3,7 @@
 from itertools import islice
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Fact, Found, LineParser, Listing, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, LineParser, Parser, Sign, Tool, regex
 from bot.parsers.javascript.reports import framed_source
 from bot.parsers.records import from_groups
 from bot.parsers.shapes import NUMBER, PATH, PLACE, number, severity_of, take
@@ -197,22 +197,22 @@ PARSERS = (
         triggers=(r"\) \[(?:error|warning)\]",),
         pattern=rf"{PLACE}: (?P<message>.+) \((?P<code>[\w@/-]+)\) \[(?P<severity>error|warning)\]",
     ),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=("No ESLint warnings or errors",),
         pattern="No ESLint warnings or errors$",
         value="eslint",
     ),
     Parser(triggers=(r"(?:[a-zA-Z]|FIXABLE ) ━",), read=_read_biome),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=(r"Checked [0-9]+ file",),
         pattern=r"^Checked \d+ file(?:s|\(s\))? in \d+\w+",
         value="biome",
     ),
-    Listing(sign=Sign.STOPPED, triggers=("Diagnostics not shown",), pattern="^Diagnostics not shown: "),
+    FactLine(sign=Sign.STOPPED, triggers=("Diagnostics not shown",), pattern="^Diagnostics not shown: "),
     Parser(triggers=(r"(?:╭─|,-)\[",), read=_read_oxlint),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=(" rules using ",),
         pattern=r"^Finished in \S+ on \d+ files? with \d+ rules",

@@ -3,7 +3,7 @@
 from itertools import islice
 
 from bot.model.scan import Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, Tool, regex
 from bot.parsers.javascript.reports import framed_source
 from bot.parsers.shapes import LABELS, NUMBER, PATH, PLACE, number, severity_of, take
 
@@ -79,7 +79,7 @@ def _read_next(cursor: Cursor) -> Found | None:
 PARSERS = (
     Parser(triggers=(r" (?:TS|NG)[0-9]+: ",), read=_read_tsc, rank=Rank.NARROW),
     Parser(triggers=(r"Type error: ",), read=_read_next, rank=Rank.NARROW),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=(r"Found [0-9]+ error",),
         pattern=r"^Found \d+ errors? in (?:\d+ files\.$|the same file, |\S+:\d+$)",

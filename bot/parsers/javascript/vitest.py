@@ -3,7 +3,7 @@
 from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause
-from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, Tool, regex
 from bot.parsers.javascript.reports import SCRIPT_FILE, failure_from
 from bot.parsers.shapes import take
 
@@ -66,8 +66,8 @@ PARSERS = (
     Parser(triggers=(r"std(?:out|err) \| ",), read=_skip_output),
     Parser(triggers=(" Unhandled ", " Uncaught Exception ", " Startup Error "), read=_read_unhandled),
     Parser(triggers=(" Test Files ",), read=_read_total),
-    Listing(sign=Sign.PASSED_TEST, triggers=("✓",), pattern=f"^ ✓{_VERBOSE}"),
-    Listing(sign=Sign.SKIPPED_TEST, triggers=("↓",), pattern=f"^ ↓{_VERBOSE}"),
+    FactLine(sign=Sign.PASSED_TEST, triggers=("✓",), pattern=f"^ ✓{_VERBOSE}"),
+    FactLine(sign=Sign.SKIPPED_TEST, triggers=("↓",), pattern=f"^ ↓{_VERBOSE}"),
 )
 
 TOOLS = (

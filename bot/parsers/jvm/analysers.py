@@ -3,7 +3,7 @@
 from itertools import islice
 
 from bot.model.scan import Severity
-from bot.parsers.base import Cursor, Found, LineParser, Listing, Parser, Rank, Sign, regex
+from bot.parsers.base import Cursor, FactLine, Found, LineParser, Parser, Rank, Sign, regex
 from bot.parsers.jvm.logger import FILE, LINE_AND_MAYBE_COLUMN, TAGS, tagged_severity
 from bot.parsers.jvm.progress import unit_of
 from bot.parsers.records import from_groups
@@ -77,7 +77,7 @@ PARSERS = (
         read=_read_checkstyle,
         rank=Rank.NARROW,
     ),
-    Listing(sign=Sign.RAN, triggers=(r"Audit done\.",), pattern=r"Audit done\.$", value="checkstyle"),
+    FactLine(sign=Sign.RAN, triggers=(r"Audit done\.",), pattern=r"Audit done\.$", value="checkstyle"),
     Parser(triggers=("PMD (?:Failure|Warning): ",), read=_read_pmd_in_maven),
     LineParser(
         tool="pmd",

@@ -5,7 +5,7 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from bot.model.scan import Cause, Severity
-from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
 from bot.parsers.jvm.logger import (
     FILE,
     LINE_AND_MAYBE_COLUMN,
@@ -154,7 +154,7 @@ PARSERS = (
         rank=Rank.NARROW,
     ),
     Parser(triggers=(r"\.java \(at line ",), read=_read_eclipse),
-    Listing(
+    FactLine(
         sign=Sign.STOPPED,
         triggers=("only showing the first ",),
         pattern=r"only showing the first \d+ (?:errors|warnings), of",

@@ -6,9 +6,9 @@ from bot.model.scan import Cause, Severity
 from bot.parsers.base import (
     Cursor,
     Fact,
+    FactLine,
     Found,
     LineParser,
-    Listing,
     Parser,
     Rank,
     Sign,
@@ -148,13 +148,13 @@ PARSERS = (
     Parser(triggers=(r"\*\*\* (?:FAILED|ABORTED) \*\*\*",), read=_read_scalatest),
     Parser(triggers=("==> X ",), read=_read_munit),
     Parser(triggers=(r"error\] \(",), read=_read_sbt_failure),
-    Listing(
+    FactLine(
         sign=Sign.RAN,
         triggers=(" Scala source",),
         pattern=r"[Cc]ompiling \d+ Scala source",
         value="scalac",
     ),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=("Tests: succeeded ",),
         pattern=r"Tests: succeeded \d+, failed",

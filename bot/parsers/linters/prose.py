@@ -1,7 +1,7 @@
 """markdownlint and the spelling checkers."""
 
 from bot.model.scan import Severity
-from bot.parsers.base import Cursor, Found, LineParser, Listing, Parser, Rank, Sign, regex
+from bot.parsers.base import Cursor, FactLine, Found, LineParser, Parser, Rank, Sign, regex
 from bot.parsers.records import from_groups
 from bot.parsers.shapes import NUMBER, PATH, PLACE, gutter_source, in_gutter, number, take
 
@@ -40,7 +40,7 @@ PARSERS = (
         severity=Severity.ERROR,
         rank=Rank.NARROW,
     ),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=(r"Summary: [0-9]+ (?:error|issue)",),
         pattern=r"^Summary: \d+ (?:error\(s\)$|issues? in \d+ file)",

@@ -5,7 +5,7 @@ import re
 from itertools import takewhile
 
 from bot.model.scan import Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, Tool, regex
 from bot.parsers.c.codes import split_code
 from bot.parsers.shapes import LABELS, NUMBER, SEVERITY_AFTER_COLON, WHOLE_PATH, number, without_label
 
@@ -130,12 +130,12 @@ PARSERS = (
         rank=Rank.BROAD,
     ),
     Parser(triggers=(r"Build (?:FAILED|succeeded)\.",), read=read_result),
-    Listing(
+    FactLine(
         sign=Sign.BUILT,
         triggers=(" -> (?:[A-Z]:|/home/|/Users/|/src/|/app/|/__w/)",),
         pattern=r"^\s*(?P<value>[^\s>]+?)(?:\.vcxproj)? -> .+\.(?:dll|exe|lib|pyd)$",
     ),
-    Listing(
+    FactLine(
         sign=Sign.RAN,
         triggers=("Optimizing Compiler Version",),
         pattern=r"Microsoft \(R\) C/C\+\+ Optimizing",

@@ -3,7 +3,7 @@
 from itertools import takewhile
 
 from bot.model.scan import Cause, Diagnostic
-from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Sign, Tool, regex
 from bot.parsers.failed_tests import Failure, Spot
 from bot.parsers.shapes import NUMBER, PATH, is_indented, number
 
@@ -89,7 +89,9 @@ PARSERS = (
     Parser(
         triggers=("- Failed: ", "Test Run [SFA]", "Test run summary", "test run was aborted"), read=read_end
     ),
-    Listing(sign=Sign.SKIPPED_TEST, triggers=("  Skipped [A-Z]",), pattern=r"^  Skipped (?P<value>[\w.+]+)$"),
+    FactLine(
+        sign=Sign.SKIPPED_TEST, triggers=("  Skipped [A-Z]",), pattern=r"^  Skipped (?P<value>[\w.+]+)$"
+    ),
 )
 
 TOOLS = (

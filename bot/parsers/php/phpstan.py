@@ -4,7 +4,7 @@ import re
 from itertools import islice, takewhile
 
 from bot.model.scan import Diagnostic, Severity
-from bot.parsers.base import Cursor, Found, LineParser, Listing, Parser, Rank, Sign, regex
+from bot.parsers.base import Cursor, FactLine, Found, LineParser, Parser, Rank, Sign, regex
 from bot.parsers.records import from_groups
 from bot.parsers.shapes import NUMBER, PATH, take
 
@@ -77,13 +77,13 @@ PARSERS = (
         r"(?: \[identifier=(?P<code>[\w.]+)\])?",
         severity=Severity.ERROR,
     ),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=(r"\[ERROR\] Found [0-9]", r"\[OK\] No errors"),
         pattern=r"^ \[(?:ERROR\] Found \d+ errors?|OK\] No errors) *$",
         value="phpstan",
     ),
-    Listing(
+    FactLine(
         sign=Sign.STOPPED,
         triggers=("Result is (?:incomplete|limited)",),
         pattern="Result is (?:incomplete because of severe errors|limited to the first)",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import takewhile
 
-from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
 from bot.parsers.records import excerpt, failed_test, first_text
 from bot.parsers.shapes import NUMBER, PATH, take
 
@@ -124,7 +124,7 @@ PARSERS = (
     Parser(triggers=(r", Assertions: [0-9]", r"OK \([0-9]+ test"), read=_read_total),
     Parser(triggers=(r"FAIL [^\n]*Tests\\",), read=_remember_pest_names, rank=Rank.NARROW),
     Parser(triggers=(r"Test > ",), read=_read_pest, rank=Rank.NARROW),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=(r" assertions\)",),
         pattern=r"^ +Tests: (?!.*pending).* \(\d+ assertions\)",

@@ -3,7 +3,7 @@
 from itertools import takewhile
 
 from bot.model.scan import Cause, Severity
-from bot.parsers.base import Cursor, Found, Listing, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, FactLine, Found, Parser, Sign, Tool, regex
 from bot.parsers.records import from_groups
 from bot.parsers.shapes import PLACE, is_indented, take
 
@@ -25,7 +25,7 @@ def _read_issue(cursor: Cursor) -> Found | None:
 
 PARSERS = (
     Parser(triggers=(">> Issue: ",), read=_read_issue),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=("Total lines of code",),
         pattern=r"^\tTotal lines of code: ",

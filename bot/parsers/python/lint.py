@@ -4,7 +4,7 @@ import re
 from itertools import islice
 
 from bot.model.scan import Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, Tool, regex
 from bot.parsers.python.places import PLACE_TRIGGER, SOURCE_FILE
 from bot.parsers.shapes import (
     NUMBER,
@@ -202,7 +202,7 @@ PARSERS = (
     Parser(triggers=(r"(?:error|warning|info)\[[A-Za-z]",), read=_read_graded, rank=Rank.NARROW),
     Parser(triggers=(r"  [0-9]+:[0-9]+ +[A-Z]", "  cell [0-9]", " invalid-syntax"), read=_read_grouped),
     Parser(triggers=(r"Found [0-9]+ error", "All checks passed!"), read=_read_ruff_total),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=("Your code has been rated",),
         pattern=r"^Your code has been rated at ",

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic
-from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, Tool, regex
 from bot.parsers.failed_tests import Failure, Spot
 from bot.parsers.python.places import TESTING, innermost_own, is_library, last_traceback
 from bot.parsers.records import first_text
@@ -232,11 +232,11 @@ def _read_stop(cursor: Cursor) -> Found | None:
     return [Fact(Sign.STOPPED), Fact(Sign.EXPLAINS, Cause.TEST, detail)]
 
 
-def _outcomes(sign: Sign, words: str) -> tuple[Listing, Listing]:
+def _outcomes(sign: Sign, words: str) -> tuple[FactLine, FactLine]:
     triggers = tuple(words.split("|"))
     return (
-        Listing(sign=sign, triggers=triggers, pattern=rf"^(?P<value>{NODE}){INHERITED} (?:{words})\b"),
-        Listing(sign=sign, triggers=triggers, pattern=rf"^{_WORKER}?(?:{words}) (?P<value>{NODE})"),
+        FactLine(sign=sign, triggers=triggers, pattern=rf"^(?P<value>{NODE}){INHERITED} (?:{words})\b"),
+        FactLine(sign=sign, triggers=triggers, pattern=rf"^{_WORKER}?(?:{words}) (?P<value>{NODE})"),
     )
 
 

@@ -1,7 +1,7 @@
 """Sphinx and docutils."""
 
 from bot.model.scan import EVERYTHING, Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, Tool, regex
 from bot.parsers.shapes import NUMBER, PATH, number, severity_of
 
 _SAYING = r"\(?(?P<severity>WARNING|ERROR|SEVERE|CRITICAL)(?::|/\d\)) (?P<message>.+)"
@@ -78,7 +78,7 @@ PARSERS = (
     Parser(triggers=("Running Sphinx", "build succeeded", "build finished with"), read=_read_progress),
     Parser(triggers=(r"(?:treated as|Extension|Configuration|Sphinx|Theme) error",), read=_read_fatal),
     # With a cached environment, only the documents that changed are read and warned about.
-    Listing(
+    FactLine(
         sign=Sign.REUSED,
         triggers=("updating environment: [0-9]",),
         pattern=r"^updating environment: \d+ added",

@@ -3,7 +3,7 @@
 from itertools import islice
 
 from bot.model.scan import Cause, Diagnostic
-from bot.parsers.base import Cursor, Found, LineParser, Listing, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, FactLine, Found, LineParser, Parser, Sign, Tool, regex
 from bot.parsers.python.places import PLACE_TRIGGER, SOURCE_FILE
 from bot.parsers.shapes import NUMBER, is_carets, is_indented, number, severity_of, take
 
@@ -92,19 +92,19 @@ def _read_pyright(cursor: Cursor) -> Found | None:
 
 PARSERS = (
     Parser(triggers=(PLACE_TRIGGER, r"\.pyi?: error"), read=_read_mypy),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=(" source file",),
         pattern=r"^(?:Success: no issues found in|Found \d+ errors? in \d+ files? \(checked) \d+ source file",
         value="mypy",
     ),
-    Listing(
+    FactLine(
         sign=Sign.STOPPED,
         triggers=("errors prevented further checking",),
         pattern=r"^Found \d+ errors? .*\(errors prevented further checking\)",
     ),
     Parser(triggers=(PLACE_TRIGGER, r"\.pyi?: - "), read=_read_pyright),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=(r"warnings?, [0-9]+ (?:information|note)",),
         pattern=r"^\d+ errors?, \d+ warnings?, \d+ (?:information|note)s? *$",
@@ -116,7 +116,7 @@ PARSERS = (
         pattern=rf"{SOURCE_FILE}:(?P<line>{NUMBER}):(?P<column>{NUMBER}): "
         r"(?P<severity>error|warning|info)\[(?P<code>[a-z-]+)\]:? (?P<message>.+)",
     ),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=(r"Found [0-9]+ diagnostic",),
         pattern=r"^Found \d+ diagnostics?$",

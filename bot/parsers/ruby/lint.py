@@ -6,9 +6,9 @@ from bot.model.scan import Cause, Severity
 from bot.parsers.base import (
     Cursor,
     Fact,
+    FactLine,
     Found,
     LineParser,
-    Listing,
     Parser,
     Rank,
     Sign,
@@ -67,7 +67,7 @@ PARSERS = (
         rank=Rank.NARROW,
     ),
     Parser(triggers=(r"[ \n\]][IRCWEF]:[ 0-9]",), read=_read_simple),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=(" inspected, ",),
         pattern=r"^\d+ files? inspected, ",

@@ -2,7 +2,7 @@
 
 from itertools import takewhile
 
-from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Sign, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Sign, regex
 from bot.parsers.records import excerpt, failed_test
 from bot.parsers.shapes import NUMBER, PATH
 
@@ -30,11 +30,11 @@ def _read_result(cursor: Cursor) -> Found | None:
 
 
 PARSERS = (
-    Listing(
+    FactLine(
         sign=Sign.PASSED_TEST,
         triggers=(r" s = \.",),
         pattern=r"^(?P<value>[^#]+#test_.*) = [\d.]+ s = \.$",
     ),
     Parser(triggers=("#test_",), read=_read_result),
-    Listing(sign=Sign.FINISHED, triggers=(" assertions, ",), pattern=_TOTAL, value="minitest"),
+    FactLine(sign=Sign.FINISHED, triggers=(" assertions, ",), pattern=_TOTAL, value="minitest"),
 )

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic
-from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, Tool, regex
 from bot.parsers.failed_tests import Failure, Spot
 from bot.parsers.shapes import PLACE, number, take
 from bot.parsers.under_test import RUNNING, tests_began, tests_ended
@@ -165,8 +165,8 @@ PARSERS = (
     Parser(triggers=(r"(?:\n|[^ ] )running [0-9]+ test",), read=read_start),
     Parser(triggers=("has overflowed its stack",), read=read_overflow),
     Parser(triggers=(" panicked at ",), read=read_panic),
-    Listing(sign=Sign.PASSED_TEST, triggers=(r"\.\.\. ok",), pattern=rf"^test {_NAME} \.\.\. ok"),
-    Listing(
+    FactLine(sign=Sign.PASSED_TEST, triggers=(r"\.\.\. ok",), pattern=rf"^test {_NAME} \.\.\. ok"),
+    FactLine(
         sign=Sign.SKIPPED_TEST,
         triggers=(r"\.\.\. ignored",),
         pattern=rf"^test {_NAME} \.\.\. ignored",
@@ -177,12 +177,12 @@ PARSERS = (
         read=read_nextest,
         rank=Rank.NARROW,
     ),
-    Listing(
+    FactLine(
         sign=Sign.PASSED_TEST,
         triggers=(r"PASS \[ *[0-9]",),
         pattern=rf"^\s*(?:TRY \d+ )?PASS{_NEXTEST_RESULT}",
     ),
-    Listing(sign=Sign.SKIPPED_TEST, triggers=(r"SKIP \[  ",), pattern=rf"^\s*SKIP{_NEXTEST_RESULT}"),
+    FactLine(sign=Sign.SKIPPED_TEST, triggers=(r"SKIP \[  ",), pattern=rf"^\s*SKIP{_NEXTEST_RESULT}"),
 )
 
 TOOLS = (

@@ -3,7 +3,7 @@
 from itertools import islice
 
 from bot.model.scan import Cause, Severity
-from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
 from bot.parsers.records import excerpt, from_groups
 from bot.parsers.shapes import (
     NUMBER,
@@ -119,12 +119,12 @@ PARSERS = (
         read=_read_failure,
     ),
     Parser(triggers=("Swift version [0-9]", "Xcode [0-9]"), read=_read_version),
-    Listing(
+    FactLine(
         sign=Sign.BUILT,
         triggers=(r"\] Compiling \w+ [^ \n]+\.swift",),
         pattern=r"^\[\d+/\d+\] Compiling \w+ (?P<value>\S+\.swift)$",
     ),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=("Done linting!",),
         pattern=r"^Done linting! Found \d+ violation",

@@ -3,7 +3,7 @@
 from itertools import takewhile
 
 from bot.model.scan import Cause
-from bot.parsers.base import Cursor, Fact, Found, Listing, Parser, Rank, Sign, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
 from bot.parsers.records import failed_test
 from bot.parsers.shapes import NUMBER, PATH, take
 
@@ -101,13 +101,13 @@ PARSERS = (
         read=_read_crash,
         rank=Rank.NARROW,
     ),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=(r" tests' (?:passed|failed)",),
         pattern=r"^Test Suite '(?:All|Selected) tests' ",
         value="xctest",
     ),
-    Listing(
+    FactLine(
         sign=Sign.FINISHED,
         triggers=("Test run with ",),
         pattern=r"^\S{1,2} +Test run with \d+ tests? ",

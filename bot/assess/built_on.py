@@ -1,0 +1,75 @@
+"""What the head's jobs really built, and on which commit of the base branch."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.assess.base_runs import BaseRuns
+from bot.model.scan import Checkout
+from bot.runs.read import Result
+from bot.runs.reader import Inquiry
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Build:
+    commit: str | None  # The head, or a test merge of it. None for a merge whose SHA no log gives.
+    on: str  # The base branch's commit that it holds.
+    # False where `on` is only the best guess, so that others' changes may be in the build.
+    certain: bool = True
+
+
+def by_claim(results: Sequence[Result], head: str) -> dict[Checkout, list[Result]]:
+    """The jobs, by what they checked out. One that does not say is taken to do as most of its run did."""
+    claims = [(result, _claim(result, head)) for result in results]
+    usual: dict[int, Checkout] = {}
+    for (run, common), _ in Counter(
+        (result.run.id, claim) for result, claim in claims if claim
+    ).most_common():
+        usual.setdefault(run, common)
+    groups: dict[Checkout, list[Result]] = {}
+    for result, claim in claims:
+        groups.setdefault(claim or usual.get(result.run.id, Checkout()), []).append(result)
+    return groups
+
+
+def _claim(result: Result, head: str) -> Checkout | None:
+    if result.run.event in ("push", "workflow_dispatch"):
+        return Checkout(commit=head)
+    checkout = result.job.scan.checkout if result.job.scan else Checkout()
+    if checkout.merged_head == head and checkout.merged_into:
+        merge = checkout.commit if checkout.commit != head else None
+        return Checkout(commit=merge, merged_head=head, merged_into=checkout.merged_into)
+    return Checkout(commit=head) if checkout.commit == head else None
+
+
+async def verify(inquiry: Inquiry, base_runs: BaseRuns, claim: Checkout) -> Build:
+    pull = inquiry.pull
+    if claim.merged_into and await _is_on_base_branch(inquiry, base_runs, claim.merged_into):
+        return Build(commit=claim.commit, on=claim.merged_into)
+    # Once the pull request is merged, the branch holds the head itself.
+    from_tip = None if pull.merged else await inquiry.compare(pull.base_branch, pull.head)
+    fork = from_tip or await inquiry.compare(pull.base_hint, pull.head)
+    if fork is None:
+        return Build(commit=None, on=pull.base_hint, certain=False)
+    # A merge into a branch that has not moved holds just what the head does.
+    has_stood_still = from_tip is not None and not from_tip.behind_by
+    if claim.commit == pull.head or (has_stood_still and not claim.merged_into):
+        return Build(commit=pull.head, on=fork.merge_base)
+    return Build(commit=None, on=fork.merge_base, certain=False)
+
+
+async def _is_on_base_branch(inquiry: Inquiry, base_runs: BaseRuns, commit: str) -> bool:
+    """A pull request writes its own log, and could name a commit that has its warnings already."""
+    pull = inquiry.pull
+    if commit == pull.base_hint:
+        return True
+    if any(run.event == "push" and run.branch == pull.base_branch for run in await base_runs.at(commit)):
+        return True
+    if compared := await inquiry.compare(pull.base_branch, commit):
+        return compared.merge_base == commit
+    # The branch is renamed or gone. The commit must be in line with one that it had, and not the head's own.
+    known = await inquiry.compare(pull.base_hint, commit)
+    if known is None or known.merge_base != pull.base_hint:
+        return known is not None and known.merge_base == commit
+    fork = await inquiry.compare(commit, pull.head)
+    return fork is not None and fork.merge_base != commit

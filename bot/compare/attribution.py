@@ -1,0 +1,56 @@
+"""With a baseline older than the commit built on: which differences are the pull request's own doing."""
+
+from bot.diff.changes import Changes
+from bot.model.patch import FileChange, Patch
+from bot.model.scan import Diagnostic
+
+_PROSE = (".md", ".rst", ".adoc", ".png", ".jpg", ".svg", ".gif")
+
+
+class Attribution:
+    """`whole` leads from the baseline to the commit that was built, and `own` is the last part of it."""
+
+    def __init__(self, whole: Patch, own: Patch) -> None:
+        self._forward = Changes(whole)
+        self._own = Changes(own, backwards=True)
+        self._removed = Changes(own)
+        own_edits = {_name(file): _edits(file) for file in own.files}
+        self._only_own = {
+            _name(file)
+            for file in whole.files
+            if file.hunks is not None and own_edits.get(_name(file)) == _edits(file)
+        }
+        others = [_name(file) for file in whole.files if _name(file) not in self._only_own]
+        # Path filters skip the run for such commits, which is why the baseline is an older one.
+        self._others_wrote_prose = (
+            whole.complete and bool(others) and all(name.endswith(_PROSE) for name in others)
+        )
+
+    def brought(self, diagnostic: Diagnostic) -> bool:
+        """For a diagnostic of the head."""
+        return self._own.touches(diagnostic.path, diagnostic.line) or self._accounts_for(
+            diagnostic, diagnostic.path
+        )
+
+    def removed(self, diagnostic: Diagnostic) -> bool:
+        """For a diagnostic of the baseline."""
+        path, line = diagnostic.path or "", diagnostic.line
+        if self._accounts_for(diagnostic, self._forward.other_path(path) or path):
+            return True
+        if self._removed.lists(path) and self._removed.other_path(path) is None:
+            return True
+        return (
+            self._forward.touches(path, line)
+            and self._removed.file_with(self._forward.text(path, line)) == path
+        )
+
+    def _accounts_for(self, diagnostic: Diagnostic, path: str | None) -> bool:
+        return path in self._only_own or (diagnostic.test is not None and self._others_wrote_prose)
+
+
+def _name(file: FileChange) -> str:
+    return file.new_path or file.old_path or ""
+
+
+def _edits(file: FileChange) -> list[str]:
+    return [line for hunk in file.hunks or () for line in hunk.lines if line[0] != " "]

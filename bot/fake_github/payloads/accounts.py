@@ -1,0 +1,80 @@
+"""Users, the App, installations and repositories."""
+
+from __future__ import annotations
+
+import zlib
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from bot.fake_github.world import Installation, Json, World, now
+
+if TYPE_CHECKING:
+    from bot.fake_github.repository import Fork, Repository
+
+
+def timestamp(time: datetime) -> str:
+    return f"{time:%Y-%m-%dT%H:%M:%SZ}"
+
+
+def user(login: str) -> Json:
+    kind = "Bot" if login.endswith("[bot]") else "User"
+    return {"login": login, "id": zlib.crc32(login.encode()), "type": kind}
+
+
+def app(world: World) -> Json:
+    return {
+        "id": world.app.id,
+        "slug": world.app.slug,
+        "name": world.app.name,
+        "client_id": f"Iv23li{world.app.id}",
+        "owner": user(world.app.owner),
+        "html_url": f"{world.url}/apps/{world.app.slug}",
+        "permissions": dict(world.app.permissions),
+        "events": list(world.app.events),
+    }
+
+
+def installation(world: World, subject: Installation) -> Json:
+    return {
+        "id": subject.id,
+        "app_id": world.app.id,
+        "app_slug": world.app.slug,
+        "account": user(subject.account),
+        "html_url": f"{world.url}/settings/installations/{subject.id}",
+        "repository_selection": "selected",
+        "permissions": dict(subject.permissions),
+        "events": list(subject.events),
+        "suspended_at": timestamp(now()) if subject.suspended else None,
+    }
+
+
+def api_url(repo: Repository) -> str:
+    return f"{repo.world.url}/repos/{repo.full_name}"
+
+
+def html_url(repo: Repository) -> str:
+    return f"{repo.world.url}/{repo.full_name}"
+
+
+def repository_name(repo: Repository) -> Json:
+    return {"id": repo.id, "name": repo.name, "full_name": repo.full_name, "private": repo.private}
+
+
+def minimal_repository(repo: Repository, fork: Fork | None = None) -> Json:
+    """The form inside a run, which lacks the default branch."""
+    subject = fork or repo
+    full_name = f"{subject.owner}/{subject.name}"
+    return {
+        "id": subject.id,
+        "name": subject.name,
+        "full_name": full_name,
+        "owner": user(subject.owner),
+        "private": repo.private,
+        "fork": fork is not None,
+        "url": f"{repo.world.url}/repos/{full_name}",
+        "html_url": f"{repo.world.url}/{full_name}",
+    }
+
+
+def repository(repo: Repository, fork: Fork | None = None) -> Json:
+    return minimal_repository(repo, fork) | {"default_branch": repo.default_branch, "archived": repo.archived}

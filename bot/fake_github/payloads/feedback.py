@@ -1,0 +1,74 @@
+"""Comments and check runs."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from bot.fake_github.payloads.accounts import api_url, app, html_url, timestamp, user
+from bot.fake_github.payloads.code import pull_links
+from bot.fake_github.world import Json
+
+if TYPE_CHECKING:
+    from bot.fake_github.pulls import Comment, Pull
+    from bot.fake_github.repository import CheckRun
+
+
+def issue(pull: Pull) -> Json:
+    return {
+        "number": pull.number,
+        "state": pull.state,
+        "locked": pull.locked,
+        "user": user(pull.author),
+        "html_url": pull.url,
+        "pull_request": {"url": f"{api_url(pull.repo)}/pulls/{pull.number}", "html_url": pull.url},
+    }
+
+
+def comment(subject: Comment) -> Json:
+    repo = subject.pull.repo
+    return {
+        "id": subject.id,
+        "body": subject.body,
+        "user": user(subject.author),
+        "author_association": "COLLABORATOR" if subject.author in repo.collaborators else "NONE",
+        "performed_via_github_app": app(repo.world) if subject.by_app else None,
+        "created_at": timestamp(subject.created),
+        "updated_at": timestamp(subject.updated),
+        "url": f"{api_url(repo)}/issues/comments/{subject.id}",
+        "issue_url": f"{api_url(repo)}/issues/{subject.pull.number}",
+        "html_url": f"{subject.pull.url}#issuecomment-{subject.id}",
+    }
+
+
+def check_suite(check: CheckRun) -> Json:
+    links = pull_links(check.repo, check.head_sha, None)
+    return {
+        "id": int(check.head_sha[:9], 16),
+        "head_sha": check.head_sha,
+        "head_branch": links[0]["head"]["ref"] if links else None,
+        "pull_requests": links,
+        "app": app(check.repo.world),
+    }
+
+
+def check_run(check: CheckRun) -> Json:
+    suite = check_suite(check)
+    return {
+        "id": check.id,
+        "name": check.name,
+        "head_sha": check.head_sha,
+        "external_id": check.external_id,
+        "details_url": check.details_url,
+        "status": check.status,
+        "conclusion": check.conclusion,
+        "html_url": f"{html_url(check.repo)}/runs/{check.id}",
+        "output": {
+            "title": check.title,
+            "summary": check.summary,
+            "text": check.text,
+            "annotations_count": len(check.annotations),
+        },
+        "check_suite": suite,
+        "app": suite["app"],
+        "pull_requests": suite["pull_requests"],
+    }

@@ -1,0 +1,178 @@
+"""Pull requests and their comments. What a person does returns the event that GitHub would send."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TYPE_CHECKING, Unpack
+
+from bot.fake_github import events
+from bot.fake_github.framing import Checkout
+from bot.fake_github.history import Commit, Edits, edited, merged_files
+from bot.fake_github.plans import JobPlan
+from bot.fake_github.runs import Run, RunOptions, Trigger
+from bot.fake_github.world import Event, now
+
+if TYPE_CHECKING:
+    from bot.fake_github.repository import CheckRun, Fork, Repository
+
+
+@dataclass(kw_only=True, eq=False)
+class Comment:
+    id: int
+    pull: Pull = field(repr=False)
+    author: str
+    body: str
+    by_app: bool
+    created: datetime = field(default_factory=now)
+    updated: datetime = field(default_factory=now)
+    earlier_bodies: list[str] = field(default_factory=list, repr=False)
+    reactions: list[str] = field(default_factory=list)
+
+    def edit(self, body: str) -> Event:
+        self.earlier_bodies.append(self.body)
+        self.body, self.updated = body, now()
+        return events.issue_comment(self, "edited")
+
+    def delete(self) -> Event:
+        del self.pull.repo.comments[self.id]
+        return events.issue_comment(self, "deleted")
+
+
+@dataclass(kw_only=True, eq=False)
+class Pull:
+    id: int
+    repo: Repository = field(repr=False)
+    number: int
+    author: str
+    fork: Fork | None
+    branch: str
+    head: Commit
+    base_branch: str
+    listed_base: Commit  # The API's `base.sha`, which does not follow the branch.
+    state: str = "open"
+    locked: bool = False
+    fork_deleted: bool = False
+    merged_as: Commit | None = None
+    created: datetime = field(default_factory=now)
+    updated: datetime = field(default_factory=now)
+    _test_merges: dict[tuple[Commit, Commit], Commit] = field(default_factory=dict, repr=False)
+
+    def __post_init__(self) -> None:
+        self._move_head(self.head)
+
+    @property
+    def url(self) -> str:
+        return f"{self.repo.world.url}/{self.repo.full_name}/pull/{self.number}"
+
+    @property
+    def label(self) -> str:
+        return f"{(self.fork or self.repo).owner}:{self.branch}"
+
+    @property
+    def comments(self) -> list[Comment]:
+        """Everyone's, oldest first."""
+        return [comment for comment in self.repo.comments.values() if comment.pull is self]
+
+    @property
+    def app_comments(self) -> list[Comment]:
+        return [comment for comment in self.comments if comment.by_app]
+
+    @property
+    def check_runs(self) -> list[CheckRun]:
+        """The App's, on the current head."""
+        return [check for check in self.repo.check_runs.values() if check.head_sha == self.head.sha]
+
+    def run(
+        self,
+        jobs: Sequence[JobPlan] = (),
+        *,
+        event: str = "pull_request",
+        onto: Commit | None = None,
+        **options: Unpack[RunOptions],
+    ) -> Run:
+        """A run for the head. On `pull_request` it builds a test merge into `onto` (the base's tip)."""
+        onto = onto or self.repo.branches[self.base_branch]
+        built, branch, merge_of = self.head, self.branch, None
+        if event == "pull_request":
+            built, merge_of = self._test_merge(onto), self.number
+        elif event == "pull_request_target":
+            built, branch = onto, self.base_branch
+        checkout = Checkout(repository=self.repo.full_name, commit=built, branch=branch, merge_of=merge_of)
+        trigger = Trigger(
+            event=event,
+            head=self.head,
+            branch=self.branch,
+            fork=self.fork,
+            actor=self.author,
+            checkout=checkout,
+        )
+        return Run(self.repo, trigger, jobs, **options)
+
+    def mirror_run(self, jobs: Sequence[JobPlan] = (), **options: Unpack[RunOptions]) -> Run:
+        """A bot copies the head to `pull-request/N`, and CI runs on that push."""
+        branch = f"pull-request/{self.number}"
+        self.repo.branches[branch] = self.head
+        return self.repo.run(self.head, jobs, branch=branch, **options)
+
+    def add_comment(self, author: str, body: str, *, by_app: bool = False) -> Comment:
+        comment = Comment(id=self.repo.world.next_id(), pull=self, author=author, body=body, by_app=by_app)
+        self.repo.comments[comment.id] = comment
+        self.updated = now()
+        return comment
+
+    def say(self, author: str, body: str) -> Event:
+        """A login that ends in `[bot]` is a bot's."""
+        return events.issue_comment(self.add_comment(author, body), "created")
+
+    def opened(self) -> Event:
+        return self._changed("opened")
+
+    def push(self, files: Edits | None = None, *, onto: Commit | None = None) -> Event:
+        """Add a commit; with `onto`, force-push one that has this parent."""
+        before, parent = self.head, onto or self.head
+        self._move_head(self.repo.add_commit((parent,), edited(parent.files, files or {}), "Revise it"))
+        return self._changed("synchronize", before=before.sha, after=self.head.sha)
+
+    def retarget(self, branch: str) -> Event:
+        former = {"ref": {"from": self.base_branch}, "sha": {"from": self.listed_base.sha}}
+        self.base_branch, self.listed_base = branch, self.repo.branches[branch]
+        return self._changed("edited", changes={"base": former})
+
+    def close(self) -> Event:
+        self.state = "closed"
+        return self._changed("closed")
+
+    def reopen(self) -> Event:
+        self.state = "open"
+        return self._changed("reopened")
+
+    def merge(self, *, squash: bool = False) -> Event:
+        """The commit that this puts on the base branch is `merged_as`."""
+        base = self.repo.branches[self.base_branch]
+        parents = (base,) if squash else (base, self.head)
+        message = f"Propose a change (#{self.number})" if squash else f"Merge pull request #{self.number}"
+        self.merged_as = self.repo.add_commit(parents, merged_files(base, self.head), message)
+        self.repo.branches[self.base_branch] = self.merged_as
+        return self.close()
+
+    def lock(self) -> Event:
+        self.locked = True
+        return self._changed("locked")
+
+    def _changed(self, action: str, **details: object) -> Event:
+        self.updated = now()
+        return events.pull_request(self, action, details)
+
+    def _move_head(self, commit: Commit) -> None:
+        self.head = commit
+        if self.fork is None:
+            self.repo.branches[self.branch] = commit
+
+    def _test_merge(self, base: Commit) -> Commit:
+        parents = (base, self.head)
+        if parents not in self._test_merges:
+            message = f"Merge {self.head.sha} into {base.sha}"
+            self._test_merges[parents] = self.repo.add_commit(parents, merged_files(*parents), message)
+        return self._test_merges[parents]

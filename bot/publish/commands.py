@@ -1,0 +1,157 @@
+"""Carrying out slash commands."""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from bot.assess.report import Assessment
+from bot.commands import Command, Role, Verb, needs_role, refusal
+from bot.github.errors import RefusedError, UnavailableError
+from bot.github.publisher import Publisher
+from bot.github.repository import Repository
+from bot.limits import MAX_COMMANDS_PER_MINUTE
+from bot.model.github import Pull, Run
+from bot.model.tasks import QueuedCommand
+from bot.model.verdict import Answer, Note
+from bot.publish.replies import Reply, ignore, refuse, rerun, together, unignore
+from bot.store.pulls import PullState, PullStore
+
+# Until the next push, the comment keeps the answers to this many of the latest comments, and to all that
+# came so shortly before the last that their authors may not have read them.
+_COMMENTS_ANSWERED = 3
+_UNREAD_SECONDS = 60
+_REACTION_TRIES = 2
+_RETRY_TRIES = 3
+_FLOOD = Note(text=f"A pull request takes {MAX_COMMANDS_PER_MINUTE} commands a minute. Try again shortly.")
+
+
+class Orders:
+    def __init__(self, github: Repository, pull: Pull, store: PullStore, state: PullState) -> None:
+        self._github = github
+        self._publisher = Publisher(github)
+        self._pull = pull
+        self._store = store
+        self._orders = {order.key: order for order in state.orders}
+        self._waiting = [order.key for order in state.orders if order.answer is None]
+        self._refusals: dict[str, Note] = {}
+        self._writers: dict[str, bool] = {}
+        self.acceptances = list(state.acceptances)
+
+    @property
+    def need_a_comment(self) -> bool:
+        return bool(self._waiting or self.answers)
+
+    @property
+    def rerun_asked_at(self) -> float:
+        """When the latest rerun that is yet to be carried out was asked for, or 0."""
+        allowed = (self._orders[key] for key in self._waiting if key not in self._refusals)
+        return max((order.received_at for order in allowed if order.verb == Verb.RERUN), default=0)
+
+    @property
+    def answers(self) -> tuple[Answer, ...]:
+        """The Re-run button gets none: the check run is its answer."""
+        shown = [o for o in self._orders.values() if o.answered_on == self._pull.head and o.comment_id]
+        latest = list(dict.fromkeys(order.comment_id for order in shown))[-_COMMENTS_ANSWERED:]
+        since = max((order.received_at for order in shown), default=0) - _UNREAD_SECONDS
+        recent = (
+            o for o in shown if o.comment_id in latest or o.key in self._waiting or o.received_at > since
+        )
+        distinct = dict.fromkeys((order.comment_id, order.answer) for order in recent)
+        return tuple(answer for _, answer in distinct if answer)
+
+    async def acknowledge(self) -> None:
+        """Decide who may do what, and say so at once with a reaction."""
+        unseen: dict[int, list[QueuedCommand]] = {}
+        for order in (self._orders[key] for key in self._waiting):
+            if note := await self._refusal(order) or order.problem:
+                self._refusals[order.key] = note
+            if order.comment_id and not order.reacted:
+                unseen.setdefault(order.comment_id, []).append(order)
+        for comment_id, orders in unseen.items():
+            refused = any(order.key in self._refusals for order in orders)
+            await self._react(comment_id, "confused" if refused else "+1")
+            for order in orders:
+                self._orders[order.key] = replace(order, reacted=True)
+                await self._store.update_order(self._orders[order.key])
+
+    async def obey(self, assessment: Assessment, not_renewed: Collection[str]) -> None:
+        for order in (self._orders[key] for key in self._waiting):
+            await self._answer(order, await self._carry_out(order, assessment, not_renewed))
+
+    async def _refusal(self, order: QueuedCommand) -> Note | None:
+        if order.flood:
+            return _FLOOD
+        if order.comment_id is None:
+            return None  # GitHub shows the Re-run button only to people with write access.
+        command = Command(verb=Verb(order.verb))
+        is_author = order.user.lower() == self._pull.author.lower()
+        if needs_role(command, is_author) and await self._can_write(order.user):
+            return refusal(command, Role.WRITER)
+        return refusal(command, Role.AUTHOR if is_author else Role.STRANGER)
+
+    async def _can_write(self, user: str) -> bool:
+        if user not in self._writers:
+            self._writers[user] = await self._github.can_write(user)
+        return self._writers[user]
+
+    async def _react(self, comment_id: int, content: str) -> None:
+        """Reacting twice is harmless, and failing to react never stops a command."""
+        for _ in range(_REACTION_TRIES):
+            with suppress(RefusedError, UnavailableError):
+                return await self._publisher.react(comment_id, content)
+        return None
+
+    async def _carry_out(
+        self, order: QueuedCommand, assessment: Assessment, not_renewed: Collection[str]
+    ) -> Reply:
+        if note := self._refusals.get(order.key):
+            # An unknown command is taken for `help`, which is then given.
+            return Reply(note=note, refused=order.flood or order.verb != Verb.HELP)
+        match order.verb:
+            case Verb.RERUN:
+                return rerun(assessment.report, not_renewed)
+            case Verb.RETRY if assessment.failed_runs:
+                return together([await self._retry(run) for run in assessment.failed_runs])
+            case Verb.RETRY if assessment.report.pending:
+                return refuse("GitHub cannot re-run a workflow that is still running.")
+            case Verb.RETRY:
+                return refuse("No job has failed, so there is nothing to retry.")
+            case Verb.IGNORE:
+                return ignore(order, assessment.report.verdict, self.acceptances)
+            case Verb.UNIGNORE:
+                return unignore(order, assessment.report.verdict, self.acceptances)
+        return Reply()
+
+    async def _retry(self, run: Run) -> Reply:
+        try:
+            await self._restart(run)
+        except UnavailableError as error:
+            # Failing the task would hold back the comment, and might start jobs hours after anyone asked.
+            return refuse("GitHub failed to re-run {}: {}. Try again.", run.workflow, str(error))
+        except RefusedError as error:
+            if "not accessible" in error.message:
+                return refuse("The App lacks the permission {} here.", "actions: write")
+            return refuse("GitHub would not re-run {}: {}.", run.workflow, error.message)
+        return Reply(note=Note(text="Asked GitHub to re-run the failed jobs of {}.", quoted=(run.workflow,)))
+
+    async def _restart(self, run: Run) -> None:
+        for tries_left in reversed(range(_RETRY_TRIES)):
+            try:
+                return await self._publisher.rerun_failed_jobs(run.id)
+            except UnavailableError:
+                # Only the reply may have been lost.
+                if (await self._github.run(run.id, self._pull.repo_id)).attempt > run.attempt:
+                    break
+                if not tries_left:
+                    raise
+        return None
+
+    async def _answer(self, order: QueuedCommand, reply: Reply) -> None:
+        answer = Answer(
+            user=order.user, verb=order.verb, target=order.target, refused=reply.refused, note=reply.note
+        )
+        order = self._orders[order.key] = replace(order, answer=answer, answered_on=self._pull.head)
+        await self._store.update_order(order, accept=reply.accepted, withdraw=reply.withdrawn)
+        kept = [each for each in self.acceptances if each not in reply.withdrawn]
+        self.acceptances = [*kept, reply.accepted] if reply.accepted else kept

@@ -1,0 +1,171 @@
+"""The lines that the Actions runner and the checkout action put around the tools' output."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import chain, takewhile
+
+from bot.model.scan import Outcome, Severity
+from bot.parsers.base import regex
+from bot.parsers.under_test import expect_tests
+from bot.scan.builder import ScanBuilder
+from bot.scan.cursor import JOB_END, POST_STEP, STEP_ENDING, STEP_HEADER, LineCursor
+from bot.scan.paths import mounted_roots, repo_path, with_slashes, workspace_name
+from bot.scan.steps import StepRecord
+
+_SCRIPT_CHARS = 8_000
+_NAME_CHARS = 500
+_COMPARED_CHARS = 40
+_MOST_ARTIFACTS = 1_000
+_SHA = r"[0-9a-f]{40}(?:[0-9a-f]{24})?"
+_ENDINGS = ("shutdown signal", " time", "was cancel", "exit code")
+_COMMIT = regex(rf"'?(?P<sha>{_SHA})'?")
+_ACTION = regex(r"[\w.*-]+/\S+@\S+|\./\S*|docker://\S+")
+
+
+@dataclass(frozen=True, slots=True)
+class Landmark:
+    """A line that tells about the job, not about its code."""
+
+    trigger: str
+    pattern: re.Pattern[str]  # Matched at the start of the clean line.
+    # Returns the offset up to which the log is now read, or None to offer the line to the parsers.
+    note: Callable[[re.Match[str], LineCursor, ScanBuilder], int | None]
+
+
+def _step_header(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> int | None:
+    command = match["command"]
+    lines, end = cursor.group()
+    first = next(lines, "with:")
+    is_action = first in ("with:", "env:")
+    # A script may open a group of its own, with a title such as "Run the tests".
+    if not (_ACTION.fullmatch(command) if is_action else _is_echo_of(command, first)):
+        return None
+    echoed = takewhile(lambda line: not line.startswith("shell: "), chain([first], lines))
+    script = "" if is_action else "\n".join(echoed)[:_SCRIPT_CHARS]
+    builder.end_step(cursor, cursor.start)
+    builder.begin_step(StepRecord(command=command[:_NAME_CHARS], script=script, is_action=is_action))
+    cursor.begin_step(script, end + 1)
+    expect_tests(cursor)
+    for root in mounted_roots(script):
+        builder.add_root(root)
+    return end
+
+
+def _is_echo_of(command: str, first_line: str) -> bool:
+    """The header repeats the script's first line that is not empty."""
+    return not first_line or first_line.lstrip().startswith(command.strip()[:_COMPARED_CHARS])
+
+
+def _after_the_work(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> int:
+    builder.ended = True
+    builder.end_step(cursor, cursor.start)
+    if not builder.step.is_post or builder.step.complaint:
+        builder.begin_step(StepRecord(command=POST_STEP, is_post=True))
+    cursor.begin_step("", cursor.end + 1)
+    return cursor.end
+
+
+def _marked_error(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> int | None:
+    if cursor.marker is not Severity.ERROR:
+        return None
+    if ending := STEP_ENDING.match(cursor.line):
+        return _end_step(Outcome(ending.lastgroup or ""), cursor, builder)
+    builder.step.complaint = cursor.line[:_NAME_CHARS] or builder.step.complaint
+    return None
+
+
+def _copied_exit(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> int | None:
+    """The browser shows `##[error]` as "Error: ". In the runner's own log, that is only some output."""
+    return None if builder.framed else _end_step(Outcome.FAILED, cursor, builder)
+
+
+def _end_step(outcome: Outcome, cursor: LineCursor, builder: ScanBuilder) -> int:
+    step = builder.step
+    builder.framed = True
+    # A step that is stopped from outside also reports an exit code or a cancellation, which say less.
+    if _weight(cursor.line) > _weight(step.ending):
+        step.outcome, step.ending = outcome, cursor.line[:_NAME_CHARS]
+    builder.end_step(cursor, cursor.start)
+    return cursor.end
+
+
+def _weight(ending: str) -> int:
+    return next((len(_ENDINGS) - at for at, words in enumerate(_ENDINGS) if words in ending), 0)
+
+
+def _runner(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
+    builder.framed = True
+
+
+def _job_name(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
+    builder.job_name = builder.job_name or match["name"][:_NAME_CHARS]
+
+
+def _repository(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
+    builder.repository = match["name"]
+
+
+def _working_directory(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
+    folder = with_slashes(match["folder"]).rstrip("/")
+    is_own = repo_path(folder) == "." or workspace_name(folder) in (None, builder.repository)
+    if is_own and builder.own_checkout is None:
+        builder.own_checkout = builder.step
+        builder.add_root(folder)
+
+
+def _is_own_checkout(builder: ScanBuilder) -> bool:
+    """Until the checkout action has been seen, any step may be doing its work."""
+    return builder.own_checkout is builder.step or (
+        builder.own_checkout is None and builder.checkout.commit is None
+    )
+
+
+def _head(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
+    # The last such line counts: a reused workspace is first reset to the commit of an earlier job.
+    if _is_own_checkout(builder):
+        builder.checkout = replace(builder.checkout, merged_head=match["head"], merged_into=match["base"])
+
+
+def _pull(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
+    if _is_own_checkout(builder):
+        builder.checkout = replace(builder.checkout, pull=int(match["number"]))
+
+
+def _commit(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
+    if _is_own_checkout(builder) and (commit := _COMMIT.fullmatch(next(cursor.ahead(), ""))):
+        builder.checkout = replace(builder.checkout, commit=commit["sha"])
+
+
+def _artifact(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
+    if len(builder.artifact_ids) < _MOST_ARTIFACTS:
+        builder.artifact_ids.add(int(match["id"]))
+
+
+LANDMARKS = (
+    Landmark(r"##\[group\]Run ", regex(rf"{re.escape(STEP_HEADER)}(?P<command>.*)"), _step_header),
+    Landmark(r"Post job cleanup\.", regex(rf"{POST_STEP}$"), _after_the_work),
+    Landmark(JOB_END, regex(rf"{JOB_END}$"), _after_the_work),
+    Landmark(r"##\[error\]", regex(""), _marked_error),
+    Landmark("Error: Process completed", regex("Error: Process completed with exit code"), _copied_exit),
+    Landmark("Current runner version: ", regex("Current runner version: '"), _runner),
+    Landmark("Complete job name: ", regex("Complete job name: (?P<name>.+)"), _job_name),
+    Landmark("Syncing repository: ", regex("Syncing repository: [^/]+/(?P<name>.+)"), _repository),
+    Landmark("Working directory is '", regex("Working directory is '(?P<folder>.+)'$"), _working_directory),
+    Landmark(
+        "HEAD is now at ",
+        regex(rf"HEAD is now at [0-9a-f]+ (?:Merge (?P<head>{_SHA}) into (?P<base>{_SHA})$)?"),
+        _head,
+    ),
+    Landmark(
+        " refs/remotes/pull/",
+        regex(r"\[command\].* checkout .* refs/remotes/pull/(?P<number>\d{1,10})/merge$"),
+        _pull,
+    ),
+    Landmark(" log -1 --format=", regex(r"\[command\].* log -1 --format=['\"]{0,2}%H"), _commit),
+    Landmark(
+        "Artifact ID ",
+        regex(r"Artifact .{1,500}(?:finalized\.| bytes\.) Artifact ID (?:is )?(?P<id>\d{1,18})$"),
+        _artifact,
+    ),
+)

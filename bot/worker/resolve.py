@@ -1,0 +1,39 @@
+"""From a finished run to the pull requests that should hear of it."""
+
+import re
+
+from bot.assess.base_runs import BASE_EVENTS
+from bot.assess.head_runs import HEAD_EVENTS, PULL_EVENTS
+from bot.github.repository import Repository
+from bot.model.github import Pull, Run
+from bot.store.history import History
+
+# Where a bot copies a fork's commit for CI, such as "pull-request/1496".
+_MIRROR = re.compile(r"(?:.*/)?(?:pull-request|pull|pr)s?[/-](?P<number>[1-9][0-9]{0,8})", re.IGNORECASE)
+
+
+async def pulls_to_refresh(github: Repository, history: History, run: Run) -> set[int]:
+    """One too many does no harm: a refresh reads only the runs of that pull request's own head."""
+    await history.note_run(run)
+    found = set(await history.watchers(run.commit)) if run.event in BASE_EVENTS else set()
+    if run.event in HEAD_EVENTS:
+        found.update(await history.pulls_at(run.commit), run.pulls or await _search(github, run))
+    return found
+
+
+async def _search(github: Repository, run: Run) -> list[int]:
+    """GitHub names no pull request for a fork's run, neither on the run nor on its commit."""
+    if run.event in PULL_EVENTS:
+        pulls = await _from_its_branch(github, run)
+    elif mirror := _MIRROR.fullmatch(run.branch or ""):
+        return [int(mirror["number"])]
+    else:
+        # Most such runs are of the base branch and head nothing, so one page of the latest must do.
+        pulls = await github.open_pulls(most=100)
+    return [pull.number for pull in pulls if pull.head == run.commit]
+
+
+async def _from_its_branch(github: Repository, run: Run) -> list[Pull]:
+    """A fork that was deleted or renamed is found only among all the open pull requests."""
+    pulls = await github.open_pulls(f"{run.head_owner}:{run.branch}") if run.head_owner and run.branch else []
+    return pulls if pulls or run.event != "pull_request" else await github.open_pulls()
