@@ -8,7 +8,6 @@ from enum import IntEnum
 from hashlib import sha256
 from typing import TypeVar
 
-from bot import scan
 from bot.github.errors import RefusedError, UnavailableError
 from bot.github.repository import Repository
 from bot.model.github import Compared, Pull, Run
@@ -17,6 +16,7 @@ from bot.model.verdict import Note
 from bot.repo_config import RepoConfig
 from bot.runs.memory import Cache, Memory
 from bot.runs.scanner_pool import ScannerPool
+from bot.scan.version import scanner_version
 
 T = TypeVar("T")
 # GitHub allows an installation 100 requests at once, and several of its pull requests may be in hand.
@@ -60,7 +60,7 @@ class Inquiry:
     @property
     def scan_version(self) -> str:
         """All that a scan depends on, apart from its input."""
-        return f"{scan.VERSION}.{sha256(repr(self.options.matchers).encode()).hexdigest()[:12]}"
+        return f"{scanner_version()}.{sha256(repr(self.options.matchers).encode()).hexdigest()[:12]}"
 
     def note(self, text: str, *quoted: str) -> None:
         if (note := Note(text=text, quoted=quoted)) not in self.notes:
