@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import jwt
 
+from bot.fake_github.app import Installation, Quota, signing_key
 from bot.fake_github.replies import ApiError
-from bot.fake_github.repository import Repository
-from bot.fake_github.world import Installation, Quota, World, signing_key
+from bot.fake_github.world import RepositoryRecord, World
 
 _LONGEST_JWT_LIFE = 600
 _LEVELS = ("none", "read", "write", "admin")
@@ -22,7 +22,7 @@ class Token:
     quota: Quota
     expires: float = float("inf")
 
-    def sees(self, repo: Repository) -> bool:
+    def sees(self, repo: RepositoryRecord) -> bool:
         if self.installation:
             return repo.installation is self.installation
         return not repo.private or self.login in repo.collaborators

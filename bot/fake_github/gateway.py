@@ -9,13 +9,13 @@ from functools import partial
 
 from aiohttp import web
 
+from bot.fake_github.app import Quota
 from bot.fake_github.auth import Token
 from bot.fake_github.faults import Fault, Rule, Target, striking
 from bot.fake_github.replies import ApiError, found, primary_limit, refusal
-from bot.fake_github.repository import Repository
 from bot.fake_github.routes import actions, apps, checks, code, comments
 from bot.fake_github.routes.table import APP, NOBODY, REPO, Call, Route, Services
-from bot.fake_github.world import Json, Quota
+from bot.fake_github.world import Json, RepositoryRecord
 
 ENTERPRISE_PREFIX = "/api/v3"
 _API_VERSIONS = ("2022-11-28", "2026-03-10")
@@ -107,7 +107,7 @@ class Gateway:
             raise primary_limit(403, quota.reset)
         return token
 
-    def _repository(self, request: web.Request, token: Token | None) -> Repository | None:
+    def _repository(self, request: web.Request, token: Token | None) -> RepositoryRecord | None:
         world, parts = self._services.world, request.match_info
         if "repository_id" in parts:
             repo = world.repositories.get(int(parts["repository_id"]))
@@ -146,7 +146,7 @@ def _parse(body: bytes) -> Json:
     return data
 
 
-def _redirect_if_renamed(request: web.Request, repo: Repository) -> web.Response | None:
+def _redirect_if_renamed(request: web.Request, repo: RepositoryRecord) -> web.Response | None:
     parts = request.match_info
     name = f"{parts['owner']}/{parts['repo']}" if "repo" in parts else repo.full_name
     if name.lower() == repo.full_name.lower():

@@ -4,32 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
-from bot.fake_github import events
 from bot.fake_github.framing import Checkout
 from bot.fake_github.history import Commit, Edits, edited, merged_files
+from bot.fake_github.payloads import events
 from bot.fake_github.plans import JobPlan
-from bot.fake_github.runs import Run, RunOptions, Trigger
-from bot.fake_github.world import Event, now
-
-if TYPE_CHECKING:
-    from bot.fake_github.repository import CheckRun, Fork, Repository
+from bot.fake_github.runs import Run, RunOptions
+from bot.fake_github.triggers import Trigger, direct_trigger
+from bot.fake_github.world import CommentRecord, Event, PullRecord, now
 
 
-@dataclass(kw_only=True, eq=False)
-class Comment:
-    id: int
-    pull: Pull = field(repr=False)
-    author: str
-    body: str
-    by_app: bool
-    created: datetime = field(default_factory=now)
-    updated: datetime = field(default_factory=now)
-    earlier_bodies: list[str] = field(default_factory=list, repr=False)
-    reactions: list[str] = field(default_factory=list)
-
+class Comment(CommentRecord):
     def edit(self, body: str) -> Event:
         self.earlier_bodies.append(self.body)
         self.body, self.updated = body, now()
@@ -41,48 +27,11 @@ class Comment:
 
 
 @dataclass(kw_only=True, eq=False)
-class Pull:
-    id: int
-    repo: Repository = field(repr=False)
-    number: int
-    author: str
-    fork: Fork | None
-    branch: str
-    head: Commit
-    base_branch: str
-    listed_base: Commit  # The API's `base.sha`, which does not follow the branch.
-    state: str = "open"
-    locked: bool = False
-    fork_deleted: bool = False
-    merged_as: Commit | None = None
-    created: datetime = field(default_factory=now)
-    updated: datetime = field(default_factory=now)
+class Pull(PullRecord):
     _test_merges: dict[tuple[Commit, Commit], Commit] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         self._move_head(self.head)
-
-    @property
-    def url(self) -> str:
-        return f"{self.repo.world.url}/{self.repo.full_name}/pull/{self.number}"
-
-    @property
-    def label(self) -> str:
-        return f"{(self.fork or self.repo).owner}:{self.branch}"
-
-    @property
-    def comments(self) -> list[Comment]:
-        """Everyone's, oldest first."""
-        return [comment for comment in self.repo.comments.values() if comment.pull is self]
-
-    @property
-    def app_comments(self) -> list[Comment]:
-        return [comment for comment in self.comments if comment.by_app]
-
-    @property
-    def check_runs(self) -> list[CheckRun]:
-        """The App's, on the current head."""
-        return [check for check in self.repo.check_runs.values() if check.head_sha == self.head.sha]
 
     def run(
         self,
@@ -114,7 +63,7 @@ class Pull:
         """A bot copies the head to `pull-request/N`, and CI runs on that push."""
         branch = f"pull-request/{self.number}"
         self.repo.branches[branch] = self.head
-        return self.repo.run(self.head, jobs, branch=branch, **options)
+        return Run(self.repo, direct_trigger(self.repo.full_name, self.head, branch), jobs, **options)
 
     def add_comment(self, author: str, body: str, *, by_app: bool = False) -> Comment:
         comment = Comment(id=self.repo.world.next_id(), pull=self, author=author, body=body, by_app=by_app)

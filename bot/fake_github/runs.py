@@ -2,24 +2,15 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from datetime import datetime
-from functools import cached_property
-from typing import TYPE_CHECKING, TypedDict, Unpack
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypedDict, Unpack
 
-from bot.fake_github import events
-from bot.fake_github.archives import Content, zip_of
-from bot.fake_github.framing import STEP_TIME, Checkout, Section, execute, log_of
-from bot.fake_github.history import Commit
-from bot.fake_github.plans import Annotation, ArtifactPlan, JobPlan
-from bot.fake_github.world import Event
-
-if TYPE_CHECKING:
-    from bot.fake_github.repository import Fork, Repository
-
-_LONGEST_ENTRY_NAME = 90
+from bot.fake_github.framing import STEP_TIME, execute
+from bot.fake_github.payloads import events
+from bot.fake_github.plans import ArtifactPlan, JobPlan
+from bot.fake_github.triggers import Trigger
+from bot.fake_github.world import Artifact, Attempt, Event, Job, RepositoryRecord, RunRecord
 
 
 class RunOptions(TypedDict, total=False):
@@ -30,105 +21,11 @@ class RunOptions(TypedDict, total=False):
     hidden: bool  # Missing from filtered lists, as when GitHub's search index lags.
 
 
-@dataclass(frozen=True, slots=True)
-class Workflow:
-    id: int
-    name: str
-    path: str
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Trigger:
-    event: str
-    head: Commit
-    branch: str
-    fork: Fork | None
-    actor: str
-    checkout: Checkout
-
-
-@dataclass(frozen=True, slots=True)
-class Artifact:
-    id: int
-    plan: ArtifactPlan
-    run: Run
-    created: datetime
-
-    @property
-    def expired(self) -> bool:
-        return self.plan.expired or self.run.expired
-
-
-@dataclass(kw_only=True, eq=False)
-class Job:
-    id: int
-    plan: JobPlan
-    run: Run
-    attempt: int
-    started: datetime
-    sections: list[Section] = field(repr=False)
-    uploads: list[Artifact] = field(repr=False)
-    finished: bool = False
-    expired: bool = False
-    in_archive: bool = True  # The run's log archive can lack whole jobs.
-
-    @property
-    def completed(self) -> datetime:
-        return self.started + len(self.sections) * STEP_TIME
-
-    @property
-    def annotations(self) -> list[Annotation]:
-        return [*self.plan.annotations, *(each for section in self.sections for each in section.annotations)]
-
-    @cached_property
-    def log(self) -> Content:
-        if self.plan.log is not None:
-            return self.plan.log
-        return log_of(self.sections, self.started, windows=self.plan.runs_on.startswith("windows"))
-
-
-@dataclass(kw_only=True, eq=False)
-class Attempt:
-    number: int
-    started: datetime
-    jobs: list[Job]
-    conclusion: str | None = None  # None while it runs.
-    old_archive_layout: bool = False  # Repeats each job's text step by step.
-
-    @cached_property
-    def archive(self) -> bytes:
-        return zip_of(self._entries())
-
-    def _entries(self) -> Iterator[tuple[str, Content]]:
-        folders: set[str] = set()
-        for ordinal, job in enumerate(job for job in self.jobs if job.plan.has_log and job.in_archive):
-            name = _entry_name(job.plan.name)
-            name += f" ({ordinal})" if name in folders else ""
-            folders.add(name)
-            yield f"{ordinal}_{name}.txt", job.log
-            if self.old_archive_layout:
-                for number, section in enumerate(job.sections, start=1):
-                    text = log_of([section], job.started + (number - 1) * STEP_TIME, windows=False)
-                    yield f"{name}/{number}_{_entry_name(section.name)}.txt", text
-            else:
-                queueing = Section("system", [f"Requested labels: {job.plan.runs_on}"])
-                yield f"{name}/system.txt", log_of([queueing], job.started, windows=False)
-
-
-class Run:
+class Run(RunRecord):
     def __init__(
-        self, repo: Repository, trigger: Trigger, jobs: Sequence[JobPlan], **options: Unpack[RunOptions]
+        self, repo: RepositoryRecord, trigger: Trigger, jobs: Sequence[JobPlan], **options: Unpack[RunOptions]
     ) -> None:
-        self.repo = repo
-        self.trigger = trigger
-        self.id = repo.world.next_id()
-        self.check_suite_id = repo.world.next_id()
-        self.workflow = repo.workflow(options.get("workflow", "CI"))
-        self.number = 1 + sum(run.workflow is self.workflow for run in repo.runs.values())
-        self.hidden = options.get("hidden", False)
-        self.expired = False  # Its logs and artifacts are gone, though it is still listed.
-        self.created = repo.world.tick()
-        self.attempts = [Attempt(number=1, started=self.created, jobs=[])]
+        super().__init__(repo, trigger, options.get("workflow", "CI"), hidden=options.get("hidden", False))
         self.latest.jobs = [self._start(plan) for plan in jobs]
         self._loose_artifacts = [
             Artifact(repo.world.next_id(), plan, self, self.created + STEP_TIME)
@@ -137,21 +34,6 @@ class Run:
         repo.runs[self.id] = self
         if options.get("finished", True):
             self.finish(conclusion=options.get("conclusion"))
-
-    @property
-    def latest(self) -> Attempt:
-        return self.attempts[-1]
-
-    @property
-    def all_jobs(self) -> list[Job]:
-        return [job for attempt in self.attempts for job in attempt.jobs]
-
-    @property
-    def artifacts(self) -> list[Artifact]:
-        """Newest first. What an earlier attempt uploaded stays, under the same name."""
-        uploaded = [artifact for job in self.all_jobs if job.finished for artifact in job.uploads]
-        by_id = {artifact.id: artifact for artifact in (*uploaded, *self._loose_artifacts)}
-        return [by_id[key] for key in sorted(by_id, reverse=True)]
 
     def job(self, name: str) -> Job:
         return {job.plan.name: job for job in self.latest.jobs}[name]
@@ -210,7 +92,3 @@ class Run:
         )
         self.repo.jobs[job.id] = job
         return job
-
-
-def _entry_name(name: str) -> str:
-    return re.sub(r'[\\:<>|*?"]', "", name.replace("/", "_"))[:_LONGEST_ENTRY_NAME].strip()

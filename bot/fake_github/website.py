@@ -8,7 +8,7 @@ from html import escape
 from aiohttp import web
 from yarl import URL
 
-from bot.fake_github import events
+from bot.fake_github.payloads import events
 from bot.fake_github.routes.table import Services
 from bot.fake_github.webhooks import is_loopback
 from bot.fake_github.world import Json

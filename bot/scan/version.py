@@ -11,6 +11,7 @@ SOURCES = (
     "sources/**/*.py",
     "model/scan.py",
     "model/jobs.py",
+    "model/patch.py",
     "limits.py",
 )
 

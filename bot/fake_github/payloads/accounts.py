@@ -1,15 +1,11 @@
 """Users, the App, installations and repositories."""
 
-from __future__ import annotations
-
 import zlib
 from datetime import datetime
-from typing import TYPE_CHECKING
 
-from bot.fake_github.world import Installation, Json, World, now
-
-if TYPE_CHECKING:
-    from bot.fake_github.repository import Fork, Repository
+from bot.fake_github.app import Installation
+from bot.fake_github.triggers import Fork
+from bot.fake_github.world import Json, RepositoryRecord, World, now
 
 
 def timestamp(time: datetime) -> str:
@@ -48,19 +44,19 @@ def installation(world: World, subject: Installation) -> Json:
     }
 
 
-def api_url(repo: Repository) -> str:
+def api_url(repo: RepositoryRecord) -> str:
     return f"{repo.world.url}/repos/{repo.full_name}"
 
 
-def html_url(repo: Repository) -> str:
+def html_url(repo: RepositoryRecord) -> str:
     return f"{repo.world.url}/{repo.full_name}"
 
 
-def repository_name(repo: Repository) -> Json:
+def repository_name(repo: RepositoryRecord) -> Json:
     return {"id": repo.id, "name": repo.name, "full_name": repo.full_name, "private": repo.private}
 
 
-def minimal_repository(repo: Repository, fork: Fork | None = None) -> Json:
+def minimal_repository(repo: RepositoryRecord, fork: Fork | None = None) -> Json:
     """The form inside a run, which lacks the default branch."""
     subject = fork or repo
     full_name = f"{subject.owner}/{subject.name}"
@@ -76,5 +72,5 @@ def minimal_repository(repo: Repository, fork: Fork | None = None) -> Json:
     }
 
 
-def repository(repo: Repository, fork: Fork | None = None) -> Json:
+def repository(repo: RepositoryRecord, fork: Fork | None = None) -> Json:
     return minimal_repository(repo, fork) | {"default_branch": repo.default_branch, "archived": repo.archived}

@@ -1,26 +1,20 @@
 """Runs, jobs, artifacts and the annotations of jobs."""
 
-from __future__ import annotations
-
 from datetime import timedelta, timezone
-from typing import TYPE_CHECKING
 
 from bot.fake_github.archives import size_of
 from bot.fake_github.framing import STEP_TIME
 from bot.fake_github.payloads.accounts import api_url, html_url, minimal_repository, timestamp, user
 from bot.fake_github.payloads.code import pull_links
 from bot.fake_github.plans import Annotation
-from bot.fake_github.world import Json
-
-if TYPE_CHECKING:
-    from bot.fake_github.runs import Artifact, Attempt, Job, Run
+from bot.fake_github.world import Artifact, Attempt, Job, Json, RunRecord
 
 # Steps' times are not always in UTC.
 _STEP_ZONE = timezone(timedelta(hours=-8))
 _RETENTION = timedelta(days=90)
 
 
-def run(subject: Run, attempt: Attempt) -> Json:
+def run(subject: RunRecord, attempt: Attempt) -> Json:
     repo, trigger = subject.repo, subject.trigger
     url = f"{api_url(repo)}/actions/runs/{subject.id}"
     updated = max([attempt.started, *(each.completed for each in attempt.jobs if each.finished)])

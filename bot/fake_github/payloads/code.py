@@ -1,22 +1,14 @@
 """Commits, changed files and pull requests."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from bot.fake_github.diffs import Change, changes
 from bot.fake_github.history import Commit, merge_base
 from bot.fake_github.payloads.accounts import api_url, html_url, repository, timestamp, user
-from bot.fake_github.world import Json
-
-if TYPE_CHECKING:
-    from bot.fake_github.pulls import Pull
-    from bot.fake_github.repository import Repository
+from bot.fake_github.world import Json, PullRecord, RepositoryRecord
 
 _LARGEST_PATCH = 3000  # Changed lines.
 
 
-def commit(repo: Repository, subject: Commit) -> Json:
+def commit(repo: RepositoryRecord, subject: Commit) -> Json:
     signature = {"name": "author", "email": "author@example.com", "date": timestamp(subject.time)}
     return {
         "sha": subject.sha,
@@ -26,7 +18,7 @@ def commit(repo: Repository, subject: Commit) -> Json:
     }
 
 
-def file(repo: Repository, change: Change) -> Json:
+def file(repo: RepositoryRecord, change: Change) -> Json:
     size = change.additions + change.deletions
     payload = {
         "sha": change.sha,
@@ -43,13 +35,13 @@ def file(repo: Repository, change: Change) -> Json:
     return payload
 
 
-def pull_changes(subject: Pull) -> tuple[Change, ...]:
+def pull_changes(subject: PullRecord) -> tuple[Change, ...]:
     merged = subject.merged_as
     base = merged.parents[0] if merged else subject.repo.branches[subject.base_branch]
     return changes(merge_base(base, subject.head), subject.head)
 
 
-def pull(subject: Pull) -> Json:
+def pull(subject: PullRecord) -> Json:
     """The form in lists, which lacks `merged`."""
     repo = subject.repo
     return {
@@ -84,7 +76,7 @@ def pull(subject: Pull) -> Json:
     }
 
 
-def full_pull(subject: Pull) -> Json:
+def full_pull(subject: PullRecord) -> Json:
     return pull(subject) | {
         "merged": subject.merged_as is not None,
         "comments": len(subject.comments),
@@ -92,7 +84,7 @@ def full_pull(subject: Pull) -> Json:
     }
 
 
-def pull_links(repo: Repository, sha: str, branch: str | None) -> list[Json]:
+def pull_links(repo: RepositoryRecord, sha: str, branch: str | None) -> list[Json]:
     """The `pull_requests` of a run or check: those open now that match, and never a fork's."""
     ours = {"id": repo.id, "name": repo.name, "url": api_url(repo)}
     links: list[Json] = [

@@ -1,19 +1,11 @@
 """Comments and check runs."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from bot.fake_github.payloads.accounts import api_url, app, html_url, timestamp, user
 from bot.fake_github.payloads.code import pull_links
-from bot.fake_github.world import Json
-
-if TYPE_CHECKING:
-    from bot.fake_github.pulls import Comment, Pull
-    from bot.fake_github.repository import CheckRun
+from bot.fake_github.world import CheckRunRecord, CommentRecord, Json, PullRecord
 
 
-def issue(pull: Pull) -> Json:
+def issue(pull: PullRecord) -> Json:
     return {
         "number": pull.number,
         "state": pull.state,
@@ -24,7 +16,7 @@ def issue(pull: Pull) -> Json:
     }
 
 
-def comment(subject: Comment) -> Json:
+def comment(subject: CommentRecord) -> Json:
     repo = subject.pull.repo
     return {
         "id": subject.id,
@@ -40,7 +32,7 @@ def comment(subject: Comment) -> Json:
     }
 
 
-def check_suite(check: CheckRun) -> Json:
+def check_suite(check: CheckRunRecord) -> Json:
     links = pull_links(check.repo, check.head_sha, None)
     return {
         "id": int(check.head_sha[:9], 16),
@@ -51,7 +43,7 @@ def check_suite(check: CheckRun) -> Json:
     }
 
 
-def check_run(check: CheckRun) -> Json:
+def check_run(check: CheckRunRecord) -> Json:
     suite = check_suite(check)
     return {
         "id": check.id,

@@ -5,15 +5,18 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
+from typing import cast
 
 from aiohttp import web
 
 from bot.fake_github.archives import Content
+from bot.fake_github.log_archive import archive_of
 from bot.fake_github.payloads import actions
 from bot.fake_github.replies import ApiError, found, page_size, paged, reply
 from bot.fake_github.routes.table import REPO, Call, Routes
-from bot.fake_github.runs import Attempt, Run, Workflow
-from bot.fake_github.world import Json, now
+from bot.fake_github.runs import Run
+from bot.fake_github.triggers import Workflow
+from bot.fake_github.world import Attempt, Json, RunRecord, now
 
 routes = Routes()
 
@@ -87,7 +90,7 @@ def download_run_logs(call: Call) -> web.Response:
         raise ApiError(410, "Server Error")
     if attempt.conclusion is None:
         raise ApiError(404, "Not Found")
-    return _redirect(call, f"logs_{run.id}", lambda: attempt.archive)
+    return _redirect(call, f"logs_{run.id}", lambda: archive_of(attempt))
 
 
 @routes.on("GET", f"{_RUN}/artifacts", _READ)
@@ -116,7 +119,7 @@ def rerun_failed_jobs(call: Call) -> web.Response:
     failed = [job.plan for job in run.latest.jobs if job.plan.conclusion not in ("success", "skipped")]
     if not failed or len(run.attempts) > _MOST_RERUNS:
         raise ApiError(403, "This workflow run cannot be retried")
-    run.rerun(*failed, finished=False)
+    cast(Run, run).rerun(*failed, finished=False)
     return reply({}, 201)
 
 
@@ -126,7 +129,7 @@ def _redirect(call: Call, name: str, load: Callable[[], Content] | None) -> web.
     return call.services.blobs.redirect(call.target, name, load)
 
 
-def _run(call: Call) -> Run:
+def _run(call: Call) -> RunRecord:
     return found(call.repo.runs.get(call.number()))
 
 
@@ -146,7 +149,7 @@ def _workflow_payload(workflow: Workflow) -> Json:
     return asdict(workflow) | {"state": "active"}
 
 
-def _search(call: Call, runs: Iterable[Run]) -> web.Response:
+def _search(call: Call, runs: Iterable[RunRecord]) -> web.Response:
     filters = {name: value for name in _FILTERS if (value := call.request.query.get(name))}
     newest_first = list(runs)[::-1]
     if filters:
@@ -157,7 +160,7 @@ def _search(call: Call, runs: Iterable[Run]) -> web.Response:
     )
 
 
-def _matches(run: Run, filters: Mapping[str, str]) -> bool:
+def _matches(run: RunRecord, filters: Mapping[str, str]) -> bool:
     trigger, conclusion = run.trigger, run.latest.conclusion
     answers_to = {
         "head_sha": [trigger.head.sha],

@@ -7,7 +7,7 @@ from bot.fake_github.replies import found, invalid, paged, reply
 from bot.fake_github.repository import CheckRun
 from bot.fake_github.routes.code import named_commit
 from bot.fake_github.routes.table import REPO, Call, Routes
-from bot.fake_github.world import Json
+from bot.fake_github.world import CheckRunRecord, Json
 
 routes = Routes()
 
@@ -65,7 +65,7 @@ def update_check_run(call: Call) -> web.Response:
     return reply(feedback.check_run(check))
 
 
-def _apply(check: CheckRun, body: Json) -> None:
+def _apply(check: CheckRunRecord, body: Json) -> None:
     _validate(body)
     for name in ("name", "external_id", "details_url", "actions"):
         setattr(check, name, body.get(name, getattr(check, name)))

@@ -9,10 +9,9 @@ from aiohttp import web
 from bot.fake_github.diffs import changes
 from bot.fake_github.history import Commit, ancestry, blob_sha, commits_between, merge_base
 from bot.fake_github.payloads import accounts, code
-from bot.fake_github.pulls import Pull
 from bot.fake_github.replies import ApiError, found, page_of, paged, query_number, reply
 from bot.fake_github.routes.table import REPO, Call, Routes
-from bot.fake_github.world import Json
+from bot.fake_github.world import Json, PullRecord
 
 routes = Routes()
 
@@ -140,7 +139,7 @@ def named_commit(call: Call, ref: str) -> Commit:
     return commit
 
 
-def _brings(pull: Pull, commit: Commit) -> bool:
+def _brings(pull: PullRecord, commit: Commit) -> bool:
     if merged := pull.merged_as:
         return commit in commits_between(merged.parents[0], merged)
     # An open pull request from a fork is never listed.

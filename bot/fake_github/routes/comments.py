@@ -1,13 +1,13 @@
 """Comments on pull requests, and reactions to them."""
 
 from datetime import UTC, datetime
+from typing import cast
 
 from aiohttp import web
 
-from bot.fake_github import events
 from bot.fake_github.faults import Fault
-from bot.fake_github.payloads import accounts, feedback
-from bot.fake_github.pulls import Comment
+from bot.fake_github.payloads import accounts, events, feedback
+from bot.fake_github.pulls import Comment, Pull
 from bot.fake_github.replies import ApiError, found, invalid, paged, reply
 from bot.fake_github.routes.table import REPO, Call, Routes
 from bot.fake_github.world import Event
@@ -41,7 +41,7 @@ def create_comment(call: Call) -> web.Response:
     pull = found(call.repo.pulls.get(call.number()))
     if pull.locked:
         raise ApiError(403, "Unable to create comment because issue is locked.")
-    comment = pull.add_comment(call.world.app.login, _body(call), by_app=True)
+    comment = cast(Pull, pull).add_comment(call.world.app.login, _body(call), by_app=True)
     _echo(call, events.issue_comment(comment, "created"))
     return reply(feedback.comment(comment), 201)
 
@@ -78,7 +78,7 @@ def react(call: Call) -> web.Response:
 
 
 def _comment(call: Call) -> Comment:
-    return found(call.repo.comments.get(call.number()))
+    return cast(Comment, found(call.repo.comments.get(call.number())))
 
 
 def _body(call: Call) -> str:

@@ -9,9 +9,8 @@ from bot.fake_github.auth import Token, Tokens
 from bot.fake_github.blobs import BlobHost
 from bot.fake_github.faults import Fault, Rule, Target
 from bot.fake_github.replies import ApiError, found
-from bot.fake_github.repository import Repository
 from bot.fake_github.webhooks import Webhooks
-from bot.fake_github.world import Json, World
+from bot.fake_github.world import Json, RepositoryRecord, World
 
 # In place of a permission: the App's JWT, or no credentials.
 APP = "app"
@@ -37,7 +36,7 @@ class Call:
     target: Target
     body: Json
     token: Token | None
-    repository: Repository | None
+    repository: RepositoryRecord | None
     fault: Fault | None
 
     @property
@@ -45,7 +44,7 @@ class Call:
         return self.services.world
 
     @property
-    def repo(self) -> Repository:
+    def repo(self) -> RepositoryRecord:
         return found(self.repository)
 
     def text(self, name: str) -> str:

@@ -1,21 +1,22 @@
 """Webhook payloads."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
+from bot.fake_github.app import Installation
 from bot.fake_github.payloads import accounts, actions, code, feedback
-from bot.fake_github.world import Event, Installation, World
+from bot.fake_github.world import (
+    CheckRunRecord,
+    CommentRecord,
+    Event,
+    PullRecord,
+    RepositoryRecord,
+    RunRecord,
+    World,
+)
 
-if TYPE_CHECKING:
-    from bot.fake_github.pulls import Comment, Pull
-    from bot.fake_github.repository import CheckRun, Repository
-    from bot.fake_github.runs import Run
 
-
-def installation_of(repo: Repository) -> Installation:
+def installation_of(repo: RepositoryRecord) -> Installation:
     if repo.installation is None:
         raise ValueError(f"the App is not installed on {repo.full_name}")
     return repo.installation
@@ -35,7 +36,7 @@ def installation(world: World, subject: Installation, action: str) -> Event:
     return Event("installation", payload)
 
 
-def repositories_removed(repo: Repository) -> Event:
+def repositories_removed(repo: RepositoryRecord) -> Event:
     payload = {
         "action": "removed",
         "installation": accounts.installation(repo.world, installation_of(repo)),
@@ -47,32 +48,34 @@ def repositories_removed(repo: Repository) -> Event:
     return Event("installation_repositories", payload)
 
 
-def workflow_run(run: Run, action: str) -> Event:
+def workflow_run(run: RunRecord, action: str) -> Event:
     details = {"workflow_run": actions.run(run, run.latest), "workflow": asdict(run.workflow)}
     return _event(run.repo, "workflow_run", action, run.trigger.actor, details)
 
 
-def pull_request(pull: Pull, action: str, extra: Mapping[str, object]) -> Event:
+def pull_request(pull: PullRecord, action: str, extra: Mapping[str, object]) -> Event:
     details = {"number": pull.number, "pull_request": code.full_pull(pull), **extra}
     return _event(pull.repo, "pull_request", action, pull.author, details)
 
 
-def issue_comment(comment: Comment, action: str) -> Event:
+def issue_comment(comment: CommentRecord, action: str) -> Event:
     details = {"issue": feedback.issue(comment.pull), "comment": feedback.comment(comment)}
     if action == "edited":
         details["changes"] = {"body": {"from": comment.earlier_bodies[-1]}}
     return _event(comment.pull.repo, "issue_comment", action, comment.author, details)
 
 
-def check_run(check: CheckRun, action: str, sender: str) -> Event:
+def check_run(check: CheckRunRecord, action: str, sender: str) -> Event:
     return _event(check.repo, "check_run", action, sender, {"check_run": feedback.check_run(check)})
 
 
-def check_suite(check: CheckRun, action: str, sender: str) -> Event:
+def check_suite(check: CheckRunRecord, action: str, sender: str) -> Event:
     return _event(check.repo, "check_suite", action, sender, {"check_suite": feedback.check_suite(check)})
 
 
-def _event(repo: Repository, name: str, action: str, sender: str, details: Mapping[str, object]) -> Event:
+def _event(
+    repo: RepositoryRecord, name: str, action: str, sender: str, details: Mapping[str, object]
+) -> Event:
     payload = {
         "action": action,
         **details,
