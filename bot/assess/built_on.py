@@ -1,4 +1,9 @@
-"""What the head's jobs really built, and on which commit of the base branch."""
+"""What the head's jobs really built, and on which commit of the base branch.
+
+A job that checked out a test merge was built on the commit after "Merge ... into" in its log. One that
+checked out the head, or ran on a push, was built on the merge base. If no job of a run says, the merge base
+is used, which is only a guess once the base branch has moved.
+"""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -1,4 +1,8 @@
-"""With a baseline older than the commit built on: which differences are the pull request's own doing."""
+"""With a baseline older than the commit built on: which differences are the pull request's own doing.
+
+A difference counts on the pull request's own lines, and in files that nobody else changed in between.
+A test's result counts too if the others changed only prose.
+"""
 
 from bot.diff.changes import Changes
 from bot.model.patch import FileChange, Patch

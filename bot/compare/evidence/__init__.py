@@ -1,4 +1,12 @@
-"""Whether a side that lacks a diagnostic got to look for it."""
+"""Whether a side that lacks a diagnostic got to look for it.
+
+Code that a side does not have needs no check: a diagnostic in a deleted file is fixed, and one in an added
+file is new if the base's job ran at all. Code that only moved to or from such a file must still be checked.
+
+A command that loses a flag such as `-Wextra`, or gains one such as `--exclude`, fixes nothing on lines that
+were not edited. One that loses any other word, unless that word only changes its output, fixes nothing in
+files that were not edited.
+"""
 
 from collections.abc import Sequence
 from functools import cache, cached_property

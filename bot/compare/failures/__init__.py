@@ -1,4 +1,8 @@
-"""Each job that did not pass, with its cause and the lines that explain it."""
+"""Each job that did not pass, with its cause and the lines that explain it.
+
+GitHub's word on a job outranks its log. The cause is the first of these that applies: a cancellation or time
+limit, a lost runner, what the failed step printed, a failure in the job's artifacts, the step's last lines.
+"""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,16 @@
-"""The passes that match diagnostics with a line, from the surest to the loosest."""
+"""The passes that match diagnostics with a line, from the surest to the loosest.
+
+Each pass works on what the earlier ones left:
+
+1. Code that the patch moved, known by the same message, the same line and the same neighbours.
+2. An equal message on the line where the base's line ended up, after shifts and renames.
+3. On that line, the same fault in other words: a changed count, or another compiler.
+4. The same message about the same source line, or about an edited line that took its place. `Lookalikes`
+   rules out a different line that merely draws the same message.
+5. In a file with no patch, the same message anywhere, in order.
+6. A message that differs only by a name that the patch renames.
+7. With no patch, a file that fell silent is taken for a new one that has its diagnostics.
+"""
 
 import re
 from collections.abc import Callable, Hashable, Iterator, Sequence

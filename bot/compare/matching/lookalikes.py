@@ -1,4 +1,9 @@
-"""Telling a line that was moved or edited from another line that draws the same message."""
+"""Telling a line that was moved or edited from another line that draws the same message.
+
+A lone line that leaves one function and turns up in another that was already there has not moved. Nor has an
+import, unless other code went with it. An edited line must stay in its function, though that may be renamed,
+split or merged, and no other line may be plainly more like the old one.
+"""
 
 from collections.abc import Callable, Hashable, Iterator
 from functools import cache, cached_property

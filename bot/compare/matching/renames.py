@@ -1,4 +1,9 @@
-"""Diagnostics whose messages differ only by a name that the patch changes."""
+"""Diagnostics whose messages differ only by a name that the patch changes.
+
+The name must change where it is declared. Importing or calling something else is not a rename. Nor is a name
+that changes only on the diagnostic's own line, as an unused variable's does: one variable may as well have
+been dropped and another added.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
