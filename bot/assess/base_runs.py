@@ -4,9 +4,9 @@ from collections.abc import AsyncGenerator, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from bot.assess.lookups import Lookups
 from bot.model.github import Run
-from bot.runs.read import reconcile, runs_of_commit
-from bot.runs.reader import Inquiry
+from bot.runs.find import reconcile, runs_of_commit
 
 MAX_DISTANCE = 50
 # Events whose runs build the very commit that they name, the likeliest to match a pull request's first.
@@ -43,8 +43,8 @@ def first_parents(commit: str, parents: Mapping[str, tuple[str, ...]]) -> list[s
 class BaseRuns:
     """Asks GitHub each question once, and only when it is needed."""
 
-    def __init__(self, inquiry: Inquiry, head_workflows: Collection[int]) -> None:
-        self._inquiry = inquiry
+    def __init__(self, lookups: Lookups, head_workflows: Collection[int]) -> None:
+        self._lookups = lookups
         self._head_workflows = head_workflows
         self._runs: dict[str, list[Run]] = {}
         self._lines: dict[str, list[str]] = {}
@@ -56,7 +56,7 @@ class BaseRuns:
 
     async def line(self, commit: str) -> list[str]:
         if commit not in self._lines:
-            parents = await self._inquiry.optional(self._inquiry.github.parents(commit))
+            parents = await self._lookups.optional(self._lookups.github.parents(commit))
             self._lines[commit] = first_parents(commit, parents or {})
         return self._lines[commit]
 
@@ -80,7 +80,7 @@ class BaseRuns:
 
     async def _unindexed(self, workflow_id: int, commits: Collection[str]) -> list[Run]:
         """A run that no webhook told of can be missing from every filtered list."""
-        latest = await self._inquiry.latest_runs()
+        latest = await self._lookups.latest_runs()
         return self._fit(run for run in latest if run.workflow_id == workflow_id and run.commit in commits)
 
     async def _of_other_workflows(self, commit: str) -> list[Run]:
@@ -91,41 +91,45 @@ class BaseRuns:
     async def _on_ancestors(self, workflow_id: int, ancestors: list[str]) -> list[Run]:
         if not ancestors:
             return []
-        inquiry, pull = self._inquiry, self._inquiry.pull
+        lookups, pull = self._lookups, self._lookups.pull
         await self._watch(ancestors)
         listed: list[Run] = []
         # The first page is enough unless the pull request is far behind its base.
         for most in (100, _LISTED_PUSHES):
-            asked = inquiry.github.pushes(workflow_id, pull.base_branch, pull.repo_id, most=most)
-            latest = await inquiry.optional(asked) or []
+            asked = lookups.github.pushes(workflow_id, pull.base_branch, pull.repo_id, most=most)
+            latest = await lookups.optional(asked) or []
             listed = [run for run in latest if run.commit in ancestors]
             if listed or len(latest) < most:
                 break
         listed += await self._unindexed(workflow_id, ancestors)
         noted = [
-            run for run in self._fit(await inquiry.memory.runs(ancestors)) if run.workflow_id == workflow_id
+            run
+            for run in self._fit(await lookups.reader.memory.runs(ancestors))
+            if run.workflow_id == workflow_id
         ]
         nearest = sorted(noted, key=lambda run: ancestors.index(run.commit))[:_FALLBACK_COMMITS]
-        runs = await inquiry.optional(reconcile(inquiry, listed, nearest)) or listed
+        runs = await lookups.optional(reconcile(lookups.reader, listed, nearest)) or listed
         return sorted(self._fit(runs), key=lambda run: ancestors.index(run.commit))
 
     async def _of_pull_that_made(self, commit: str, workflow_id: int) -> list[Run]:
-        inquiry = self._inquiry
-        for pull in await inquiry.optional(inquiry.github.pulls_that_brought(commit)) or ():
-            merged_here = pull.merged and pull.base_branch == inquiry.pull.base_branch
+        lookups = self._lookups
+        for pull in await lookups.optional(lookups.github.pulls_that_brought(commit)) or ():
+            merged_here = pull.merged and pull.base_branch == lookups.pull.base_branch
             # The other kind is the pull request below ours in a stack.
-            if pull.number != inquiry.pull.number and (merged_here or pull.head == commit):
+            if pull.number != lookups.pull.number and (merged_here or pull.head == commit):
                 runs = await self._all_at(pull.head)
                 return [run for run in runs if run.workflow_id == workflow_id and run.event == "pull_request"]
         return []
 
     async def _all_at(self, commit: str) -> list[Run]:
         if commit not in self._runs:
-            self._runs[commit] = await self._inquiry.optional(runs_of_commit(self._inquiry, commit)) or []
+            self._runs[commit] = (
+                await self._lookups.optional(runs_of_commit(self._lookups.reader, commit)) or []
+            )
         return self._runs[commit]
 
     def _fit(self, runs: Iterable[Run]) -> list[Run]:
-        pull, ignore = self._inquiry.pull, self._inquiry.config.ignore
+        pull, ignore = self._lookups.pull, self._lookups.reader.config.ignore
         fit = [
             run
             for run in runs
@@ -139,4 +143,4 @@ class BaseRuns:
         """Done before runs are looked for, so that one that ends in between is either seen or wakes us."""
         if not self._watched.issuperset(commits):
             self._watched.update(commits)
-            await self._inquiry.memory.watch(self._inquiry.pull.number, self._watched)
+            await self._lookups.reader.memory.watch(self._lookups.pull.number, self._watched)

@@ -10,16 +10,20 @@ from bot.assess.log_ends import with_endings
 from bot.compare.pairing import pair_names
 from bot.model.jobs import Job, Pair
 from bot.model.scan import Kind, Outcome
+from bot.model.verdict import Note
 from bot.runs.attempts import JobAttempt
-from bot.runs.read import Result, Roster, list_run, read_run, settled
-from bot.runs.reader import Inquiry
+from bot.runs.find import settled
+from bot.runs.listing import ListedRun, list_run
+from bot.runs.read import ReadJob, read_run
+from bot.runs.reader import RunReader
+from bot.runs.setbacks import NO_SETBACKS, Setbacks
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Match:
     build: Build
-    head: Result | None = None
-    base: Result | None = None
+    head: ReadJob | None = None
+    base: ReadJob | None = None
     source: Candidate | None = None  # Where the base was found, or looked for.
     why_alone: str | None = None
 
@@ -30,32 +34,33 @@ class Match:
 
 
 async def match_jobs(
-    inquiry: Inquiry, base_runs: BaseRuns, build: Build, head: Sequence[Result]
-) -> list[Match]:
+    reader: RunReader, base_runs: BaseRuns, build: Build, head: Sequence[ReadJob]
+) -> tuple[list[Match], Setbacks]:
     """`head` is the jobs of one workflow that made the same `build`."""
-    search = _Search(inquiry, build, head)
+    search = _Search(reader, build, head)
     async with aclosing(base_runs.candidates(head[0].run.workflow_id, build.on)) as candidates:
         async for candidate in candidates:
             await search.consider(candidate)
             if search.is_done:
                 break
-    return [*search.jobs(), *search.lost_jobs(), *search.artifacts()]
+    return [*search.jobs(), *search.lost_jobs(), *search.artifacts()], search.setbacks
 
 
 class _Search:
     """The nearest run that did its work is read whole. Others are read only for the jobs that it lacks."""
 
-    def __init__(self, inquiry: Inquiry, build: Build, head: Sequence[Result]) -> None:
-        self._inquiry = inquiry
+    def __init__(self, reader: RunReader, build: Build, head: Sequence[ReadJob]) -> None:
+        self._reader = reader
         self._build = build
         self._workflow = head[0].run.workflow
-        self._jobs = [result for result in head if result.seat]
-        self._holders = [result for result in head if not result.seat]
+        self._jobs = [result for result in head if result.attempt]
+        self._holders = [result for result in head if not result.attempt]
         self._found: dict[int, Match] = {}  # By index in `_jobs`.
         self._finished: set[int] = set()  # The rest of `_found` stand only until a finished job is found.
         self._whole: Candidate | None = None
-        self._unpaired: list[Result] = []  # Of the run that was read whole.
+        self._unpaired: list[ReadJob] = []  # Of the run that was read whole.
         self._obstacle: str | None = None
+        self.setbacks = NO_SETBACKS
 
     @property
     def is_done(self) -> bool:
@@ -68,8 +73,11 @@ class _Search:
         run = settled(candidate.run)
         if run is None:
             self._wait_for(candidate)
-        elif roster := await list_run(self._inquiry, run, trust_cache=True):
-            await self._take_from(candidate, roster)
+            return
+        listed, setbacks = await list_run(self._reader, run, trust_cache=True)
+        self.setbacks |= setbacks
+        if listed:
+            await self._take_from(candidate, listed)
         else:
             self._obstacle = self._obstacle or "GitHub would not list the base's jobs"
 
@@ -78,17 +86,17 @@ class _Search:
             yield self._found.get(index) or self._match(job, None, "job")
 
     def lost_jobs(self) -> Iterator[Match]:
-        return (self._match(None, base, "job") for base in self._unpaired if base.seat)
+        return (self._match(None, base, "job") for base in self._unpaired if base.attempt)
 
     def artifacts(self) -> Iterator[Match]:
         """Those that no job claims."""
-        head, base = self._holders, [result for result in self._unpaired if not result.seat]
+        head, base = self._holders, [result for result in self._unpaired if not result.attempt]
         for mine, theirs in pair_names([each.job.name for each in head], [each.job.name for each in base]):
             yield self._match(
                 None if mine is None else head[mine], None if theirs is None else base[theirs], "artifact"
             )
 
-    def _match(self, head: Result | None, base: Result | None, noun: str) -> Match:
+    def _match(self, head: ReadJob | None, base: ReadJob | None, noun: str) -> Match:
         why = None
         if head is None:
             why = f"the head's run has no such {noun}"
@@ -100,49 +108,52 @@ class _Search:
 
     def _wait_for(self, candidate: Candidate) -> None:
         if self._whole is None and candidate.kinship is not Kinship.OTHER_WORKFLOW:
-            self._inquiry.awaits_base = True
-            self._inquiry.note("The base's run of {} has not finished yet.", candidate.run.workflow)
+            note = Note(text="The base's run of {} has not finished yet.", quoted=(candidate.run.workflow,))
+            self.setbacks |= Setbacks(notes=(note,), awaits_base=True)
             self._obstacle = "the base's run has not finished"
 
-    async def _take_from(self, candidate: Candidate, roster: Roster) -> None:
+    async def _take_from(self, candidate: Candidate, listed: ListedRun) -> None:
         is_kin = candidate.kinship is not Kinship.OTHER_WORKFLOW
-        partners = self._partners(roster.seats, by_likeness=is_kin)
-        better = {index: seat for index, seat in partners.items() if self._improves(index, seat)}
-        if is_kin and self._whole is None and self._did_its_work(roster):
-            results = await self._read(roster)
-            paired = {seat.key for seat in partners.values()}
+        partners = self._partners(listed.attempts, by_likeness=is_kin)
+        better = {index: attempt for index, attempt in partners.items() if self._improves(index, attempt)}
+        if is_kin and self._whole is None and self._did_its_work(listed):
+            results = await self._read(listed)
+            paired = {attempt.key for attempt in partners.values()}
             self._whole = candidate
-            self._unpaired = [each for each in results if not (each.seat and each.seat.key in paired)]
+            self._unpaired = [each for each in results if not (each.attempt and each.attempt.key in paired)]
         else:
-            results = await self._read(roster, list(better.values()))
-        read = {result.seat.key: result for result in results if result.seat}
-        for index, seat in better.items():
+            results = await self._read(listed, list(better.values()))
+        read = {result.attempt.key: result for result in results if result.attempt}
+        for index, attempt in better.items():
             head = self._jobs[index]
-            self._found[index] = Match(build=self._build, head=head, base=read[seat.key], source=candidate)
-            if seat.finished:
+            self._found[index] = Match(build=self._build, head=head, base=read[attempt.key], source=candidate)
+            if attempt.finished:
                 self._finished.add(index)
 
-    async def _read(self, roster: Roster, only: Sequence[JobAttempt] | None = None) -> list[Result]:
+    async def _read(self, listed: ListedRun, only: Sequence[JobAttempt] | None = None) -> list[ReadJob]:
         """Under the head's name for the workflow, which a rename or `run-name` makes differ."""
-        results = await read_run(self._inquiry, roster, only, is_head=False)
+        results, setbacks = await read_run(self._reader, listed, only, is_head=False)
+        self.setbacks |= setbacks
         return [replace(each, job=replace(each.job, workflow=self._workflow)) for each in results]
 
-    def _partners(self, seats: Sequence[JobAttempt], *, by_likeness: bool) -> dict[int, JobAttempt]:
+    def _partners(self, attempts: Sequence[JobAttempt], *, by_likeness: bool) -> dict[int, JobAttempt]:
         names = [result.job.name for result in self._jobs]
         return {
-            mine: seats[theirs]
-            for mine, theirs in pair_names(names, [seat.name for seat in seats])
-            if mine is not None and theirs is not None and (by_likeness or seats[theirs].name == names[mine])
+            mine: attempts[theirs]
+            for mine, theirs in pair_names(names, [attempt.name for attempt in attempts])
+            if mine is not None
+            and theirs is not None
+            and (by_likeness or attempts[theirs].name == names[mine])
         }
 
-    def _improves(self, index: int, seat: JobAttempt) -> bool:
-        return index not in self._found or (seat.finished and index not in self._finished)
+    def _improves(self, index: int, attempt: JobAttempt) -> bool:
+        return index not in self._found or (attempt.finished and index not in self._finished)
 
-    def _did_its_work(self, roster: Roster) -> bool:
+    def _did_its_work(self, listed: ListedRun) -> bool:
         """An artifact that no job claims may be one that a cancelled job never got to upload."""
-        if self._holders and any(seat.outcome is Outcome.CANCELLED for seat in roster.seats):
+        if self._holders and any(attempt.outcome is Outcome.CANCELLED for attempt in listed.attempts):
             return False
-        return any(seat.finished for seat in roster.seats)
+        return any(attempt.finished for attempt in listed.attempts)
 
 
 def _is_worth_a_search(match: Match) -> bool:

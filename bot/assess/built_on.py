@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.assess.base_runs import BaseRuns
+from bot.assess.lookups import Lookups
 from bot.model.scan import Checkout
-from bot.runs.read import Result
-from bot.runs.reader import Inquiry
+from bot.runs.read import ReadJob
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,7 +23,7 @@ class Build:
     certain: bool = True
 
 
-def by_claim(results: Sequence[Result], head: str) -> dict[Checkout, list[Result]]:
+def by_claim(results: Sequence[ReadJob], head: str) -> dict[Checkout, list[ReadJob]]:
     """The jobs, by what they checked out. One that does not say is taken to do as most of its run did."""
     claims = [(result, _claim(result, head)) for result in results]
     usual: dict[int, Checkout] = {}
@@ -31,13 +31,13 @@ def by_claim(results: Sequence[Result], head: str) -> dict[Checkout, list[Result
         (result.run.id, claim) for result, claim in claims if claim
     ).most_common():
         usual.setdefault(run, common)
-    groups: dict[Checkout, list[Result]] = {}
+    groups: dict[Checkout, list[ReadJob]] = {}
     for result, claim in claims:
         groups.setdefault(claim or usual.get(result.run.id, Checkout()), []).append(result)
     return groups
 
 
-def _claim(result: Result, head: str) -> Checkout | None:
+def _claim(result: ReadJob, head: str) -> Checkout | None:
     if result.run.event in ("push", "workflow_dispatch"):
         return Checkout(commit=head)
     checkout = result.job.scan.checkout if result.job.scan else Checkout()
@@ -47,13 +47,13 @@ def _claim(result: Result, head: str) -> Checkout | None:
     return Checkout(commit=head) if checkout.commit == head else None
 
 
-async def verify(inquiry: Inquiry, base_runs: BaseRuns, claim: Checkout) -> Build:
-    pull = inquiry.pull
-    if claim.merged_into and await _is_on_base_branch(inquiry, base_runs, claim.merged_into):
+async def verify(lookups: Lookups, base_runs: BaseRuns, claim: Checkout) -> Build:
+    pull = lookups.pull
+    if claim.merged_into and await _is_on_base_branch(lookups, base_runs, claim.merged_into):
         return Build(commit=claim.commit, on=claim.merged_into)
     # Once the pull request is merged, the branch holds the head itself.
-    from_tip = None if pull.merged else await inquiry.compare(pull.base_branch, pull.head)
-    fork = from_tip or await inquiry.compare(pull.base_hint, pull.head)
+    from_tip = None if pull.merged else await lookups.compare(pull.base_branch, pull.head)
+    fork = from_tip or await lookups.compare(pull.base_hint, pull.head)
     if fork is None:
         return Build(commit=None, on=pull.base_hint, certain=False)
     # A merge into a branch that has not moved holds just what the head does.
@@ -63,18 +63,18 @@ async def verify(inquiry: Inquiry, base_runs: BaseRuns, claim: Checkout) -> Buil
     return Build(commit=None, on=fork.merge_base, certain=False)
 
 
-async def _is_on_base_branch(inquiry: Inquiry, base_runs: BaseRuns, commit: str) -> bool:
+async def _is_on_base_branch(lookups: Lookups, base_runs: BaseRuns, commit: str) -> bool:
     """A pull request writes its own log, and could name a commit that has its warnings already."""
-    pull = inquiry.pull
+    pull = lookups.pull
     if commit == pull.base_hint:
         return True
     if any(run.event == "push" and run.branch == pull.base_branch for run in await base_runs.at(commit)):
         return True
-    if compared := await inquiry.compare(pull.base_branch, commit):
+    if compared := await lookups.compare(pull.base_branch, commit):
         return compared.merge_base == commit
     # The branch is renamed or gone. The commit must be in line with one that it had, and not the head's own.
-    known = await inquiry.compare(pull.base_hint, commit)
+    known = await lookups.compare(pull.base_hint, commit)
     if known is None or known.merge_base != pull.base_hint:
         return known is not None and known.merge_base == commit
-    fork = await inquiry.compare(commit, pull.head)
+    fork = await lookups.compare(commit, pull.head)
     return fork is not None and fork.merge_base != commit

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from bot.assess.built_on import Build
+from bot.assess.lookups import Lookups
 from bot.model.patch import UNKNOWN_PATCH, FileChange, Patch
-from bot.runs.reader import Inquiry
 
 _NO_CHANGES = Patch()
 
@@ -40,9 +40,9 @@ def _paths(patch: Patch) -> set[str]:
 
 
 class Patches:
-    def __init__(self, inquiry: Inquiry) -> None:
-        self._inquiry = inquiry
-        self._pull = inquiry.pull
+    def __init__(self, lookups: Lookups) -> None:
+        self._lookups = lookups
+        self._pull = lookups.pull
         self._pull_files: Patch | None = None
 
     async def from_baseline(self, baseline: str, build: Build) -> Patch:
@@ -65,11 +65,11 @@ class Patches:
 
     async def since_fork(self, commit: str, other: str) -> Patch:
         """What `other` has changed since its history parted from `commit`'s."""
-        compared = await self._inquiry.compare(commit, other)
+        compared = await self._lookups.compare(commit, other)
         return compared.patch if compared else UNKNOWN_PATCH
 
     async def _exactly(self, old: str, new: str | None) -> Patch:
-        compared = await self._inquiry.compare(old, new) if new else None
+        compared = await self._lookups.compare(old, new) if new else None
         return compared.patch if compared and compared.merge_base == old else UNKNOWN_PATCH
 
     async def _estimate(self, baseline: str, build: Build) -> Patch:
@@ -85,8 +85,8 @@ class Patches:
         if patch.complete:
             return patch
         if self._pull_files is None:
-            asked = self._inquiry.github.pull_patch(self._pull.number)
-            self._pull_files = await self._inquiry.optional(asked) or patch
+            asked = self._lookups.github.pull_patch(self._pull.number)
+            self._pull_files = await self._lookups.optional(asked) or patch
         return self._pull_files
 
     async def _merged_in(self, build: Build) -> Patch:
@@ -95,5 +95,5 @@ class Patches:
             return _NO_CHANGES
         if not build.certain:
             return await self.since_fork(self._pull.head, self._pull.base_branch)
-        fork = await self._inquiry.compare(build.on, self._pull.head)
+        fork = await self._lookups.compare(build.on, self._pull.head)
         return await self.since_fork(self._pull.head, build.on) if fork and fork.behind_by else _NO_CHANGES

@@ -8,7 +8,8 @@ from bot.assess.base_runs import BaseRuns
 from bot.assess.baseline import Match, match_jobs
 from bot.assess.built_on import by_claim, verify
 from bot.assess.comparisons import gather
-from bot.assess.head_runs import Workflow, read_head
+from bot.assess.head_runs import HeadWorkflow, read_head
+from bot.assess.lookups import Lookups
 from bot.assess.patches import Patches
 from bot.assess.unread import base_gaps, head_gaps
 from bot.compare.failures import examine
@@ -16,14 +17,15 @@ from bot.compare.failures.origins import passing_step
 from bot.compare.policy import without_ignored
 from bot.compare.verdict import compare
 from bot.diff.file_tree import is_installed
-from bot.model.github import Run
+from bot.model.github import Pull, Run
 from bot.model.jobs import Comparison, Pair
 from bot.model.scan import Outcome
 from bot.model.verdict import Baseline, Note, Report, Verdict
 from bot.report.phrases import count
 from bot.runs.fetch_logs import fetch_logs
-from bot.runs.read import Result
-from bot.runs.reader import Inquiry
+from bot.runs.read import ReadJob
+from bot.runs.reader import RunReader
+from bot.runs.setbacks import NO_SETBACKS, Setbacks
 
 # Base logs that are fetched again, to see what a failing step printed that its passing run did not.
 _MOST_TAILS = 10
@@ -34,59 +36,79 @@ _RETRIABLE = (Outcome.FAILED, Outcome.TIMED_OUT, Outcome.CANCELLED)
 class Assessment:
     report: Report
     failed_runs: tuple[Run, ...]
+    setbacks: Setbacks
 
 
-async def assess(inquiry: Inquiry, runs: Sequence[Run]) -> Assessment:
-    """`runs` are the head's."""
-    workflows = await read_head(inquiry, runs)
-    inquiry.progress("Finding the baseline")
-    base_runs = BaseRuns(inquiry, {run.workflow_id for run in runs})
-    matches = [match for each in workflows for match in await _match(inquiry, base_runs, each.results)]
+async def assess(lookups: Lookups, runs: Sequence[Run], notes: tuple[Note, ...] = ()) -> Assessment:
+    """`runs` are the head's. `notes` come first among the report's."""
+    reader = lookups.reader
+    workflows = await read_head(reader, lookups.pull, runs)
+    reader.progress("Finding the baseline")
+    base_runs = BaseRuns(lookups, {run.workflow_id for run in runs})
+    matches, setbacks = [], Setbacks(notes=notes)
+    for workflow in workflows:
+        found, met = await _match(lookups, base_runs, workflow.results)
+        matches += found
+        setbacks |= workflow.setbacks | met
     for index in [at for at, match in enumerate(matches) if needs_base_tail(match.pair)][:_MOST_TAILS]:
-        matches[index] = await _with_base_tail(inquiry, matches[index])
-    inquiry.progress("Comparing")
-    verdict = await _judge(inquiry, await gather(base_runs, Patches(inquiry), matches))
+        matches[index], met = await _with_base_tail(reader, matches[index])
+        setbacks |= met
+    reader.progress("Comparing")
+    verdict = await _judge(lookups, await gather(base_runs, Patches(lookups), matches))
     results = (result for workflow in workflows for result in workflow.results)
     failed = {result.run.id: result.run for result in results if result.job.outcome in _RETRIABLE}
     return Assessment(
-        report=_report(inquiry, workflows, matches, verdict), failed_runs=tuple(failed.values())
+        report=_report(lookups.pull, workflows, matches, verdict, setbacks.notes),
+        failed_runs=tuple(failed.values()),
+        setbacks=setbacks | lookups.setbacks,
     )
 
 
-async def _match(inquiry: Inquiry, base_runs: BaseRuns, results: Sequence[Result]) -> list[Match]:
+async def _match(
+    lookups: Lookups, base_runs: BaseRuns, results: Sequence[ReadJob]
+) -> tuple[list[Match], Setbacks]:
     """One workflow's jobs, which need not all have built the same commit."""
-    matches: list[Match] = []
-    for claim, group in by_claim(results, inquiry.pull.head).items():
-        matches += await match_jobs(inquiry, base_runs, await verify(inquiry, base_runs, claim), group)
+    matches, setbacks = [], NO_SETBACKS
+    for claim, group in by_claim(results, lookups.pull.head).items():
+        build = await verify(lookups, base_runs, claim)
+        found, met = await match_jobs(lookups.reader, base_runs, build, group)
+        matches += found
+        setbacks |= met
     # To each group, the base's side of another group's job looks like a job that the head has lost.
     paired = {match.base.job.name for match in matches if match.head and match.base}
-    return [match for match in matches if match.head or (match.base and match.base.job.name not in paired)]
+    kept = [match for match in matches if match.head or (match.base and match.base.job.name not in paired)]
+    return kept, setbacks
 
 
-async def _with_base_tail(inquiry: Inquiry, match: Match) -> Match:
+async def _with_base_tail(reader: RunReader, match: Match) -> tuple[Match, Setbacks]:
     base = match.base
-    if base is None or base.seat is None:
-        return match
-    log = (await fetch_logs(inquiry, base.run, [base.seat], keep_tails=True)).get(base.seat.key)
+    if base is None or base.attempt is None:
+        return match, NO_SETBACKS
+    logs, setbacks = await fetch_logs(reader, base.run, [base.attempt], keep_tails=True)
+    log = logs.get(base.attempt.key)
     if log is None or log.scan is None:
-        return match
-    return replace(match, base=replace(base, job=replace(base.job, scan=log.scan)))
+        return match, setbacks
+    return replace(match, base=replace(base, job=replace(base.job, scan=log.scan))), setbacks
 
 
-async def _judge(inquiry: Inquiry, comparisons: Sequence[Comparison]) -> Verdict:
+async def _judge(lookups: Lookups, comparisons: Sequence[Comparison]) -> Verdict:
     wants_tree = await asyncio.to_thread(needs_tree, comparisons)
-    tree = await inquiry.optional(inquiry.github.tree(inquiry.pull.head)) if wants_tree else None
+    tree = await lookups.optional(lookups.github.tree(lookups.pull.head)) if wants_tree else None
     failed = any(pair.head and pair.head.outcome is Outcome.FAILED for c in comparisons for pair in c.pairs)
-    flakes = await inquiry.memory.flakes() if failed else {}
+    flakes = await lookups.reader.memory.flakes() if failed else {}
     # Large comparisons take seconds, during which webhooks must still be answered.
     verdict = await asyncio.to_thread(compare, comparisons, tree=tree, flakes=flakes)
-    return await asyncio.to_thread(without_ignored, inquiry.config.ignore.hides, verdict)
+    return await asyncio.to_thread(without_ignored, lookups.reader.config.ignore.hides, verdict)
 
 
 def _report(
-    inquiry: Inquiry, workflows: Sequence[Workflow], matches: Sequence[Match], verdict: Verdict
+    pull: Pull,
+    workflows: Sequence[HeadWorkflow],
+    matches: Sequence[Match],
+    verdict: Verdict,
+    notes: Sequence[Note],
 ) -> Report:
-    pull, pairs = inquiry.pull, [match.pair for match in matches]
+    pairs = [match.pair for match in matches]
     lacking = [note for each in workflows for note in (each.fault, each.blocked) if note] + head_gaps(pairs)
     baselines = _baselines(matches, pull.base_branch)
     return Report(
@@ -97,7 +119,7 @@ def _report(
         has_results=any(workflow.results or workflow.fault for workflow in workflows),
         complete=not lacking,
         pending=tuple(workflow.name for workflow in workflows if workflow.pending),
-        notes=(*inquiry.notes, *lacking, *_older_baselines(baselines), *base_gaps(pairs)),
+        notes=(*notes, *lacking, *_older_baselines(baselines), *base_gaps(pairs)),
     )
 
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from bot.assess.head_runs import head_runs
+from bot.assess.lookups import Lookups
 from bot.assess.report import assess
 from bot.cli.errors import UsageError
 from bot.cli.output import print_report
@@ -20,9 +21,9 @@ from bot.github.errors import RateLimitedError, RefusedError, UnavailableError
 from bot.github.repository import Repository
 from bot.github.transport import Connection, Transport
 from bot.model.verdict import Report
-from bot.runs.fetch_config import configure
+from bot.runs.fetch_config import configured
 from bot.runs.memory import BriefMemory
-from bot.runs.reader import Inquiry
+from bot.runs.reader import RunReader
 from bot.runs.scanner_pool import ScannerPool
 from bot.settings import GITHUB_API_URL, SettingsError, api_url
 
@@ -76,9 +77,13 @@ async def _report(api: str, token: str, target: Target, progress: Callable[[str]
     async with Connection(api) as connection, ScannerPool() as scanner:
         github = Repository(Transport(connection, FixedToken(token)), target.repo)
         pull = await github.pull(target.number)
-        inquiry = Inquiry(github=github, pull=pull, memory=BriefMemory(), scanner=scanner, progress=progress)
-        await configure(inquiry)
-        return (await assess(inquiry, await head_runs(inquiry, thorough=True))).report
+        reader, notes = await configured(
+            RunReader(
+                github=github, repo_id=pull.repo_id, memory=BriefMemory(), scanner=scanner, progress=progress
+            )
+        )
+        lookups = Lookups(reader, pull)
+        return (await assess(lookups, await head_runs(lookups, thorough=True), notes)).report
 
 
 def _token(api: str) -> str:

@@ -11,7 +11,7 @@ from bot.github.calls import PAGE, Calls
 from bot.github.errors import NotInstalledError, RefusedError, UnavailableError
 from bot.github.repository import Repository
 from bot.github.transport import Connection, Throttle, Transport, retrying
-from bot.model.github import Delivery, Repo
+from bot.model.github import Comment, Delivery, Repo
 from bot.settings import Credentials
 
 
@@ -29,11 +29,13 @@ class App:
             self._identities[repo.installation] = identity
         return Repository(Transport(self._connection, identity, repo.installation, throttle), repo.name)
 
-    async def login(self) -> str:
-        """The name on the App's comments. Whoever created the App chose it."""
+    async def wrote(self, comment: Comment) -> bool:
+        """A comment need not name its App. Then its login tells, which whoever created the App chose."""
+        if comment.app_id is not None or comment.bot_login is None:
+            return comment.app_id == self.id
         if self._login is None:
             self._login = f"{(await self.calls.get('/app'))['slug']}[bot]"
-        return self._login
+        return comment.bot_login == self._login
 
     async def deliveries(self, *, after: int, most: int) -> list[Delivery]:
         """The latest deliveries, back to the end of the page that holds the id `after`."""

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from bot.github.errors import RefusedError
-from bot.github.publisher import ANNOTATIONS_PER_REQUEST, Publisher
+from bot.github.publisher import ANNOTATIONS_PER_REQUEST
 from bot.model.check import CheckAnnotation, CheckOutput
 from bot.model.github import CheckRun, Pull
 from bot.model.jobs import Annotation
-from bot.runs.reader import Inquiry
+from bot.publish.destination import Destination
+from bot.runs.memory import Cache
 
 _Written = tuple[CheckAnnotation, ...]
 
@@ -28,28 +29,25 @@ def still_to_add(
     return None if left.total() else missing
 
 
-async def write_check(inquiry: Inquiry, app_id: str, output: CheckOutput) -> None:
-    publisher = Publisher(inquiry.github)
-    existing = await _find(inquiry, publisher, app_id)
+async def write_check(to: Destination, output: CheckOutput, *, even_if_same: bool = False) -> None:
+    """The Re-run button awaits an update, and so needs `even_if_same`."""
+    existing = await _find(to)
     try:
-        await _write(inquiry, publisher, existing, output)
+        await _write(to, existing, output, even_if_same)
     except RefusedError as error:
         if existing is None or error.status != 404:
             raise
         # GitHub deletes check runs when it does their logs, which can be before we forget them.
-        await _write(inquiry, publisher, None, output)
+        await _write(to, None, output, even_if_same)
 
 
-async def _write(
-    inquiry: Inquiry, publisher: Publisher, existing: CheckRun | None, output: CheckOutput
-) -> None:
-    pull = inquiry.pull
-    missing = await _missing_from(inquiry, existing, output) if existing else None
+async def _write(to: Destination, existing: CheckRun | None, output: CheckOutput, even_if_same: bool) -> None:
+    pull, publisher = to.pull, to.publisher
+    missing = await _missing_from(to, existing, output) if existing else None
     if existing is None or missing is None:
         first, *batches = _batches(output.annotations)
         check_id = await publisher.create_check(pull.head, pull.number, output, first)
-    # After a rerun even the same verdict is written, because the Re-run button awaits an update.
-    elif missing or inquiry.fresh_since or not _shows(existing, output):
+    elif missing or even_if_same or not _shows(existing, output):
         check_id, batches = existing.id, _batches(missing)
     else:
         return
@@ -63,22 +61,22 @@ async def _write(
         summary=output.summary,
         has_annotations=bool(output.annotations),
     )
-    await inquiry.cache.keep({_key(check_id): output.annotations, _latest_key(pull): written})
+    await Cache(to.memory).keep({_key(check_id): output.annotations, _latest_key(pull): written})
 
 
-async def _find(inquiry: Inquiry, publisher: Publisher, app_id: str) -> CheckRun | None:
+async def _find(to: Destination) -> CheckRun | None:
     """What was last written stands in where GitHub's list is refused or lags."""
-    pull, listed = inquiry.pull, []
+    pull, listed = to.pull, []
     with suppress(RefusedError):
-        listed = await publisher.check_runs(pull.head, app_id)
+        listed = await to.publisher.check_runs(pull.head, to.author.id)
     # Two pull requests on one commit can have different verdicts.
     ours = [run for run in listed if run.external_id == str(pull.number)]
-    remembered = (await inquiry.cache.recall([_latest_key(pull)], CheckRun)).all.values()
+    remembered = (await Cache(to.memory).recall([_latest_key(pull)], CheckRun)).all.values()
     return max([*ours, *remembered], key=lambda run: run.id, default=None)
 
 
 async def _missing_from(
-    inquiry: Inquiry, check: CheckRun, output: CheckOutput
+    to: Destination, check: CheckRun, output: CheckOutput
 ) -> list[CheckAnnotation] | None:
     """None where only a new check run will do. A completed one cannot be set going again."""
     if check.conclusion and not output.conclusion:
@@ -86,8 +84,8 @@ async def _missing_from(
     if not check.has_annotations:
         return list(output.annotations)
     # A refusal to list annotations looks like having none, so what was last written stands in.
-    written = (await inquiry.cache.recall([_key(check.id)], _Written)).all.get(_key(check.id), ())
-    return still_to_add(await inquiry.github.annotations(check.id) or written, output.annotations)
+    written = (await Cache(to.memory).recall([_key(check.id)], _Written)).all.get(_key(check.id), ())
+    return still_to_add(await to.github.annotations(check.id) or written, output.annotations)
 
 
 def _key(check_id: int) -> str:

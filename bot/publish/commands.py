@@ -1,6 +1,5 @@
 """Carrying out slash commands."""
 
-from collections.abc import Collection
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -8,14 +7,13 @@ from msgspec.structs import replace
 from bot.assess.report import Assessment
 from bot.commands import Command, Role, Verb, needs_role, refusal
 from bot.github.errors import RefusedError, UnavailableError
-from bot.github.publisher import Publisher
-from bot.github.repository import Repository
 from bot.limits import MAX_COMMANDS_PER_MINUTE
-from bot.model.github import Pull, Run
+from bot.model.github import Run
+from bot.model.pulls import PullState
 from bot.model.tasks import QueuedCommand
 from bot.model.verdict import Answer, Note
+from bot.publish.destination import Destination
 from bot.publish.replies import Reply, ignore, refuse, rerun, together, unignore
-from bot.store.pulls import PullState, PullStore
 
 # Until the next push, the comment keeps the answers to this many of the latest comments, and to all that
 # came so shortly before the last that their authors may not have read them.
@@ -26,14 +24,16 @@ _RETRY_TRIES = 3
 _FLOOD = Note(text=f"A pull request takes {MAX_COMMANDS_PER_MINUTE} commands a minute. Try again shortly.")
 
 
-class Orders:
-    def __init__(self, github: Repository, pull: Pull, store: PullStore, state: PullState) -> None:
-        self._github = github
-        self._publisher = Publisher(github)
-        self._pull = pull
-        self._store = store
-        self._orders = {order.key: order for order in state.orders}
-        self._waiting = [order.key for order in state.orders if order.answer is None]
+class CommandDesk:
+    """The commands that wait on one pull request, and the answers that its comment shows."""
+
+    def __init__(self, destination: Destination, state: PullState) -> None:
+        self._github = destination.github
+        self._publisher = destination.publisher
+        self._pull = destination.pull
+        self._memory = destination.memory
+        self._commands = {command.key: command for command in state.commands}
+        self._waiting = [command.key for command in state.commands if command.answer is None]
         self._refusals: dict[str, Note] = {}
         self._writers: dict[str, bool] = {}
         self.acceptances = list(state.acceptances)
@@ -45,50 +45,50 @@ class Orders:
     @property
     def rerun_asked_at(self) -> float:
         """When the latest rerun that is yet to be carried out was asked for, or 0."""
-        allowed = (self._orders[key] for key in self._waiting if key not in self._refusals)
-        return max((order.received_at for order in allowed if order.verb == Verb.RERUN), default=0)
+        allowed = (self._commands[key] for key in self._waiting if key not in self._refusals)
+        return max((command.received_at for command in allowed if command.verb == Verb.RERUN), default=0)
 
     @property
     def answers(self) -> tuple[Answer, ...]:
         """The Re-run button gets none: the check run is its answer."""
-        shown = [o for o in self._orders.values() if o.answered_on == self._pull.head and o.comment_id]
-        latest = list(dict.fromkeys(order.comment_id for order in shown))[-_COMMENTS_ANSWERED:]
-        since = max((order.received_at for order in shown), default=0) - _UNREAD_SECONDS
+        shown = [o for o in self._commands.values() if o.answered_on == self._pull.head and o.comment_id]
+        latest = list(dict.fromkeys(command.comment_id for command in shown))[-_COMMENTS_ANSWERED:]
+        since = max((command.received_at for command in shown), default=0) - _UNREAD_SECONDS
         recent = (
             o for o in shown if o.comment_id in latest or o.key in self._waiting or o.received_at > since
         )
-        distinct = dict.fromkeys((order.comment_id, order.answer) for order in recent)
+        distinct = dict.fromkeys((command.comment_id, command.answer) for command in recent)
         return tuple(answer for _, answer in distinct if answer)
 
     async def acknowledge(self) -> None:
         """Decide who may do what, and say so at once with a reaction."""
         unseen: dict[int, list[QueuedCommand]] = {}
-        for order in (self._orders[key] for key in self._waiting):
-            if note := await self._refusal(order) or order.problem:
-                self._refusals[order.key] = note
-            if order.comment_id and not order.reacted:
-                unseen.setdefault(order.comment_id, []).append(order)
-        for comment_id, orders in unseen.items():
-            refused = any(order.key in self._refusals for order in orders)
+        for command in (self._commands[key] for key in self._waiting):
+            if note := await self._refusal(command) or command.problem:
+                self._refusals[command.key] = note
+            if command.comment_id and not command.reacted:
+                unseen.setdefault(command.comment_id, []).append(command)
+        for comment_id, commands in unseen.items():
+            refused = any(command.key in self._refusals for command in commands)
             await self._react(comment_id, "confused" if refused else "+1")
-            for order in orders:
-                self._orders[order.key] = replace(order, reacted=True)
-                await self._store.update_order(self._orders[order.key])
+            for command in commands:
+                self._commands[command.key] = replace(command, reacted=True)
+                await self._memory.update_command(self._commands[command.key])
 
-    async def obey(self, assessment: Assessment, not_renewed: Collection[str]) -> None:
-        for order in (self._orders[key] for key in self._waiting):
-            await self._answer(order, await self._carry_out(order, assessment, not_renewed))
+    async def obey(self, assessment: Assessment) -> None:
+        for command in (self._commands[key] for key in self._waiting):
+            await self._answer(command, await self._carry_out(command, assessment))
 
-    async def _refusal(self, order: QueuedCommand) -> Note | None:
-        if order.flood:
+    async def _refusal(self, command: QueuedCommand) -> Note | None:
+        if command.flood:
             return _FLOOD
-        if order.comment_id is None:
+        if command.comment_id is None:
             return None  # GitHub shows the Re-run button only to people with write access.
-        command = Command(verb=Verb(order.verb))
-        is_author = order.user.lower() == self._pull.author.lower()
-        if needs_role(command, is_author) and await self._can_write(order.user):
-            return refusal(command, Role.WRITER)
-        return refusal(command, Role.AUTHOR if is_author else Role.STRANGER)
+        asked = Command(verb=Verb(command.verb))
+        is_author = command.user.lower() == self._pull.author.lower()
+        if needs_role(asked, is_author) and await self._can_write(command.user):
+            return refusal(asked, Role.WRITER)
+        return refusal(asked, Role.AUTHOR if is_author else Role.STRANGER)
 
     async def _can_write(self, user: str) -> bool:
         if user not in self._writers:
@@ -102,15 +102,13 @@ class Orders:
                 return await self._publisher.react(comment_id, content)
         return None
 
-    async def _carry_out(
-        self, order: QueuedCommand, assessment: Assessment, not_renewed: Collection[str]
-    ) -> Reply:
-        if note := self._refusals.get(order.key):
+    async def _carry_out(self, command: QueuedCommand, assessment: Assessment) -> Reply:
+        if note := self._refusals.get(command.key):
             # An unknown command is taken for `help`, which is then given.
-            return Reply(note=note, refused=order.flood or order.verb != Verb.HELP)
-        match order.verb:
+            return Reply(note=note, refused=command.flood or command.verb != Verb.HELP)
+        match command.verb:
             case Verb.RERUN:
-                return rerun(assessment.report, not_renewed)
+                return rerun(assessment.report, assessment.setbacks.not_renewed)
             case Verb.RETRY if assessment.failed_runs:
                 return together([await self._retry(run) for run in assessment.failed_runs])
             case Verb.RETRY if assessment.report.pending:
@@ -118,9 +116,9 @@ class Orders:
             case Verb.RETRY:
                 return refuse("No job has failed, so there is nothing to retry.")
             case Verb.IGNORE:
-                return ignore(order, assessment.report.verdict, self.acceptances)
+                return ignore(command, assessment.report.verdict, self.acceptances)
             case Verb.UNIGNORE:
-                return unignore(order, assessment.report.verdict, self.acceptances)
+                return unignore(command, assessment.report.verdict, self.acceptances)
         return Reply()
 
     async def _retry(self, run: Run) -> Reply:
@@ -147,11 +145,15 @@ class Orders:
                     raise
         return None
 
-    async def _answer(self, order: QueuedCommand, reply: Reply) -> None:
+    async def _answer(self, command: QueuedCommand, reply: Reply) -> None:
         answer = Answer(
-            user=order.user, verb=order.verb, target=order.target, refused=reply.refused, note=reply.note
+            user=command.user,
+            verb=command.verb,
+            target=command.target,
+            refused=reply.refused,
+            note=reply.note,
         )
-        order = self._orders[order.key] = replace(order, answer=answer, answered_on=self._pull.head)
-        await self._store.update_order(order, accept=reply.accepted, withdraw=reply.withdrawn)
+        command = self._commands[command.key] = replace(command, answer=answer, answered_on=self._pull.head)
+        await self._memory.update_command(command, accept=reply.accepted, withdraw=reply.withdrawn)
         kept = [each for each in self.acceptances if each not in reply.withdrawn]
         self.acceptances = [*kept, reply.accepted] if reply.accepted else kept

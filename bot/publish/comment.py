@@ -7,12 +7,11 @@ from dataclasses import replace
 
 import structlog
 
-from bot.github.app import App
 from bot.github.errors import RateLimitedError, RefusedError, UnavailableError
-from bot.github.publisher import Publisher
 from bot.model.github import Comment
+from bot.model.pulls import PullState
+from bot.publish.destination import Destination
 from bot.report.comment import MARKER
-from bot.store.pulls import PullState, PullStore
 
 log = structlog.get_logger()
 # Creating a comment has no idempotency key, and the list can lag behind a write. After a post whose fate
@@ -31,14 +30,12 @@ class InDoubtError(Exception):
 
 
 class CommentKeeper:
-    def __init__(
-        self, app: App, publisher: Publisher, store: PullStore, state: PullState, number: int
-    ) -> None:
-        self._app = app
-        self._publisher = publisher
-        self._store = store
+    def __init__(self, destination: Destination, state: PullState) -> None:
+        self._author = destination.author
+        self._publisher = destination.publisher
+        self._memory = destination.memory
         self._state = state
-        self._number = number
+        self._number = destination.pull.number
         self._ours: list[Comment] = []
         self._listed_at = 0.0
         # A comment was posted in place of one that was given up for lost. A later look deletes any extra.
@@ -92,11 +89,7 @@ class CommentKeeper:
 
     async def _is_ours(self, comment: Comment) -> bool:
         """Anyone can paste the marker, and so can another App."""
-        if comment.id == self._state.comment_id:
-            return True
-        if comment.app_id is not None:
-            return comment.app_id == self._app.id
-        return comment.bot_login is not None and comment.bot_login == await self._app.login()
+        return comment.id == self._state.comment_id or await self._author.wrote(comment)
 
     async def _edit(self, comment_id: int, body: str) -> bool:
         try:
@@ -112,7 +105,7 @@ class CommentKeeper:
 
     async def _create(self, body: str) -> None:
         # A worker that was wrongly taken for dead runs beside its successor, and only one of them may post.
-        if not await self._store.claim_post(self._state):
+        if not await self._memory.claim_post(self._state):
             raise InDoubtError(_LOOK_SECONDS)
         self.may_be_doubled |= self._state.posted_at is not None
         try:
@@ -126,7 +119,7 @@ class CommentKeeper:
         await self._note(comment_id)
 
     async def _note(self, comment_id: int | None, *, posted_at: float | None = None) -> None:
-        await self._store.note_comment(comment_id, posted_at=posted_at)
+        await self._memory.note_comment(comment_id, posted_at=posted_at)
         self._state = replace(self._state, comment_id=comment_id, posted_at=posted_at)
 
 

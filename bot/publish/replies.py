@@ -31,18 +31,18 @@ def rerun(report: Report, not_renewed: Collection[str]) -> Reply:
     return Reply(note=Note(text=text, quoted=tuple(named)))
 
 
-def ignore(order: QueuedCommand, verdict: Verdict, acceptances: Sequence[Acceptance]) -> Reply:
-    if not lookup(verdict, order.target):
-        return refuse("No diagnostic here has the id or code {}.", order.target)
+def ignore(command: QueuedCommand, verdict: Verdict, acceptances: Sequence[Acceptance]) -> Reply:
+    if not lookup(verdict, command.target):
+        return refuse("No diagnostic here has the id or code {}.", command.target)
     return Reply(
-        note=Note(text="Accepted {} for this pull request.", quoted=(order.target,)),
-        accepted=Acceptance(target=order.target, user=order.user, reason=order.reason),
-        withdrawn=tuple(each for each in acceptances if each.target.lower() == order.target.lower()),
+        note=Note(text="Accepted {} for this pull request.", quoted=(command.target,)),
+        accepted=Acceptance(target=command.target, user=command.user, reason=command.reason),
+        withdrawn=tuple(each for each in acceptances if each.target.lower() == command.target.lower()),
     )
 
 
-def unignore(order: QueuedCommand, verdict: Verdict, acceptances: Sequence[Acceptance]) -> Reply:
-    target = order.target.lower()
+def unignore(command: QueuedCommand, verdict: Verdict, acceptances: Sequence[Acceptance]) -> Reply:
+    target = command.target.lower()
     found = lookup(accept(verdict, acceptances), target)
     covering = [finding.acceptance for finding in found if finding.acceptance]
     # An id can have grown since it was accepted. A whole rule is taken back only by its code.
@@ -52,10 +52,12 @@ def unignore(order: QueuedCommand, verdict: Verdict, acceptances: Sequence[Accep
         if each.target.lower() == target or (each in covering and target.startswith(each.target.lower()))
     )
     if withdrawn:
-        return Reply(note=Note(text="{} is no longer accepted.", quoted=(order.target,)), withdrawn=withdrawn)
+        return Reply(
+            note=Note(text="{} is no longer accepted.", quoted=(command.target,)), withdrawn=withdrawn
+        )
     if covering:
-        return refuse("{} is accepted as {}. Unignore that instead.", order.target, covering[0].target)
-    return refuse("{} was not accepted.", order.target)
+        return refuse("{} is accepted as {}. Unignore that instead.", command.target, covering[0].target)
+    return refuse("{} was not accepted.", command.target)
 
 
 def together(replies: Sequence[Reply]) -> Reply:

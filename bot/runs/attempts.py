@@ -58,19 +58,19 @@ class JobAttempt:
         return max((self.job.started_at or 0) - moment, moment - _end(self), 0)
 
 
-def seat_jobs(run: Run, jobs: Sequence[ListedJob]) -> list[JobAttempt]:
+def latest_attempts(run: Run, jobs: Sequence[ListedJob]) -> list[JobAttempt]:
     """Each job's latest execution, as of the run's attempt."""
-    attempts: dict[int, list[ListedJob]] = defaultdict(list)
+    by_number: dict[int, list[ListedJob]] = defaultdict(list)
     for job in sorted(_without_checks(run, jobs), key=lambda job: job.id):
         if not (run.rerunning and job.attempt > run.attempt):
-            attempts[job.attempt].append(job)
+            by_number[job.attempt].append(job)
     latest: dict[_Slot, JobAttempt] = {}
-    for attempt in sorted(attempts):
-        latest |= _seat_attempt(run, attempts[attempt], latest)
+    for number in sorted(by_number):
+        latest |= _of_one_run_attempt(run, by_number[number], latest)
     return list(latest.values())
 
 
-def _seat_attempt(
+def _of_one_run_attempt(
     run: Run, jobs: Sequence[ListedJob], so_far: Mapping[_Slot, JobAttempt]
 ) -> dict[_Slot, JobAttempt]:
     total = Counter[str]()
@@ -81,17 +81,17 @@ def _seat_attempt(
     copies = {slot for slot, job in slots.items() if slot in so_far and _is_copy(job, so_far[slot].job)}
     # Some job ran again. If all look like copies, their times do not tell which.
     carried = copies if len(copies) < len(slots) else set()
-    seats = {}
+    attempts = {}
     for slot, job in slots.items():
         before, has_twin = so_far.get(slot), total[job.name] > 1
         if before and slot in carried:
-            seats[slot] = replace(before, job=job, has_twin=has_twin)
+            attempts[slot] = replace(before, job=job, has_twin=has_twin)
             continue
         key = f"{run.id}/{job.attempt}/{job.started_at}/{job.conclusion}/{slot[1]}/{job.name}"
         replaced = (*before.earlier, replace(before, earlier=())) if before else ()
-        earlier = tuple(seat for seat in replaced if seat.ran)
-        seats[slot] = JobAttempt(job=job, key=key, has_twin=has_twin, earlier=earlier)
-    return seats
+        earlier = tuple(attempt for attempt in replaced if attempt.ran)
+        attempts[slot] = JobAttempt(job=job, key=key, has_twin=has_twin, earlier=earlier)
+    return attempts
 
 
 def _is_copy(job: ListedJob, before: ListedJob) -> bool:
@@ -123,23 +123,23 @@ def owners_of(uploads: Mapping[str, frozenset[int]]) -> dict[int, str]:
 
 
 def current_artifacts(
-    artifacts: Sequence[ListedArtifact], seats: Sequence[JobAttempt], uploads: Mapping[str, frozenset[int]]
+    artifacts: Sequence[ListedArtifact], attempts: Sequence[JobAttempt], uploads: Mapping[str, frozenset[int]]
 ) -> list[ListedArtifact]:
-    """Those of `seats`, without what a re-run replaced. `uploads` has the ids in each seat's log."""
-    owners, current = owners_of(uploads), {seat.key for seat in seats}
+    """Those of `attempts`, without what a re-run replaced. `uploads` has the ids in each attempt's log."""
+    owners, current = owners_of(uploads), {attempt.key for attempt in attempts}
     # Where logs name their uploads, a job whose log does not name an artifact did not make it.
-    executions = [each for seat in seats for each in (seat, *seat.earlier)]
-    suspects = [seat for seat in executions if not (owners and seat.key in uploads)]
+    executions = [each for attempt in attempts for each in (attempt, *attempt.earlier)]
+    suspects = [attempt for attempt in executions if not (owners and attempt.key in uploads)]
 
     def is_current(artifact: ListedArtifact) -> bool:
         if artifact.id in owners:
             return owners[artifact.id] in current
         # Uploading is among the last things that a job does, and the store's clock is not the runner's.
         made = artifact.created_at
-        at_work = [seat for seat in suspects if seat.seconds_from(made) <= _SKEW_SECONDS]
+        at_work = [attempt for attempt in suspects if attempt.seconds_from(made) <= _SKEW_SECONDS]
         likeliest = min(
             at_work,
-            key=lambda seat: (seat.seconds_from(made), _end(seat), seat.key not in current),
+            key=lambda attempt: (attempt.seconds_from(made), _end(attempt), attempt.key not in current),
             default=None,
         )
         return likeliest is None or likeliest.key in current
@@ -152,15 +152,15 @@ def current_artifacts(
     return sorted((a for a in ordered if a.id in kept), key=lambda artifact: artifact.name)
 
 
-def cancelled_together(seats: Iterable[JobAttempt]) -> list[list[JobAttempt]]:
+def cancelled_together(attempts: Iterable[JobAttempt]) -> list[list[JobAttempt]]:
     """The cancelled jobs that started, in groups that ended together, each in the order of their ends."""
-    cancelled = [seat for seat in seats if seat.outcome is Outcome.CANCELLED and seat.ran]
+    cancelled = [attempt for attempt in attempts if attempt.outcome is Outcome.CANCELLED and attempt.ran]
     groups: list[list[JobAttempt]] = []
-    for seat in sorted(cancelled, key=_end):
-        if groups and _end(seat) - _end(groups[-1][-1]) <= _TOGETHER_SECONDS:
-            groups[-1].append(seat)
+    for attempt in sorted(cancelled, key=_end):
+        if groups and _end(attempt) - _end(groups[-1][-1]) <= _TOGETHER_SECONDS:
+            groups[-1].append(attempt)
         else:
-            groups.append([seat])
+            groups.append([attempt])
     return groups
 
 
@@ -168,9 +168,9 @@ def likeliest_timeouts(group: Sequence[JobAttempt], few: int) -> list[JobAttempt
     """A job that met its time limit ends first, if it took the rest with it, and has usually run longest."""
     if len(group) <= few:
         return list(group)
-    longest = max(group, key=lambda seat: _end(seat) - (seat.job.started_at or 0))
+    longest = max(group, key=lambda attempt: _end(attempt) - (attempt.job.started_at or 0))
     return [group[0]] if longest is group[0] else [group[0], longest]
 
 
-def _end(seat: JobAttempt) -> float:
-    return seat.job.completed_at or 0
+def _end(attempt: JobAttempt) -> float:
+    return attempt.job.completed_at or 0

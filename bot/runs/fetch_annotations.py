@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 from bot.model.jobs import Annotation, Job
 from bot.model.scan import Kind, Outcome
 from bot.runs.attempts import JobAttempt, cancelled_together, likeliest_timeouts
-from bot.runs.reader import Inquiry, each
+from bot.runs.concurrency import each
+from bot.runs.reader import RunReader
+from bot.runs.setbacks import NO_SETBACKS, Setbacks, optional
 
 Annotations = dict[str, tuple[Annotation, ...]]
 # For one run: jobs whose notices lost their place, groups of cancelled jobs, and jobs that timed out.
@@ -37,43 +39,46 @@ def needs_annotations(job: Job) -> bool:
 
 
 async def fetch_annotations(
-    inquiry: Inquiry, seats: Sequence[JobAttempt], jobs: Mapping[str, Job], *, for_causes: bool
-) -> Annotations:
-    """By seat key. `for_causes` also asks why jobs were cancelled, which matters only on the head."""
-    wanted = [seat for seat in seats if seat.ran and needs_annotations(jobs[seat.key])]
-    found = await _fetch(inquiry, _most_telling(wanted, jobs))
-    if not for_causes:
-        return found
+    reader: RunReader, attempts: Sequence[JobAttempt], jobs: Mapping[str, Job], *, for_causes: bool
+) -> tuple[Annotations, Setbacks]:
+    """By attempt key. `for_causes` also asks why jobs were cancelled, which matters only on the head."""
+    wanted = [attempt for attempt in attempts if attempt.ran and needs_annotations(jobs[attempt.key])]
+    found, setbacks = await _fetch(reader, _most_telling(wanted, jobs))
     # A job that met its time limit is "cancelled" too, and only its annotations tell.
-    for group in sorted(cancelled_together(seats), key=len)[:_MOST_GROUPS]:
-        sample = await _fetch(inquiry, likeliest_timeouts(group, _FEW))
-        found |= sample
+    for group in sorted(cancelled_together(attempts), key=len)[:_MOST_GROUPS] if for_causes else ():
+        sample, met = await _fetch(reader, likeliest_timeouts(group, _FEW))
+        found, setbacks = found | sample, setbacks | met
         if any("maximum execution time" in each.message for notes in sample.values() for each in notes):
-            found |= await _fetch(inquiry, group[:_MOST_TIMEOUTS])
-    return found
+            rest, met = await _fetch(reader, group[:_MOST_TIMEOUTS])
+            found, setbacks = found | rest, setbacks | met
+    return found, setbacks
 
 
-def _most_telling(seats: Sequence[JobAttempt], jobs: Mapping[str, Job]) -> list[JobAttempt]:
+def _most_telling(attempts: Sequence[JobAttempt], jobs: Mapping[str, Job]) -> list[JobAttempt]:
     """Failed jobs first, then jobs whose notices no other has: a matrix repeats one notice in every leg."""
     seen: set[frozenset[str]] = set()
     ranked = []
-    for seat in sorted(seats, key=lambda seat: seat.name):
-        scan = jobs[seat.key].scan
+    for attempt in sorted(attempts, key=lambda attempt: attempt.name):
+        scan = jobs[attempt.key].scan
         notices = frozenset(d.message for d in scan.diagnostics if d.path is None) if scan else frozenset()
-        ranked.append((seat.outcome is not Outcome.FAILED, notices in seen, seat))
+        ranked.append((attempt.outcome is not Outcome.FAILED, notices in seen, attempt))
         seen.add(notices)
-    return [seat for *_, seat in sorted(ranked, key=lambda rank: rank[:2])[:_MOST_FOR_PLACES]]
+    return [attempt for *_, attempt in sorted(ranked, key=lambda rank: rank[:2])[:_MOST_FOR_PLACES]]
 
 
-async def _fetch(inquiry: Inquiry, seats: Sequence[JobAttempt]) -> Annotations:
+async def _fetch(reader: RunReader, attempts: Sequence[JobAttempt]) -> tuple[Annotations, Setbacks]:
     prefix = "annotations/"
-    known = await inquiry.cache.recall([prefix + seat.key for seat in seats], tuple[Annotation, ...])
+    known = await reader.cache.recall([prefix + attempt.key for attempt in attempts], tuple[Annotation, ...])
     read: Annotations = {}
+    setbacks = NO_SETBACKS
 
-    async def fetch(seat: JobAttempt) -> None:
-        if (annotations := await inquiry.optional(inquiry.github.annotations(seat.job.id))) is not None:
-            read[prefix + seat.key] = annotations
+    async def fetch(attempt: JobAttempt) -> None:
+        nonlocal setbacks
+        annotations, met = await optional(reader.github.annotations(attempt.job.id))
+        setbacks |= met
+        if annotations is not None:
+            read[prefix + attempt.key] = annotations
 
-    await each(fetch, [seat for seat in seats if prefix + seat.key not in known.fresh])
-    await inquiry.cache.keep(read)
-    return {key.removeprefix(prefix): value for key, value in (known.all | read).items()}
+    await each(fetch, [attempt for attempt in attempts if prefix + attempt.key not in known.fresh])
+    await reader.cache.keep(read)
+    return {key.removeprefix(prefix): value for key, value in (known.all | read).items()}, setbacks

@@ -8,29 +8,39 @@ from bot.github.downloads import Download, NoRangesError
 from bot.limits import MAX_ARTIFACTS_PER_RUN, MB
 from bot.model.github import ListedArtifact
 from bot.model.jobs import Artifact
+from bot.runs.concurrency import each
 from bot.runs.fetch_logs import DOWNLOAD_ERRORS, explain
-from bot.runs.reader import Inquiry, each
+from bot.runs.reader import RunReader
+from bot.runs.setbacks import NO_SETBACKS, Setbacks
+from bot.runs.stored_scans import artifact_scans
 from bot.sources.partial import NotAZipError, fetch_useful
 
 # Below this, the whole costs less than the round trips to pick from it.
 _LARGE_BYTES = 4 * MB
 
 
-async def fetch_artifacts(inquiry: Inquiry, listed: Sequence[ListedArtifact]) -> dict[int, Artifact]:
-    keys = {artifact.id: f"artifact/{inquiry.scan_version}/{artifact.id}" for artifact in listed}
-    known = await inquiry.cache.recall(keys.values(), Artifact)
+async def fetch_artifacts(
+    reader: RunReader, listed: Sequence[ListedArtifact]
+) -> tuple[dict[int, Artifact], Setbacks]:
+    """By each artifact's id, its scans or the reason for none."""
+    stored, keys = artifact_scans(reader), {artifact.id: str(artifact.id) for artifact in listed}
+    known = await stored.recall(keys.values())
     read: dict[str, Artifact] = {}
     problems: dict[int, str] = {}
+    setbacks = NO_SETBACKS
 
     async def fetch(artifact: ListedArtifact) -> None:
-        inquiry.progress(f"Reading the artifact {artifact.name}")
+        nonlocal setbacks
+        reader.progress(f"Reading the artifact {artifact.name}")
         try:
-            async with inquiry.scanner.spool() as path:
-                await _download(inquiry.github.artifact(artifact), artifact.size, path)
-                files = await inquiry.scanner.scan(path, artifact.name, inquiry.options, artifact=True)
+            async with reader.scanner.spool() as path:
+                await _download(reader.github.artifact(artifact), artifact.size, path)
+                files = await reader.scanner.scan(path, artifact.name, reader.options, artifact=True)
             read[keys[artifact.id]] = Artifact(name=artifact.name, files=tuple(files))
         except DOWNLOAD_ERRORS as error:
-            problems[artifact.id] = f"it {explain(error, inquiry)}"
+            words, met = explain(error)
+            problems[artifact.id] = f"it {words}"
+            setbacks |= met
 
     for index, artifact in enumerate(listed):
         if artifact.expired:
@@ -38,12 +48,13 @@ async def fetch_artifacts(inquiry: Inquiry, listed: Sequence[ListedArtifact]) ->
         elif index >= MAX_ARTIFACTS_PER_RUN:
             problems[artifact.id] = f"the run has more than {MAX_ARTIFACTS_PER_RUN} artifacts"
     try:
-        await each(fetch, [a for a in listed if keys[a.id] not in known.fresh and a.id not in problems])
+        await each(fetch, [a for a in listed if keys[a.id] not in known.current and a.id not in problems])
     finally:
-        await inquiry.cache.keep(read)
-    inquiry.not_renewed.update(a.name for a in listed if a.id in problems and keys[a.id] in known.stale)
-    found = known.all | read
-    return {a.id: found.get(keys[a.id]) or Artifact(name=a.name, problem=problems[a.id]) for a in listed}
+        await stored.keep(read)
+    old = frozenset(a.name for a in listed if a.id in problems and keys[a.id] in known.spare)
+    found = known.spare | known.current | read
+    artifacts = {a.id: found.get(keys[a.id]) or Artifact(name=a.name, problem=problems[a.id]) for a in listed}
+    return artifacts, setbacks | Setbacks(not_renewed=old)
 
 
 async def _download(download: Download, listed_size: int, path: Path) -> None:

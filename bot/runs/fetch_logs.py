@@ -11,8 +11,11 @@ from bot.model.github import Run
 from bot.model.jobs import ScannedFile
 from bot.model.scan import Outcome
 from bot.runs.attempts import JobAttempt
-from bot.runs.reader import Inquiry, Trouble, each
+from bot.runs.concurrency import each
+from bot.runs.reader import RunReader
 from bot.runs.scanner_pool import ScannerDiedError
+from bot.runs.setbacks import FAULT, LATE, NO_SETBACKS, Setbacks
+from bot.runs.stored_scans import log_scans
 
 # From this many logs on, the run's archive is fetched: one request for all.
 _ARCHIVE_FROM = 3
@@ -24,23 +27,29 @@ DOWNLOAD_ERRORS = (RefusedError, UnavailableError, TooLargeError, ScannerDiedErr
 
 
 async def fetch_logs(
-    inquiry: Inquiry, run: Run, seats: Sequence[JobAttempt], *, archive: bool = True, keep_tails: bool = False
-) -> dict[str, ScannedFile]:
-    """By each seat's key, its scan or the reason for none. Jobs that never ran are left out."""
-    return await _LogFetch(inquiry, run, keep_tails).fetch([seat for seat in seats if seat.ran], archive)
+    reader: RunReader,
+    run: Run,
+    attempts: Sequence[JobAttempt],
+    *,
+    archive: bool = True,
+    keep_tails: bool = False,
+) -> tuple[dict[str, ScannedFile], Setbacks]:
+    """By each attempt's key, its scan or the reason for none. Jobs that never ran are left out."""
+    return await _LogFetch(reader, run, keep_tails).fetch(
+        [attempt for attempt in attempts if attempt.ran], archive
+    )
 
 
-def explain(error: Exception, inquiry: Inquiry) -> str:
-    """Why a download gave nothing, to follow its subject. Notes whether another try might do better."""
+def explain(error: Exception) -> tuple[str, Setbacks]:
+    """Why a download gave nothing, as in "has expired", and whether another try might do better."""
     if isinstance(error, RefusedError):
-        return {404: "is missing", 410: "has expired"}.get(error.status, f"was refused ({error.status})")
+        known = {404: "is missing", 410: "has expired"}
+        return known.get(error.status, f"was refused ({error.status})"), NO_SETBACKS
     if isinstance(error, TooLargeError):
-        return f"was not read: {error}"
+        return f"was not read: {error}", NO_SETBACKS
     if isinstance(error, ScannerDiedError):
-        inquiry.met(Trouble.LATE)
-        return "could not be scanned"
-    inquiry.met(Trouble.FAULT)
-    return "could not be downloaded"
+        return "could not be scanned", LATE
+    return "could not be downloaded", FAULT
 
 
 def _is_blank(path: Path) -> bool:
@@ -48,88 +57,102 @@ def _is_blank(path: Path) -> bool:
 
 
 class _LogFetch:
-    def __init__(self, inquiry: Inquiry, run: Run, keep_tails: bool) -> None:
-        self._inquiry = inquiry
+    def __init__(self, reader: RunReader, run: Run, keep_tails: bool) -> None:
+        self._reader = reader
         self._run = run
-        self._options = replace(inquiry.options, keep_tails=keep_tails)
-        self._prefix = f"{'tails' if keep_tails else 'log'}/{inquiry.scan_version}/"
+        self._options = replace(reader.options, keep_tails=keep_tails)
+        self._stored = log_scans(reader, with_tails=keep_tails)
+        self._setbacks = NO_SETBACKS
         self._read: dict[str, ScannedFile] = {}
         self._problems: dict[str, str | None] = {}
         self._unread = 0
 
-    async def fetch(self, seats: Sequence[JobAttempt], archive: bool) -> dict[str, ScannedFile]:
-        known = await self._inquiry.cache.recall([self._prefix + seat.key for seat in seats], ScannedFile)
-        wanted = [seat for seat in seats if self._prefix + seat.key not in known.fresh]
+    async def fetch(
+        self, attempts: Sequence[JobAttempt], archive: bool
+    ) -> tuple[dict[str, ScannedFile], Setbacks]:
+        known = await self._stored.recall([attempt.key for attempt in attempts])
+        wanted = [attempt for attempt in attempts if attempt.key not in known.current]
         if wanted:
-            self._inquiry.progress(f"Reading {len(wanted)} logs of {self._run.workflow}")
+            self._reader.progress(f"Reading {len(wanted)} logs of {self._run.workflow}")
         try:
             if archive and len(wanted) >= _ARCHIVE_FROM:
                 await self._from_archive(wanted)
-            left = [seat for seat in wanted if seat.key not in self._read and seat.key not in self._problems]
+            left = [
+                attempt
+                for attempt in wanted
+                if attempt.key not in self._read and attempt.key not in self._problems
+            ]
             # The likeliest to matter go first, in case the rest are given up.
-            left.sort(key=lambda seat: (seat.outcome is Outcome.CANCELLED, seat.outcome is Outcome.PASSED))
+            left.sort(
+                key=lambda attempt: (attempt.outcome is Outcome.CANCELLED, attempt.outcome is Outcome.PASSED)
+            )
             await each(self._alone, left)
         finally:
             # Also after a rate limit, so that the next try goes on from here.
-            await self._inquiry.cache.keep({self._prefix + key: file for key, file in self._read.items()})
-        kept = {key.removeprefix(self._prefix): file for key, file in known.all.items()}
+            await self._stored.keep(self._read)
         unread = {key: ScannedFile(name="log", problem=text) for key, text in self._problems.items()}
-        self._inquiry.not_renewed.update(
-            seat.name for seat in seats if seat.key in unread and seat.key in kept
-        )
-        return unread | kept | self._read
+        old = frozenset(each.name for each in attempts if each.key in unread and each.key in known.spare)
+        return unread | known.spare | known.current | self._read, self._setbacks | Setbacks(not_renewed=old)
 
-    async def _from_archive(self, seats: Sequence[JobAttempt]) -> None:
-        inquiry = self._inquiry
+    async def _from_archive(self, attempts: Sequence[JobAttempt]) -> None:
+        reader = self._reader
         try:
-            async with inquiry.scanner.spool() as path:
-                await inquiry.github.run_logs(self._run).save(path)
-                files = await inquiry.scanner.scan(path, "logs.zip", self._options)
+            async with reader.scanner.spool() as path:
+                await reader.github.run_logs(self._run).save(path)
+                files = await reader.scanner.scan(path, "logs.zip", self._options)
         except DOWNLOAD_ERRORS as error:
             if isinstance(error, RefusedError) and error.status == 410:
-                self._problems |= {seat.key: f"its log {explain(error, inquiry)}" for seat in seats}
-            elif inquiry.patient and len(seats) > _MANY and not isinstance(error, TooLargeError):
+                self._problems |= {attempt.key: f"its log {explain(error)[0]}" for attempt in attempts}
+            elif reader.patient and len(attempts) > _MANY and not isinstance(error, TooLargeError):
                 raise UnavailableError("the run's logs are not to be had yet") from None
             return
         # An entry's file name is cut and rewritten, so only the name that a log gives itself counts.
         named = [(file.scan.job_name, file) for file in files if file.scan]
         times = Counter(name for name, _ in named)
         sure = {name: file for name, file in named if times[name] == 1}
-        self._read |= {seat.key: sure[seat.name] for seat in seats if seat.name in sure and not seat.has_twin}
+        self._read |= {
+            attempt.key: sure[attempt.name]
+            for attempt in attempts
+            if attempt.name in sure and not attempt.has_twin
+        }
 
-    async def _alone(self, seat: JobAttempt) -> None:
-        inquiry = self._inquiry
-        if self._unread >= (_FEW if seat.outcome is Outcome.CANCELLED else _MANY):
+    async def _alone(self, attempt: JobAttempt) -> None:
+        reader = self._reader
+        if self._unread >= (_FEW if attempt.outcome is Outcome.CANCELLED else _MANY):
             skipped = "its log was not asked for, after so many others were missing"
-            self._problems[seat.key] = skipped if seat.job.had_runner else None
+            self._problems[attempt.key] = skipped if attempt.job.had_runner else None
             return
         try:
-            async with inquiry.scanner.spool() as path:
-                await inquiry.github.job_log(seat.job).save(path)
-                files = [] if _is_blank(path) else await inquiry.scanner.scan(path, "job.log", self._options)
+            async with reader.scanner.spool() as path:
+                await reader.github.job_log(attempt.job).save(path)
+                files = [] if _is_blank(path) else await reader.scanner.scan(path, "job.log", self._options)
         except DOWNLOAD_ERRORS as error:
             self._unread += 1
-            self._problems[seat.key] = self._why_unread(seat, error)
+            self._problems[attempt.key] = self._why_unread(attempt, error)
             return
         if not files:
             # A runner always writes something, so this is no clean log, and its text may yet arrive.
             self._unread += 1
-            self._problems[seat.key] = self._why_absent(seat, "its log is empty")
+            self._problems[attempt.key] = self._why_absent(attempt, "its log is empty")
             return
         file = files[0]
         if file.scan is None:
             file = replace(file, problem=f"its log was not read: {file.problem}")
-        self._read[seat.key] = file
+        self._read[attempt.key] = file
 
-    def _why_unread(self, seat: JobAttempt, error: Exception) -> str | None:
-        why = f"its log {explain(error, self._inquiry)}"
-        return self._why_absent(seat, why) if isinstance(error, RefusedError) and error.status == 404 else why
+    def _why_unread(self, attempt: JobAttempt, error: Exception) -> str | None:
+        words, setbacks = explain(error)
+        self._setbacks |= setbacks
+        why = f"its log {words}"
+        return (
+            self._why_absent(attempt, why) if isinstance(error, RefusedError) and error.status == 404 else why
+        )
 
-    def _why_absent(self, seat: JobAttempt, why: str) -> str | None:
+    def _why_absent(self, attempt: JobAttempt, why: str) -> str | None:
         """None for a job that no runner took, which has no log to miss."""
-        job = seat.job
-        if job.had_runner and seat.finished:
-            self._inquiry.met(Trouble.LATE)
-        if not job.had_runner or (seat.outcome is Outcome.FAILED and not job.names_runner):
+        job = attempt.job
+        if job.had_runner and attempt.finished:
+            self._setbacks |= LATE
+        if not job.had_runner or (attempt.outcome is Outcome.FAILED and not job.names_runner):
             return None
         return why

@@ -1,4 +1,4 @@
-"""What the pipeline asks to have remembered between two looks at a repository."""
+"""What is remembered between two looks at a repository."""
 
 from collections.abc import Collection, Mapping
 from typing import Generic, NamedTuple, Protocol, TypeVar
@@ -10,12 +10,16 @@ from bot.model.github import Run
 T = TypeVar("T")
 
 
-class Memory(Protocol):
-    """`store.history.History` has the meaning of each method."""
+class Records(Protocol):
+    """Values by key, each with the time at which it was saved."""
 
     async def load(self, keys: Collection[str]) -> dict[str, tuple[bytes, float]]: ...
 
     async def save(self, values: Mapping[str, bytes]) -> None: ...
+
+
+class RunMemory(Records, Protocol):
+    """`store.runs.RunStore` has the meaning of each method."""
 
     async def note_run(self, run: Run) -> None: ...
 
@@ -29,7 +33,7 @@ class Memory(Protocol):
 
 
 class BriefMemory:
-    """Lasts as long as one `logscan pr`, which hears no webhooks and opens no database."""
+    """Lasts as long as one command, which hears no webhooks and opens no database."""
 
     def __init__(self) -> None:
         self._values: dict[str, bytes] = {}
@@ -68,9 +72,9 @@ class Recalled(NamedTuple, Generic[T]):
 
 
 class Cache:
-    """Records in a `Memory`."""
+    """Typed records, stored as JSON."""
 
-    def __init__(self, memory: Memory, fresh_since: float = 0) -> None:
+    def __init__(self, memory: Records, fresh_since: float = 0) -> None:
         self._memory = memory
         self._fresh_since = fresh_since
 

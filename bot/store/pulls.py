@@ -2,30 +2,23 @@
 
 import time
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 import msgspec
 import sqlalchemy as sa
 
 from bot.model.github import Repo
+from bot.model.pulls import PullState
 from bot.model.tasks import QueuedCommand
 from bot.model.verdict import Acceptance
 from bot.store import tables
 from bot.store.database import Database
 from bot.store.repo_rows import RepoRows
+from bot.store.results import Results
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class PullState:
-    comment_id: int | None
-    posted_at: float | None
-    orders: tuple[QueuedCommand, ...]  # Oldest first, as are the acceptances.
-    acceptances: tuple[Acceptance, ...]
-
-
-class PullStore:
+class PullStore(Results):
     def __init__(self, database: Database, repo: Repo, number: int) -> None:
-        self._database = database
+        super().__init__(database, repo)
         self._rows = RepoRows(database, repo, pull=number)
 
     async def visit(self, head: str) -> PullState:
@@ -41,7 +34,7 @@ class PullStore:
             return PullState(
                 comment_id=pull.comment_id,
                 posted_at=pull.posted_at,
-                orders=tuple(
+                commands=tuple(
                     msgspec.json.decode(row.record, type=QueuedCommand) for row in rows(tables.orders)
                 ),
                 acceptances=tuple(
@@ -66,31 +59,35 @@ class PullStore:
         claim = table.update().where(unchanged).values(comment_id=None, posted_at=time.time())
         return bool(await self._database.rows(claim.returning(table.c.pull)))
 
-    async def orders_since(self, moment: float) -> list[QueuedCommand]:
+    async def commands_since(self, moment: float) -> list[QueuedCommand]:
         rows = await self._rows.select(tables.orders, tables.orders.c.stored_at > moment)
         return [msgspec.json.decode(row.record, type=QueuedCommand) for row in rows]
 
-    async def add_orders(self, orders: Sequence[QueuedCommand]) -> None:
-        """An order that is stored already stays as it is, so a repeated delivery is not obeyed twice."""
+    async def add_commands(self, commands: Sequence[QueuedCommand]) -> None:
+        """A command that is stored already stays as it is, so a repeated delivery is not obeyed twice."""
         now = time.time()
         rows = [
             # The microseconds keep one comment's commands in their order.
-            self._rows.row(key=order.key, record=_json(order), stored_at=now + index * 1e-6)
-            for index, order in enumerate(orders)
+            self._rows.row(key=command.key, record=_json(command), stored_at=now + index * 1e-6)
+            for index, command in enumerate(commands)
         ]
         await self._database.execute(
             self._database.insert(tables.orders).values(rows).on_conflict_do_nothing()
         )
 
-    async def update_order(
-        self, order: QueuedCommand, *, accept: Acceptance | None = None, withdraw: Collection[Acceptance] = ()
+    async def update_command(
+        self,
+        command: QueuedCommand,
+        *,
+        accept: Acceptance | None = None,
+        withdraw: Collection[Acceptance] = (),
     ) -> None:
-        """An order's answer and its effect are stored together, or not at all."""
+        """A command's answer and its effect are stored together, or not at all."""
         table, accepted = tables.orders, tables.acceptances
         statements: list[sa.Executable] = [
             table.update()
-            .where(self._rows.within(table, table.c.key == order.key))
-            .values(record=_json(order))
+            .where(self._rows.within(table, table.c.key == command.key))
+            .values(record=_json(command))
         ]
         if withdraw:
             keys = accepted.c.key.in_([each.target.lower() for each in withdraw])

@@ -13,9 +13,9 @@ from bot.limits import MAX_COMMANDS_PER_MINUTE
 from bot.model.github import Repo, Run
 from bot.model.tasks import Forget, QueuedCommand, Refresh, Resolve, Task, Ticket
 from bot.store.database import Database
-from bot.store.history import History
 from bot.store.pulls import PullStore
 from bot.store.queue import Queue
+from bot.store.runs import RunStore
 
 log = structlog.get_logger()
 # Past the limit, so many of each person's commands are refused in words, up to the limit once more in all.
@@ -47,7 +47,7 @@ class Intake:
             case PullChanged(repo=repo, pull=pull):
                 return [Refresh(repo=repo, pull=pull)]
             case Commented():
-                return await self._order(event.repo, event.pull, await self._commands(event))
+                return await self._queue_commands(event.repo, event.pull, await self._commands(event))
             case RerunPressed():
                 return await self._rerun(event)
             case Removed(installation=installation, repo_ids=repo_ids):
@@ -56,7 +56,7 @@ class Intake:
 
     async def _started(self, repo: Repo, run: Run) -> list[Task]:
         """A run that starts after another has ended, as a re-run does, makes the comment out of date."""
-        history = History(self.database, repo)
+        history = RunStore(self.database, repo)
         known = await history.runs([run.commit])
         await history.note_run(run)
         if any(each.progress >= run.progress for each in known if each.id == run.id):
@@ -87,32 +87,32 @@ class Intake:
         ]
 
     async def _rerun(self, event: RerunPressed) -> list[Task]:
-        history = History(self.database, event.repo)
+        history = RunStore(self.database, event.repo)
         pulls = [event.pull] if event.pull else await history.pulls_at(event.commit)
         key = f"delivery/{self.delivery}"
-        order = QueuedCommand(
+        rerun = QueuedCommand(
             key=key, comment_id=None, user=event.user, verb=Verb.RERUN, received_at=self.received_at
         )
-        return [task for pull in pulls for task in await self._order(event.repo, pull, [order])]
+        return [task for pull in pulls for task in await self._queue_commands(event.repo, pull, [rerun])]
 
-    async def _order(self, repo: Repo, pull: int, orders: Sequence[QueuedCommand]) -> list[Task]:
-        """The orders wait in a table of their own, because queued refreshes collapse into one."""
-        if not orders:
+    async def _queue_commands(self, repo: Repo, pull: int, queued: Sequence[QueuedCommand]) -> list[Task]:
+        """The commands wait in a table of their own, because queued refreshes collapse into one."""
+        if not queued:
             return []
         store = PullStore(self.database, repo, pull)
-        kept = _within_limit(orders, await store.orders_since(self.received_at - 60))
+        kept = _within_limit(queued, await store.commands_since(self.received_at - 60))
         if not kept:
             log.warning(
                 "dropped commands past the limit", delivery=self.delivery, repository=repo.name, pr=pull
             )
             return []
-        await store.add_orders(kept)
+        await store.add_commands(kept)
         return [Refresh(repo=repo, pull=pull)]
 
 
-def _within_limit(orders: Sequence[QueuedCommand], recent: Sequence[QueuedCommand]) -> list[QueuedCommand]:
-    """Of one person's orders, those to obey and those to refuse, given the last minute's."""
-    refused = [order.user for order in recent if order.flood]
+def _within_limit(queued: Sequence[QueuedCommand], recent: Sequence[QueuedCommand]) -> list[QueuedCommand]:
+    """Of one person's commands, those to obey and those to refuse, given the last minute's."""
+    refused = [each.user for each in recent if each.flood]
     room = max(MAX_COMMANDS_PER_MINUTE - (len(recent) - len(refused)), 0)
-    refusals = min(_FLOOD_REFUSALS - refused.count(orders[0].user), MAX_COMMANDS_PER_MINUTE - len(refused))
-    return [replace(order, flood=i >= room) for i, order in enumerate(orders[: room + max(refusals, 0)])]
+    refusals = min(_FLOOD_REFUSALS - refused.count(queued[0].user), MAX_COMMANDS_PER_MINUTE - len(refused))
+    return [replace(each, flood=i >= room) for i, each in enumerate(queued[: room + max(refusals, 0)])]

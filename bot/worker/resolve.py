@@ -6,18 +6,18 @@ from bot.assess.base_runs import BASE_EVENTS
 from bot.assess.head_runs import HEAD_EVENTS, PULL_EVENTS
 from bot.github.repository import Repository
 from bot.model.github import Pull, Run
-from bot.store.history import History
+from bot.store.runs import RunStore
 
 # Where a bot copies a fork's commit for CI, such as "pull-request/1496".
 _MIRROR = re.compile(r"(?:.*/)?(?:pull-request|pull|pr)s?[/-](?P<number>[1-9][0-9]{0,8})", re.IGNORECASE)
 
 
-async def pulls_to_refresh(github: Repository, history: History, run: Run) -> set[int]:
+async def pulls_to_refresh(github: Repository, store: RunStore, run: Run) -> set[int]:
     """One too many does no harm: a refresh reads only the runs of that pull request's own head."""
-    await history.note_run(run)
-    found = set(await history.watchers(run.commit)) if run.event in BASE_EVENTS else set()
+    await store.note_run(run)
+    found = set(await store.watchers(run.commit)) if run.event in BASE_EVENTS else set()
     if run.event in HEAD_EVENTS:
-        found.update(await history.pulls_at(run.commit), run.pulls or await _search(github, run))
+        found.update(await store.pulls_at(run.commit), run.pulls or await _search(github, run))
     return found
 
 

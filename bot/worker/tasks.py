@@ -13,14 +13,17 @@ from bot.github.repository import Repository
 from bot.model.github import Repo
 from bot.model.tasks import Forget, Refresh, Resolve, Ticket
 from bot.publish.comment import InDoubtError
+from bot.publish.destination import Destination
 from bot.publish.refresh import refresh
-from bot.runs.reader import Trouble
+from bot.runs.reader import RunReader
 from bot.runs.scanner_pool import ScannerPool, prune_spool
+from bot.runs.setbacks import Trouble
 from bot.settings import Settings
 from bot.store import upkeep
 from bot.store.database import OUTAGES, Database
-from bot.store.history import History
+from bot.store.pulls import PullStore
 from bot.store.queue import Queue
+from bot.store.runs import RunStore
 from bot.worker import retries
 from bot.worker.catch_up import catch_up
 from bot.worker.resolve import pulls_to_refresh
@@ -95,7 +98,7 @@ class Tasks:
 
     async def _resolve(self, task: Resolve, ticket: Ticket) -> None:
         github = await self._github(task.repo)
-        numbers = await pulls_to_refresh(github, History(self._database, task.repo), task.run)
+        numbers = await pulls_to_refresh(github, RunStore(self._database, task.repo), task.run)
         for number in sorted(numbers):
             work = Refresh(repo=task.repo, pull=number)
             await self._queue.put(Ticket(task=work, delivery=ticket.delivery, received_at=ticket.received_at))
@@ -103,9 +106,22 @@ class Tasks:
 
     async def _refresh(self, task: Refresh, ticket: Ticket) -> Again | None:
         structlog.contextvars.bind_contextvars(pr=task.pull)
-        github, patient = await self._github(task.repo), retries.is_patient(ticket, time.time())
-        scanner = self._scanner.for_installation(task.repo.installation)
-        done = await refresh(task, self._app, github, self._database, scanner, patient=patient)
+        repo, github = task.repo, await self._github(task.repo)
+        pull = await github.pull(task.pull)
+        if pull.repo_id != repo.id:
+            log.info("the repository's name now belongs to another")
+            return None
+        reader = RunReader(
+            github=github,
+            repo_id=repo.id,
+            memory=RunStore(self._database, repo),
+            scanner=self._scanner.for_installation(repo.installation),
+            patient=retries.is_patient(ticket, time.time()),
+        )
+        memory = PullStore(self._database, repo, pull.number)
+        done = await refresh(reader, Destination(github=github, pull=pull, author=self._app, memory=memory))
+        if not pull.is_open:
+            await reader.memory.watch(pull.number, ())
         if done.wrote_comment and ticket.received_at:
             metrics.EVENT_TO_COMMENT.observe(time.time() - ticket.received_at)
         again = retries.after_failure(ticket, _TRIES[done.trouble])

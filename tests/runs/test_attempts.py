@@ -2,7 +2,7 @@ import pytest
 
 from bot.model.github import ListedArtifact, ListedJob, Run
 from bot.model.scan import Outcome
-from bot.runs.attempts import cancelled_together, current_artifacts, likeliest_timeouts, seat_jobs
+from bot.runs.attempts import cancelled_together, current_artifacts, latest_attempts, likeliest_timeouts
 
 
 def run(attempt=1, rerunning=False, conclusion=None):
@@ -39,13 +39,13 @@ def listed(name, conclusion="success", span=(0, 10), *, attempt=1, id=0, runner=
     ],
 )
 def test_a_conclusion_gives_the_outcome_and_whether_there_may_be_a_log(conclusion, runner, outcome, ran):
-    [seat] = seat_jobs(run(), [listed("build", conclusion, runner=runner)])
-    assert (seat.outcome, seat.ran) == (outcome, ran)
+    [attempt] = latest_attempts(run(), [listed("build", conclusion, runner=runner)])
+    assert (attempt.outcome, attempt.ran) == (outcome, ran)
 
 
-@pytest.mark.parametrize(("conclusion", "seats"), [("success", 0), ("failure", 0), ("cancelled", 1)])
-def test_what_neither_had_nor_asked_for_a_runner_is_a_job_only_if_it_was_stopped(conclusion, seats):
-    assert len(seat_jobs(run(), [listed("report", conclusion, runner=False, labels=False)])) == seats
+@pytest.mark.parametrize(("conclusion", "attempts"), [("success", 0), ("failure", 0), ("cancelled", 1)])
+def test_what_neither_had_nor_asked_for_a_runner_is_a_job_only_if_it_was_stopped(conclusion, attempts):
+    assert len(latest_attempts(run(), [listed("report", conclusion, runner=False, labels=False)])) == attempts
 
 
 @pytest.mark.parametrize(
@@ -61,14 +61,16 @@ def test_what_neither_had_nor_asked_for_a_runner_is_a_job_only_if_it_was_stopped
 )
 def test_the_runs_conclusion_tells_whether_a_failure_with_no_runner_is_a_jobs(ended, others, labels, is_job):
     jobs = [*others, listed("doubtful", "failure", runner=False, labels=labels)]
-    assert ("doubtful" in [seat.name for seat in seat_jobs(run(conclusion=ended), jobs)]) is is_job
+    assert (
+        "doubtful" in [attempt.name for attempt in latest_attempts(run(conclusion=ended), jobs)]
+    ) is is_job
 
 
 @pytest.mark.parametrize("span", [(None, None), (0, 10)])
 @pytest.mark.parametrize("first_listed", [0, 1])
 def test_executions_whose_times_do_not_differ_are_not_taken_for_each_other(span, first_listed):
     jobs = [listed("build", span=span, attempt=number, id=number) for number in (1, 2)]
-    assert seat_jobs(run(), jobs[:1])[0].key != seat_jobs(run(2), jobs[first_listed:])[0].key
+    assert latest_attempts(run(), jobs[:1])[0].key != latest_attempts(run(2), jobs[first_listed:])[0].key
 
 
 FIRST = [listed("lint", span=(0, 60), id=1), listed("test", "failure", (0, 30), id=2)]
@@ -78,18 +80,18 @@ AGAIN = listed("test", span=(100, 130), attempt=2, id=4)
 
 @pytest.mark.parametrize("second", [[CARRIED, AGAIN], [AGAIN]])
 def test_a_partial_rerun_replaces_only_what_ran_again(second):
-    lint_before, test_before = seat_jobs(run(), FIRST)
-    lint, test = seat_jobs(run(2), FIRST + second)
+    lint_before, test_before = latest_attempts(run(), FIRST)
+    lint, test = latest_attempts(run(2), FIRST + second)
     assert (lint.key, lint.earlier) == (lint_before.key, ())
     assert (test.outcome, test.earlier) == (Outcome.PASSED, (test_before,))
 
 
 def test_an_attempt_under_way_does_not_speak():
-    assert seat_jobs(run(rerunning=True), [*FIRST, CARRIED, AGAIN]) == seat_jobs(run(), FIRST)
+    assert latest_attempts(run(rerunning=True), [*FIRST, CARRIED, AGAIN]) == latest_attempts(run(), FIRST)
 
 
 def test_jobs_that_share_a_name_have_keys_of_their_own():
-    one, other = seat_jobs(run(), [listed("cut...", id=1), listed("cut...", id=2)])
+    one, other = latest_attempts(run(), [listed("cut...", id=1), listed("cut...", id=2)])
     assert one.has_twin and other.has_twin
     assert one.key != other.key
 
@@ -108,19 +110,19 @@ def test_jobs_that_share_a_name_have_keys_of_their_own():
     ],
 )
 def test_which_artifacts_of_one_name_outlast_a_rerun(made, claims, kept):
-    seats = lint, test = seat_jobs(run(2), [*FIRST, CARRIED, AGAIN])
+    attempts = lint, test = latest_attempts(run(2), [*FIRST, CARRIED, AGAIN])
     keys = {"lint": lint.key, "test": test.key, "old test": test.earlier[0].key}
     artifacts = [
         ListedArtifact(id=n, name="a", size=1, expired=False, created_at=at) for n, at in made.items()
     ]
     uploads = {keys[name]: frozenset(ids) for name, ids in claims.items()}
-    assert [artifact.id for artifact in current_artifacts(artifacts, seats, uploads)] == kept
+    assert [artifact.id for artifact in current_artifacts(artifacts, attempts, uploads)] == kept
 
 
 def test_cancelled_jobs_are_grouped_by_their_ends_and_the_first_and_longest_are_suspected():
     spans = {"first": (50, 100), "longest": (0, 110), "last": (60, 120), "apart": (0, 900)}
-    seats = seat_jobs(run(), [listed(name, "cancelled", span) for name, span in spans.items()])
-    group, apart = cancelled_together(seats)
-    assert [seat.name for seat in apart] == ["apart"]
-    assert [seat.name for seat in likeliest_timeouts(group, few=2)] == ["first", "longest"]
+    attempts = latest_attempts(run(), [listed(name, "cancelled", span) for name, span in spans.items()])
+    group, apart = cancelled_together(attempts)
+    assert [attempt.name for attempt in apart] == ["apart"]
+    assert [attempt.name for attempt in likeliest_timeouts(group, few=2)] == ["first", "longest"]
     assert likeliest_timeouts(group, few=3) == group

@@ -13,11 +13,12 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from bot.cli import main
 from bot.cli.doctor.app_checks import check_key
 from bot.cli.doctor.checks import Status
-from bot.fake_github import FakeGitHub, Fault, events
+from bot.fake_github import FakeGitHub, Fault
+from bot.fake_github.payloads import events
 from bot.fake_github.webhooks import Delivery
 from bot.github import auth
+from bot.github.app_status import AppStatus, Profile
 from bot.github.errors import RefusedError
-from bot.github.standing import Profile, Standing
 from bot.github.transport import Connection
 from bot.settings import load_settings, save_credentials
 from bot.store.database import open_database
@@ -258,5 +259,5 @@ async def test_github_tells_its_time_even_as_it_refuses_the_key(github):
     credentials = load_settings(github.environment | {"LOGSCAN_APP_ID": "1"}).credentials
     async with Connection(github.api_url) as connection:
         before = time.time()
-        lead = await Standing(connection, credentials).clock_lead()
+        lead = await AppStatus(connection, credentials).clock_lead()
     assert 0 <= lead <= time.time() - before + 1

@@ -10,9 +10,9 @@ from bot.model.github import Repo
 from bot.model.tasks import QueuedCommand
 from bot.model.verdict import Acceptance
 from bot.store import heartbeat, tables, upkeep
-from bot.store.history import History
 from bot.store.pacing import Pacing
 from bot.store.pulls import PullStore
+from bot.store.runs import RunStore
 from tests.store.stored import RUN
 
 DAY = 86400
@@ -25,14 +25,14 @@ ORDER = QueuedCommand(key="comment/1/0", comment_id=1, user="maintainer", verb="
 
 async def fill(database, repo):
     """One row in each of the repository's tables."""
-    history, pull = History(database, repo), PullStore(database, repo, 1)
+    history, pull = RunStore(database, repo), PullStore(database, repo, 1)
     await history.save({"scan": b"secret"})
     await history.note_run(RUN)
     await history.watch(1, ["base"])
     await history.note_flakes({"signature": "url"})
     await pull.visit("head")
-    await pull.add_orders([ORDER])
-    await pull.update_order(ORDER, accept=Acceptance(target="E501", user="maintainer", reason="a\0b"))
+    await pull.add_commands([ORDER])
+    await pull.update_command(ORDER, accept=Acceptance(target="E501", user="maintainer", reason="a\0b"))
     await Pacing(database, repo.installation).pause(5)
 
 
@@ -53,23 +53,23 @@ async def age(database, days):
 @pytest.mark.parametrize("other", [SIBLING, STRANGER])
 async def test_nothing_stored_for_one_is_seen_by_another(database, other):
     await fill(database, REPO)
-    history = History(database, other)
+    history = RunStore(database, other)
     assert await history.load(["scan"]) == await history.flakes() == {}
     assert await history.runs([RUN.commit]) == await history.watchers("base") == []
     assert await history.pulls_at("head") == []
     state = await PullStore(database, other, 1).visit("head")
-    assert state.orders == state.acceptances == ()
+    assert state.commands == state.acceptances == ()
 
 
 async def test_more_results_than_one_query_holds_come_back_as_last_saved(database):
-    history, values = History(database, REPO), {f"log/{n}": b"\0%d" % n for n in range(1200)}
+    history, values = RunStore(database, REPO), {f"log/{n}": b"\0%d" % n for n in range(1200)}
     await history.save(dict.fromkeys(values, b"older"))
     await history.save(values)
     assert {key: value for key, (value, _) in (await history.load([*values, "other"])).items()} == values
 
 
 async def test_a_late_delivery_does_not_replace_a_later_state_of_the_run(database):
-    history, again = History(database, REPO), replace(RUN, attempt=RUN.attempt + 1, finished=False)
+    history, again = RunStore(database, REPO), replace(RUN, attempt=RUN.attempt + 1, finished=False)
     for run in (RUN, again, RUN, replace(RUN, finished=False)):
         await history.note_run(run)
     assert await history.runs([RUN.commit]) == [again]
@@ -106,7 +106,7 @@ async def test_pruning_keeps_a_pull_request_and_what_it_accepted_three_times_as_
 
 @pytest.mark.parametrize("database_settings", ["sqlite"], indirect=True)
 async def test_pruning_gives_the_space_back(database, settings):
-    await History(database, REPO).save({str(number): os.urandom(100_000) for number in range(50)})
+    await RunStore(database, REPO).save({str(number): os.urandom(100_000) for number in range(50)})
     await age(database, 2)
     await upkeep.prune(database, DAY)
     assert sum(file.stat().st_size for file in settings.data_dir.iterdir()) < 500_000

@@ -12,8 +12,8 @@ from bot.cli.doctor import app_checks, local_checks, webhook_checks
 from bot.cli.doctor.checks import Check, is_well, render
 from bot.cli.output import wants_colour
 from bot.cli.progress import status
+from bot.github.app_status import AppStatus, Grant
 from bot.github.errors import GitHubError
-from bot.github.standing import Grant, Standing
 from bot.github.transport import Connection
 from bot.manifest import load_manifest
 from bot.settings import Credentials, Settings, SettingsError, load_settings
@@ -45,13 +45,13 @@ def _examine() -> list[Check]:
 
 async def _ask_github(settings: Settings, credentials: Credentials) -> list[Check]:
     async with Connection(settings.api_url) as connection:
-        standing = Standing(connection, credentials)
-        profile, lead = await asyncio.gather(standing.profile(), standing.clock_lead())
+        status = AppStatus(connection, credentials)
+        profile, lead = await asyncio.gather(status.profile(), status.clock_lead())
         key = app_checks.check_key(profile, lead, app_id=credentials.app_id, api_url=settings.api_url)
         if isinstance(profile, GitHubError):
             return key
         installations, webhook_url, deliveries = await asyncio.gather(
-            standing.installations(), standing.webhook_url(), standing.deliveries()
+            status.installations(), status.webhook_url(), status.deliveries()
         )
     manifest = load_manifest()
     needed = Grant(permissions=manifest["default_permissions"], events=frozenset(manifest["default_events"]))

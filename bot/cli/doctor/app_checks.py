@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from bot.cli.doctor.checks import Check, Status, count, unanswered
+from bot.github.app_status import Grant, Installation, Profile
 from bot.github.errors import GitHubError, RateLimitedError, RefusedError
-from bot.github.standing import Grant, Installation, Profile
 
 _RANKS = {"read": 1, "write": 2, "admin": 3}
 # GitHub sends these to any App that may write checks, listed or not.

@@ -45,7 +45,7 @@ class Installation:
     grant: Grant | None
 
 
-class Standing:
+class AppStatus:
     """Each question returns its error, so that one without an answer does not stop the others."""
 
     def __init__(self, connection: Connection, credentials: Credentials) -> None:

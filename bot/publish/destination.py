@@ -1,0 +1,53 @@
+"""Where a report is published, by whom, and what is remembered of having done so."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Protocol
+
+from bot.github.publisher import Publisher
+from bot.github.repository import Repository
+from bot.model.github import Comment, Pull
+from bot.model.pulls import PullState
+from bot.model.tasks import QueuedCommand
+from bot.model.verdict import Acceptance
+from bot.runs.memory import Records
+
+
+class Author(Protocol):
+    """Who logscan is on GitHub."""
+
+    @property
+    def id(self) -> str:
+        """The id of the App to which its check runs belong."""
+
+    async def wrote(self, comment: Comment) -> bool: ...
+
+
+class PullMemory(Records, Protocol):
+    """`store.pulls.PullStore` has the meaning of each method."""
+
+    async def visit(self, head: str) -> PullState: ...
+
+    async def note_comment(self, comment_id: int | None, *, posted_at: float | None = None) -> None: ...
+
+    async def claim_post(self, seen: PullState) -> bool: ...
+
+    async def update_command(
+        self,
+        command: QueuedCommand,
+        *,
+        accept: Acceptance | None = None,
+        withdraw: Collection[Acceptance] = (),
+    ) -> None: ...
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Destination:
+    github: Repository
+    pull: Pull
+    author: Author
+    memory: PullMemory
+
+    @property
+    def publisher(self) -> Publisher:
+        return Publisher(self.github)

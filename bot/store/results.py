@@ -1,0 +1,47 @@
+"""A repository's scans, listings and other records, by key."""
+
+import zlib
+from collections.abc import Collection, Mapping
+
+import sqlalchemy as sa
+
+from bot.model.github import Repo
+from bot.store import tables
+from bot.store.database import Database
+from bot.store.repo_rows import RepoRows
+
+_KEYS_PER_QUERY = 500
+
+
+class Results:
+    def __init__(self, database: Database, repo: Repo) -> None:
+        self._database = database
+        self._repo_rows = RepoRows(database, repo)
+
+    async def load(self, keys: Collection[str]) -> dict[str, tuple[bytes, float]]:
+        """Each known key's value, and when it was stored."""
+        wanted, table = list(keys), tables.results
+
+        def read(connection: sa.Connection) -> dict[str, tuple[bytes, float]]:
+            found = {}
+            for start in range(0, len(wanted), _KEYS_PER_QUERY):
+                batch = table.c.key.in_(wanted[start : start + _KEYS_PER_QUERY])
+                for row in connection.execute(table.select().where(self._repo_rows.within(table, batch))):
+                    found[row.key] = (zlib.decompress(row.value), row.stored_at)
+            return found
+
+        return await self._database.transact(read) if wanted else {}
+
+    async def save(self, values: Mapping[str, bytes]) -> None:
+        def write(connection: sa.Connection) -> None:
+            # In the order of the keys, so that two workers saving one run cannot deadlock.
+            rows = [
+                self._repo_rows.row(key=key, value=zlib.compress(values[key], 3)) for key in sorted(values)
+            ]
+            insert = self._database.insert(tables.results)
+            changes = {"value": insert.excluded.value, "stored_at": insert.excluded.stored_at}
+            key = list(tables.results.primary_key)
+            connection.execute(insert.on_conflict_do_update(index_elements=key, set_=changes), rows)
+
+        if values:
+            await self._database.transact(write)
