@@ -19,8 +19,8 @@ PURE = {
 }
 # What a pure part may import from outside. None of it reads a file, a clock, the network or the environment.
 PURE_LIBRARIES = (
-    "base64 bisect codecs collections contextlib dataclasses difflib enum fnmatch functools gc hashlib "
-    "heapq html hyperscan io itertools json markdown_it math msgspec operator pathlib.PurePosixPath "
+    "base64 bisect bytesense codecs collections contextlib dataclasses difflib enum fnmatch functools gc "
+    "hashlib heapq html hyperscan io itertools json markdown_it math msgspec operator pathlib.PurePosixPath "
     "pathlib.PureWindowsPath posixpath re re2 rich shlex string textwrap types typing unicodedata "
     "ntpath threading urllib.parse xml yaml"
 )

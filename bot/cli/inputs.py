@@ -9,9 +9,9 @@ from pathlib import Path
 
 from bot.cli.errors import UsageError, warn
 from bot.cli.progress import reading
+from bot.encoding import decode_file
 from bot.model.jobs import Job, ScannedFile
 from bot.model.scan import ScanOptions, UnreadableError
-from bot.scan.reports.detect import encoding_of
 from bot.sources.files import scan_path, scan_stream
 from bot.sources.names import is_archive_name, without_log_extension
 from bot.sources.run_logs import job_in_name
@@ -41,7 +41,7 @@ def read_text(argument: str) -> str:
         data = sys.stdin.buffer.read() if argument == STDIN else Path(argument).read_bytes()
     except OSError as error:
         raise UsageError(f"cannot read {argument}: {(error.strerror or str(error)).lower()}") from None
-    text = data.decode(encoding_of(data), errors="replace").removeprefix("\ufeff")
+    text = decode_file(data)
     return text if "\n" in text else text.replace("\r", "\n")
 
 

@@ -3,10 +3,9 @@
 Nodes keep their lines and their text as typed, so `off` and `1.10` stay words, and no alias is expanded.
 """
 
-import codecs
-
 import yaml
 
+from bot.encoding import decode
 from bot.limits import MAX_CONFIG_BYTES, in_words
 
 _NULL = "tag:yaml.org,2002:null"
@@ -33,7 +32,7 @@ def read_document(data: bytes) -> yaml.Node | None:
     if len(data) > MAX_CONFIG_BYTES:
         raise BrokenFileError(1, f"the file is larger than the limit of {in_words(MAX_CONFIG_BYTES)}")
     # YAML takes neither tabs nor the no-break spaces of a web page as white space.
-    text = _decode(data).replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").expandtabs(2)
+    text = decode(data).replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").expandtabs(2)
     try:
         roots = [root for root in yaml.compose_all(text, yaml.SafeLoader) if not is_null(root)]
     except yaml.reader.ReaderError as error:
@@ -48,19 +47,6 @@ def read_document(data: bytes) -> yaml.Node | None:
     if len(roots) > 1:
         raise BrokenFileError(line_of(roots[1]), "a second document follows {}", "---")
     return roots[0] if roots else None
-
-
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32", errors="replace")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    if b"\0" in data[:2]:
-        return data.decode("utf-16-le" if data[0] else "utf-16-be", errors="replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
 
 
 def _syntax_error(error: yaml.MarkedYAMLError, *, last_line: int) -> BrokenFileError:

@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import replace
 
+from bot.encoding import decode_file
 from bot.github.errors import RefusedError, TooLargeError
 from bot.github.repository import Repository
 from bot.model.scan import ScanOptions, UnreadableError
@@ -36,7 +37,7 @@ async def _read_matcher(github: Repository, settings: str, path: str) -> str | N
     try:
         if (data := await github.file(path)) is None:
             raise UnreadableError("the default branch has no such file (give its whole path, and no glob)")
-        text = data.decode("utf-8-sig", errors="replace")
+        text = decode_file(data)
         await asyncio.to_thread(load_matchers, text)
     except (UnreadableError, RefusedError, TooLargeError) as error:
         quoted = settings, path, str(error)

@@ -6,18 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain
 
+from bot.encoding import encoding_of
 from bot.limits import MAX_LINE_BYTES
 
 BLOCK_BYTES = 512 * 1024
 _SNIFFED_BYTES = 4096
 _STRETCH_BYTES = 2048
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
 _CONTROL = rb"\[[0-?]*+[@-~]"
 _LINK = rb"\][^\a\x1b\n]*+(?:\a|\x1b\\)"
@@ -33,7 +28,7 @@ _TRAILING_BYTES = len(b" [ERROR] ")
 def blocks(chunks: Iterable[bytes], size: int = BLOCK_BYTES) -> Iterator[bytes]:
     """Yield blocks that end in a line feed, in UTF-8 or a one-byte encoding."""
     head, chunks = _peek(chunks)
-    if encoding := _wide_encoding(head):
+    if (encoding := encoding_of(head)) != "utf_8":
         head, chunks = _peek(_transcoded(chunks, encoding))
     pieces = _with_line_feeds(_resized(chunks, size))
     if _lost_its_breaks(head):
@@ -41,14 +36,6 @@ def blocks(chunks: Iterable[bytes], size: int = BLOCK_BYTES) -> Iterator[bytes]:
     if _is_double_spaced(head):
         pieces = _single_spaced(pieces)
     return map(_plain, _whole_lines(pieces))
-
-
-def decode(line: bytes) -> str:
-    try:
-        return line.decode()
-    except UnicodeDecodeError:
-        # Nearly always a Windows tool. A log mixes encodings, so each line is judged alone.
-        return line.decode("cp1252", "replace")
 
 
 def _peek(chunks: Iterable[bytes]) -> tuple[bytes, Iterator[bytes]]:
@@ -59,17 +46,6 @@ def _peek(chunks: Iterable[bytes]) -> tuple[bytes, Iterator[bytes]]:
         taken.append(chunk)
         size += len(chunk)
     return b"".join(taken)[:_SNIFFED_BYTES], chain(taken, rest)
-
-
-def _wide_encoding(head: bytes) -> str | None:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if head.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows in the zero beside each ASCII character.
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) / 4 and min(even, odd) < len(head) / 20:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None
 
 
 def _transcoded(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:

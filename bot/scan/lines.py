@@ -2,9 +2,9 @@
 
 import re
 
+from bot.encoding import decode
 from bot.limits import MAX_LINE_BYTES
 from bot.model.scan import Severity
-from bot.scan.blocks import decode
 
 _ACTIONS_STAMP = r"\d\d\d\d-\d\d-\d\dT[\d:.]{8,18}+Z(?: |$)"
 _TIME = r"\d\d:\d\d:\d\d(?:[.,]\d++)?(?:Z|[+-]\d\d:?\d\d)?"
@@ -49,6 +49,7 @@ def clean(data: bytes, start: int, end: int) -> tuple[Severity | None, str]:
     try:
         return _MARKERS[marker], text.decode().rstrip()
     except UnicodeDecodeError:
+        # Each tool in a log writes its own encoding, so this line is a text by itself.
         return _MARKERS[marker], decode(text).rstrip()
 
 

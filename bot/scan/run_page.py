@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
+from bot.encoding import decode
 from bot.model.scan import Breakdown, Cause, Diagnostic, Kind, Outcome, Scan, Severity, Step
 from bot.parsers.base import regex
-from bot.scan.blocks import decode
 from bot.scan.gates import has_gate_name
 from bot.scan.notices import TOOL
 from bot.scan.symptoms import machine_trouble, network_trouble

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
+from bot.encoding import decode
 from bot.model.scan import Scan, ScanOptions
-from bot.scan.blocks import decode
 from bot.scan.log import scan_blocks
 
 _BOM = rb"(?:\xef\xbb\xbf)?"

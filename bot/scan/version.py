@@ -12,6 +12,7 @@ SOURCES = (
     "model/scan.py",
     "model/jobs.py",
     "model/patch.py",
+    "encoding.py",
     "limits.py",
 )
 

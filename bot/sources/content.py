@@ -3,7 +3,8 @@
 import re
 from enum import Enum, auto
 
-from bot.scan.reports.detect import Document, detect, encoding_of
+from bot.encoding import encoding_of
+from bot.scan.reports.detect import Document, detect
 from bot.sources.names import Promise, extension, is_log_name, promise
 
 

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum
 
+from bot.encoding import encoding_of
 from bot.limits import KB
 
 # How much of a file `detect` should be given.
@@ -45,13 +46,6 @@ _ROOTS = {
     "assembly": Format.XUNIT,
     "checkstyle": Format.CHECKSTYLE,
 }
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
 _LINE = re.compile(r"[^\s\ufeff][^\r\n]*")
 _XML_START = re.compile(
     r"(?P<prolog>(?:<\?.*?\?>|<!--.*?-->|<!(?i:doctype)[^>\[]*+(?:\[.*?\]\s*+)?>|[\s\ufeff])*+)"
@@ -60,7 +54,7 @@ _XML_START = re.compile(
 )
 _MORE_MARKUP = re.compile(r"""(?:\s++[\w:.-]++=(?:"[^"]*+"|'[^']*+'))*+\s*+(?:>\s*+<|/>\s*+$)""")
 _DECLARED = re.compile(
-    rb"<\?xml[^>]{0,80}?encoding\s*=\s*[\"'](?P<name>(?i:iso-?8859|latin|windows|cp)[\w-]*)"
+    rb"[\t-~]*?<\?xml[^>]{0,80}?encoding\s*=\s*[\"'](?P<name>(?i:iso-?8859|latin|windows|cp)[\w-]*)"
 )
 _SARIF_START = re.compile(r'\{\s*"(?:\$schema|version|runs|properties|inlineExternalProperties)"')
 _SARIF_SIGN = re.compile(
@@ -74,33 +68,24 @@ _JSON_START = re.compile(r'\{\s*["}]|\[\s*(?:[{"]|\[\s*[\d"{\[]|\]\s*$)')
 _JSON_LINES = re.compile(r'\{"(?:reason|\$message_type)"|\{[^\n]*\}[ \r]*\n\s*\S')
 
 
-def encoding_of(head: bytes) -> str:
-    """The encoding of a text. An XML declaration often outlives a change of it, so the bytes come first."""
-    for bom, encoding in _BOMS:
-        if head.startswith(bom):
-            return encoding
-    even, odd = head[:256:2], head[1:256:2]
-    if 2 * odd.count(0) > len(odd) and 8 * even.count(0) < len(even):
-        return "utf-16-le"
-    if 2 * even.count(0) > len(even) and 8 * odd.count(0) < len(odd):
-        return "utf-16-be"
-    if declared := _DECLARED.search(head, 0, KB):
-        try:
-            return codecs.lookup(declared["name"].decode()).name
-        except LookupError:
-            pass
-    return "utf-8"
-
-
 def detect(head: bytes) -> Document | None:
     """What document `head` begins, or None if it may be a log."""
-    encoding = encoding_of(head)
+    encoding = _declared_encoding(head) or encoding_of(head)
     text = head[:HEAD_BYTES].decode(encoding, errors="replace")
     for number, line in zip(range(_TITLE_LINES + 1), _LINE.finditer(text), strict=False):
         document = _xml(text, line.start(), encoding) or _json(text, line.start(), encoding)
         if document and (document.format or number == 0):
             return document
     return None
+
+
+def _declared_encoding(head: bytes) -> str | None:
+    """The one-byte encoding that XML names for itself. Behind a byte-order mark, the name is out of date."""
+    declared = _DECLARED.match(head, 0, KB)
+    try:
+        return codecs.lookup(declared["name"].decode()).name if declared else None
+    except LookupError:
+        return None
 
 
 def _xml(text: str, start: int, encoding: str) -> Document | None:

@@ -1,0 +1,35 @@
+"""Bytes to text. This is the only place that asks what encoding something has."""
+
+import re
+
+# Of the detectors tried on re-encoded logs, this one alone misread none in silence. charset-normalizer 3.5
+# takes coloured UTF-16 for UTF-8, and chardet 7.7 swaps the byte order of UTF-16 that is rich in digits.
+from bytesense import from_bytes
+
+_UNICODE = ("utf_8", "utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be")
+# Marks, patterns of zeros and valid UTF-8 reach this. A guess from the frequency of letters does not.
+_SURE = 0.8
+# Up to 512 bytes. The detector wants whole characters, so they do not end in half a UTF-16 pair.
+_SAMPLE = re.compile(rb"(?s)(?:.{4}){0,127}..[^\xd8-\xdb]{2}|")
+
+
+def encoding_of(head: bytes) -> str:
+    """The encoding of the file that begins with `head`. Decoding with it keeps a byte-order mark."""
+    sample = _SAMPLE.match(head)
+    assert sample, "the pattern may match nothing"
+    return _detect(sample[0], usual="utf_8")
+
+
+def decode_file(data: bytes) -> str:
+    """A file that a program wrote, such as a patch. A stray byte spoils only itself."""
+    return data.decode(encoding_of(data), "replace").removeprefix("\ufeff")
+
+
+def decode(data: bytes) -> str:
+    """A short text that has one encoding throughout, and may come from a Windows tool or editor."""
+    return data.decode(_detect(data, usual="cp1252"), "replace").removeprefix("\ufeff")
+
+
+def _detect(data: bytes, *, usual: str) -> str:
+    found = from_bytes(data, cp_isolation=[*_UNICODE, usual], encoding_hint=usual, min_confidence=_SURE)
+    return found.encoding or usual
