@@ -9,6 +9,7 @@ from bot.runs.attempts import JobAttempt, cancelled_together, likeliest_timeouts
 from bot.runs.concurrency import each
 from bot.runs.reader import RunReader
 from bot.runs.setbacks import NO_SETBACKS, Setbacks, optional
+from bot.scan.time_limits import ANYTHING_TIMED_OUT, JOB_TIMED_OUT
 
 Annotations = dict[str, tuple[Annotation, ...]]
 # For one run: jobs whose notices lost their place, groups of cancelled jobs, and jobs that timed out.
@@ -19,7 +20,7 @@ _FEW = 6
 # The runner's and the official actions' own notices, which never had a place.
 _PLACELESS = re.compile(
     r"(?i)Node(?:\.js)? ?\d+ .*deprecated|following actions uses?|command is deprecated|exit code"
-    r"|was cancell?ed|has timed out|maximum execution time|running out of disk space|Unexpected input"
+    rf"|was cancell?ed|{ANYTHING_TIMED_OUT}|running out of disk space|Unexpected input"
     r"|(?:failed|unable) to (?:save|restore|reserve)|Restore cache failed|has been deprecated with message"
     r"|No files were found with the provided path"
 )
@@ -48,7 +49,7 @@ async def fetch_annotations(
     for group in sorted(cancelled_together(attempts), key=len)[:_MOST_GROUPS] if for_causes else ():
         sample, met = await _fetch(reader, likeliest_timeouts(group, _FEW))
         found, setbacks = found | sample, setbacks | met
-        if any("maximum execution time" in each.message for notes in sample.values() for each in notes):
+        if any(re.search(JOB_TIMED_OUT, each.message) for notes in sample.values() for each in notes):
             rest, met = await _fetch(reader, group[:_MOST_TIMEOUTS])
             found, setbacks = found | rest, setbacks | met
     return found, setbacks

@@ -8,6 +8,7 @@ from typing import Any
 from bot.model.scan import Severity
 from bot.parsers.base import LINES_AHEAD, LINES_BEHIND, regex
 from bot.scan.lines import Wrapping, clean
+from bot.scan.time_limits import TIMED_OUT
 
 # The scanner holds this much on each side of a line, so a reader sees the same wherever a block ends.
 BYTES_AHEAD = 96 * 1024
@@ -22,7 +23,7 @@ STEP_ENDING = regex(
     r"(?P<failed>Process completed with exit code -?\d+|Docker (?:build|run|pull) failed with exit code"
     r"|The runner has received a shutdown signal)"
     r"|(?P<cancelled>(?:The operation|A task) was cancell?ed\.)"
-    r"|(?P<timed_out>The action (?:'.*' )?has timed out|The job .*has exceeded the maximum execution time)"
+    rf"|(?P<timed_out>{TIMED_OUT})"
 )
 
 

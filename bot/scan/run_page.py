@@ -10,6 +10,7 @@ from bot.parsers.base import regex
 from bot.scan.gates import has_gate_name
 from bot.scan.notices import TOOL
 from bot.scan.symptoms import machine_trouble, network_trouble
+from bot.scan.time_limits import TIMED_OUT
 
 _HEADING = re.compile(rb"\nAnnotations[ \t]*\n\s*\d+ (?:error|warning|notice)")
 _PAGE = re.compile(rb"Triggered via |Total duration|Re-run triggered ")
@@ -19,7 +20,7 @@ _EXIT = regex(r"Process completed with exit code")
 _CANCELLED = regex(
     r"The (?:run|job|operation|strategy configuration) was cancell?ed|Cancell?ing since a higher priority"
 )
-_TIMED_OUT = regex(r"The (?:job|action) .*(?:exceeded the maximum execution time|has timed out)")
+_TIMED_OUT = regex(TIMED_OUT)
 _PROSE = regex(r"[^.][.:]$|^at |https?://")
 _INSTANT = regex(r"[0-5]s")
 _ENDS = ("Artifacts", "Produced during runtime")

@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause
 from bot.parsers.base import regex
+from bot.scan.boilerplate import STACK_FRAME, is_noise
 from bot.scan.steps import StepRecord
 
 _MACHINE = regex(
@@ -63,20 +64,6 @@ _FAILURE = regex(
     r"|(?-i:[a-z](?:Error|Exception)\b|^E: |ERR!)|[✖✗✘❌]"
 )
 _NO_FAILURE = regex(r"(?i)\b(?:0|no) (?:errors?|fail\w+)|\b(?:errors?|fail\w+)[:=] ?0\b|^\W*warn|^\s*[+✓✔]")
-_STACK_FRAME = r"\s+at \S.*[\d)]$|\s+\.\.\. \d+ more$"
-# What build tools and package managers add to every failure, stack frames and progress.
-_BOILERPLATE = regex(
-    r"\S*make(?:\.exe)?(?:\[\d+\])?: (?:\*\*\* \[.*\] Error \d+|Leaving dir|Entering dir)"
-    r"|ninja: build stopped|(?:Error: )?Process completed with exit code|exit status \d+$"
-    r"|error Command failed with exit code|info Visit https://yarnpkg|\s*ELIFECYCLE"
-    r"|npm (?:ERR!|error)(?: A complete log| Lifecycle| code [\dE]\w*$| path | command |$)|npm notice"
-    r"|The process '.*' failed with exit code|error: Recipe `.*` failed|##\[(?:command|notice)\]|\[command\]"
-    r"|\[(?:ERROR|INFO)\](?: -*$|$| -> \[Help| \[Help| To see the full| Re-run Maven| For more information)"
-    r"|> Run with --|[>*] Get more help|\* Try:|BUILD FAILED in |\d+ actionable tasks?:"
-    r"|\s*(?:go: downloading|Download(?:ing|ed)|Compiling|Collecting|Requirement already|Get:\d+|Unpacking) "
-    r"|\s+\d+: +0x[0-9a-f]+ - |#\d+ (?:DONE|CACHED|sha256:|extracting)"
-    rf"|{_STACK_FRAME}|[\W_]+$"
-)
 _CAUSE_WORDS = (
     (
         Cause.LINT,
@@ -115,7 +102,7 @@ _VERDICTS = (
         ),
     ),
 )
-_FRAME = regex(_STACK_FRAME)
+_FRAME = regex(STACK_FRAME)
 _OPT_OUT = regex(r" --(?:no|skip|without|disable)-\S+")
 _NPM_SCRIPT = regex(r"> \S+@\S* (?P<name>[\w:-]+)")
 _NAMES_A_LINE = regex(r"\w:\d+[: ]")
@@ -174,10 +161,8 @@ def speaks_of_failure(line: str) -> bool:
 
 def other_failures(lines: Sequence[str]) -> list[str]:
     """The lines that speak of failure after the last that points into a file."""
-    after = takewhile(
-        lambda line: _BOILERPLATE.match(line) or not _NAMES_A_LINE.search(line), reversed(lines)
-    )
-    return [line for line in after if speaks_of_failure(line) and not _BOILERPLATE.match(line)]
+    after = takewhile(lambda line: is_noise(line) or not _NAMES_A_LINE.search(line), reversed(lines))
+    return [line for line in after if speaks_of_failure(line) and not is_noise(line)]
 
 
 def warnings_were_fatal(texts: Iterable[str]) -> list[str]:
@@ -196,7 +181,7 @@ def named_causes(script: str) -> set[Cause]:
 
 def telling_lines(tail: Sequence[str], room: int = EXCERPT_LINES) -> list[str]:
     """The last lines, and the latest that speak of failure, each with the lines after it."""
-    lines = _distinct(line for line in tail if not _BOILERPLATE.match(line))
+    lines = _distinct(line for line in tail if not is_noise(line))
     if len(lines) <= room // 2:
         return lines
     chosen = set(range(len(lines))[-min(_LAST_LINES, room // 2) :])

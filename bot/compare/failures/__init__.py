@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from bot.compare import testnames
-from bot.compare.failures.tails import clip, is_boilerplate, specific_lines, unusual_lines
+from bot.compare.failures.tails import clip, specific_lines, unusual_lines
 from bot.compare.ids import digest
 from bot.compare.outcomes import artifact_scans, outcome_of, reference
 from bot.compare.wording import template, without_counts, wording
@@ -17,10 +17,12 @@ from bot.diff.file_tree import basename
 from bot.model.jobs import Job
 from bot.model.scan import EXCERPT_LINES, Breakdown, Cause, Diagnostic, Kind, Outcome, Scan, Severity
 from bot.model.verdict import Failure
+from bot.scan.boilerplate import is_boilerplate
 from bot.scan.gates import has_gate_name
 from bot.scan.symptoms import machine_trouble
+from bot.scan.time_limits import ANYTHING_TIMED_OUT
 
-_TIME_LIMIT = re.compile(r"exceeded the maximum execution time|has timed out")
+_TIME_LIMIT = re.compile(ANYTHING_TIMED_OUT)
 _CANCELLATION = re.compile(r"(?i)cancel")
 _STOPPED = (Outcome.FAILED, Outcome.CANCELLED, Outcome.TIMED_OUT)
 # The causes that a pull request's code can bring about, and that a base can share.

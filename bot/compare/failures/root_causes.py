@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from bot.compare.failures import FailedJob
-from bot.compare.failures.tails import is_boilerplate
 from bot.compare.wording import without_counts, wording
 from bot.model.jobs import Job
 from bot.model.scan import Cause
 from bot.model.verdict import RootCause
+from bot.scan.boilerplate import is_boilerplate
 
 _WORD = re.compile(r"[^\s,()\[\]/|]+")
 _PIECE = re.compile(r"[^\s,()\[\]/|_-]+")

@@ -5,15 +5,8 @@ from collections.abc import Sequence
 
 from bot.compare.wording import without_counts, without_lines, wording
 from bot.model.scan import EXCERPT_LINES
+from bot.scan.boilerplate import is_boilerplate
 
-# What any failure prints, whatever its cause.
-_BOILERPLATE = re.compile(
-    r"(?i)\bexit(?:ed)?(?: with)?(?: non-zero)?(?: exit)? (?:code|status|value)|non-zero (?:exit|code)"
-    r"|\*\*\* .*Error \d|build stopped|ELIFECYCLE|operation was cancell?ed|complete log of this run"
-    r"|^\W*(?:(?:error|fatal)\W+)?(?:the |some |one or more |\d+ )?"
-    r"(?:(?:build|compilation|command|job|step|task|script|process|check|test|run|ci|lint)s? )*"
-    r"(?:has |have )?(?:failed|failure|errors?)\b(?: in [\d.ms ]+| with (?:an exception|errors?))?\W*$"
-)
 _COMPLAINT = re.compile(
     r"(?i)error|fail|fatal|panic|exception|cannot|can't|could not|unable|not found|no such|denied|invalid"
     r"|missing|mismatch|unexpected|out of date|\b(?:is|does|did|must) not\b"
@@ -23,10 +16,6 @@ _LINES_BEFORE = 2
 
 def clip(excerpt: str) -> str:
     return "\n".join(excerpt.strip("\n").split("\n")[:EXCERPT_LINES])
-
-
-def is_boilerplate(line: str) -> bool:
-    return not line.strip() or _BOILERPLATE.search(line) is not None
 
 
 def specific_lines(excerpt: str) -> list[str]:
