@@ -1,4 +1,4 @@
-"""The corpus's own scorer, run on the real command."""
+"""The real command, in this process, on logs with known answers."""
 
 import importlib.util
 import json
@@ -7,47 +7,52 @@ import sys
 import pytest
 
 from bot.cli import main
-from tests.support.shared import SHARED, needs_shared
+from tests.corpus.scorer import diff_faults, scan_faults
+from tests.support.shared import ROOT, SHARED, needs_shared
 
-pytestmark = needs_shared
-CORPUS = SHARED / "corpus"
+CORPUS = ROOT / "tests" / "corpus"
+
+
+def cases(kind):
+    found = sorted(path.parent for path in CORPUS.glob(f"*/{kind}/*/expect.json"))
+    assert found
+    return [pytest.param(path, id=f"{path.parts[-3]}/{path.name}") for path in found]
+
+
+def expected(case):
+    return json.loads((case / "expect.json").read_bytes())
 
 
 @pytest.fixture
-def scorer(monkeypatch, capsys):
-    """Each command runs in this process, which saves starting 200 interpreters."""
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    spec = importlib.util.spec_from_file_location("score", CORPUS / "score.py")
-    module = importlib.util.module_from_spec(spec)
-    monkeypatch.setitem(sys.modules, "score", module)
-    spec.loader.exec_module(module)
-
-    def run(_command, args, _keys):
+def logscan(capsys):
+    def run(*args):
         assert main([*map(str, args), "--format", "json"]) == 0
-        return json.loads(capsys.readouterr().out), ""
+        return json.loads(capsys.readouterr().out)
 
-    module.run = run
-    return module
-
-
-def test_every_case_of_real_tools_is_exact(scorer):
-    results = [case() for case in scorer.find_cases([], CORPUS / "tools", None)]
-    assert len(results) > 60
-    assert {result.name: result.misses for result in results if result.misses} == {}
+    return run
 
 
-def test_public_logs_meet_the_thresholds(scorer):
-    """By the corpus's stated rule, one known location stands for all the diagnostics on its line.
+@pytest.mark.parametrize("case", cases("scan"))
+def test_a_scan_is_exact(case, logscan):
+    assert scan_faults(expected(case), logscan("scan", case / "log.txt")) == []
 
-    Its scorer pairs them one to one instead, and so counts a line's second diagnostic as false.
-    """
-    one_to_one = scorer.pair
 
-    def pair(wanted, got, by_tail=False):
-        missed, extra = one_to_one(wanted, got, by_tail)
-        lines = [entry | {"severity": None} for entry in wanted if "path" in entry]
-        return missed, [each for each in extra if not any(scorer.fits(line, each, by_tail) for line in lines)]
+@pytest.mark.parametrize("case", cases("diff"))
+def test_a_comparison_is_exact(case, logscan):
+    output = logscan("diff", case / "base", case / "head", "--patch", case / "patch.diff")
+    assert diff_faults(expected(case), output) == []
 
-    scorer.pair = pair
-    passed, figures = scorer.summarise([case() for case in scorer.find_cases([], CORPUS / "public", None)])
+
+@needs_shared
+@pytest.mark.parametrize("name", ["public", "wild"])
+def test_other_peoples_logs_meet_the_thresholds_of_their_own_scorer(name, logscan, monkeypatch):
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    spec = importlib.util.spec_from_file_location("score", SHARED / "corpus" / "score.py")
+    score = importlib.util.module_from_spec(spec)
+    monkeypatch.setitem(sys.modules, "score", score)
+    spec.loader.exec_module(score)
+    score.run = lambda _command, args, _keys: (logscan(*args), "")
+    passed, figures = score.summarise(
+        [case() for case in score.find_cases([], SHARED / "corpus" / name, None)]
+    )
     assert passed, figures
