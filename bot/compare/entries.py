@@ -1,7 +1,7 @@
 """One entry for each distinct diagnostic, however many jobs and reports show it."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -23,10 +23,17 @@ class Entry:
     wordings: tuple[str, ...]  # One for each way in which a tool put it.
 
     @property
+    def sources(self) -> Iterator[Source]:
+        return (source for occurrence in self.occurrences for source in occurrence.sources)
+
+    @property
     def jobs(self) -> tuple[JobRef, ...]:
-        if len(self.occurrences) == 1:
+        if len(self.occurrences) == 1 and not self.occurrences[0].echoes:
             return (self.occurrences[0].source.ref,)
-        return tuple(dict.fromkeys(occurrence.source.ref for occurrence in self.occurrences))
+        return tuple(dict.fromkeys(source.ref for source in self.sources))
+
+    def in_each_source(self) -> Iterator[Occurrence]:
+        return (each for occurrence in self.occurrences for each in occurrence.apart())
 
     @property
     def ambient(self) -> bool:
@@ -47,7 +54,7 @@ def place_order(entry: Entry) -> tuple[bool, str, int, int, str]:
 def gather(occurrences: Iterable[Occurrence]) -> list[Entry]:
     """The distinct diagnostics, in the order first seen."""
     entries = _repeats(occurrences)
-    if len({occurrence.source for entry in entries for occurrence in entry.occurrences}) > 1:
+    if len({source for entry in entries for source in entry.sources}) > 1:
         absorbed = _restatements(entries) | _respelt_tests(entries)
         entries = [entry for entry in entries if entry not in absorbed]
     for entry in entries:
@@ -83,7 +90,7 @@ def _another_rule(entry: Entry, occurrence: Occurrence) -> bool:
 
 
 def _sources(entry: Entry) -> set[Source]:
-    return {occurrence.source for occurrence in entry.occurrences}
+    return set(entry.sources)
 
 
 def _restatements(entries: list[Entry]) -> set[Entry]:

@@ -14,9 +14,7 @@ from bot.model.verdict import Finding, Inventory
 
 def take_inventory(jobs: Sequence[Job]) -> Inventory:
     """Findings come in the order of the logs."""
-    occurrences = [
-        occurrence for job in jobs for occurrence in occurrences_of(job, Pair(head=job, base=None))
-    ]
+    occurrences = occurrences_of((job, Pair(head=job, base=None)) for job in jobs)
     respell(occurrences, resolve_by_spelling(printed_paths(occurrences)))
     entries = gather(occurrences)
     identities = assign_ids(([], sorted(entries, key=place_order)))

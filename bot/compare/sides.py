@@ -29,8 +29,8 @@ class Sides:
     def __init__(self, comparison: Comparison, number: int, tree: frozenset[str] | None) -> None:
         self.comparison, self.number = comparison, number
         pairs = comparison.pairs
-        self.head = [each for pair in pairs if pair.head for each in occurrences_of(pair.head, pair, number)]
-        self.base = [each for pair in pairs if pair.base for each in occurrences_of(pair.base, pair, number)]
+        self.head = occurrences_of(((pair.head, pair) for pair in pairs), number)
+        self.base = occurrences_of(((pair.base, pair) for pair in pairs), number)
         built = None if tree is None else _built_tree(tree, comparison)
         old = None if built is None else base_tree(built, comparison.patch)
         self.forward = Changes(comparison.patch, tree=old)

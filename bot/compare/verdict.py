@@ -143,7 +143,7 @@ class _Judge:
         """One job that checked the base and found it clean shows that a diagnostic is new."""
         changed = self.on_changed_line(entry)
         doubts = []
-        for occurrence in entry.occurrences:
+        for occurrence in entry.in_each_source():
             doubt = self._sides[occurrence.source.comparison].base_evidence.doubt(occurrence)
             doubts.append(doubt or self._not_own(occurrence, Attribution.brought))
             if doubts[-1] is None:
@@ -155,7 +155,7 @@ class _Judge:
         by_job: dict[int, str | None] = {}
         dropped: set[int] = set()
         edited = False
-        for occurrence in entry.occurrences:
+        for occurrence in entry.in_each_source():
             sides, path = self._sides[occurrence.source.comparison], occurrence.printed.path
             doubt = sides.head_evidence.doubt(occurrence) or self._not_own(occurrence, Attribution.removed)
             job, pair = id(occurrence.source.job), occurrence.source.pair
@@ -215,8 +215,9 @@ def _judged_by_step(rulings: Mapping[Entry, _Ruling]) -> dict[tuple[int, int], l
     for entry, ruling in rulings.items():
         is_new, is_old = ruling.bucket is _Bucket.NEW, ruling.bucket is _Bucket.UNCHANGED
         for occurrence in entry.occurrences:
-            printed = occurrence.printed
-            judged[id(occurrence.source.scan), printed.step].append(JudgedDiagnostic(printed, is_new, is_old))
+            outcome = JudgedDiagnostic(occurrence.printed, is_new, is_old)
+            for source in occurrence.sources:
+                judged[id(source.scan), occurrence.printed.step].append(outcome)
     return judged
 
 
@@ -227,9 +228,7 @@ def _version_changes(rulings: Mapping[Entry, _Ruling]) -> tuple[VersionChange, .
         if ruling.bucket is _Bucket.NEW and not ruling.on_changed_line and not entry.ambient
     )
     changes: dict[VersionChange, None] = {}
-    for source in dict.fromkeys(
-        occurrence.source for entry in unexplained for occurrence in entry.occurrences
-    ):
+    for source in dict.fromkeys(source for entry in unexplained for source in entry.sources):
         head, base = source.job.scan, source.pair.base and source.pair.base.scan
         for tool, version in head.versions.items() if head and base else ():
             if base and base.versions.get(tool, version) != version:

@@ -86,6 +86,10 @@ class Counterparts:
         if id(theirs) not in self._files:
             self._files[id(theirs)] = _paired_files(theirs, artifact)
         file = self._files[id(theirs)].get(source.file or "")
+        if file is None and (
+            problem := next((each.problem for each in artifact.files if each.problem), None)
+        ):
+            return self._its(f"artifact was not read in full: {problem}")
         if file is None:
             return Missing(f"{self.side}'s artifact has no such report", never_written=True)
         if file.scan is None:
@@ -143,7 +147,8 @@ class Counterparts:
     def _printed(self) -> dict[tuple[int, int], list[Diagnostic]]:
         printed = defaultdict(list)
         for occurrence in self._occurrences:
-            printed[id(occurrence.source.scan), occurrence.printed.step].append(occurrence.printed)
+            for source in occurrence.sources:
+                printed[id(source.scan), occurrence.printed.step].append(occurrence.printed)
         return printed
 
 
