@@ -35,9 +35,8 @@ def went_past(step: Step, tool: str, others: Set[str]) -> bool:
     """Whether one of the others is called after the tool: in the script, or as make and npm echo it."""
     script = script_of(step)
     if called_in(script, tool) is None:
-        echoes = (line.lstrip(">+$ ") for line in step.tail)
         script = "\n".join(
-            line for line in echoes if any(called_in(line, each) == 0 for each in (tool, *others))
+            line for line in step.echoes if any(called_in(line, each) == 0 for each in (tool, *others))
         )
     position = called_in(script, tool)
     return position is not None and any((called_in(script, other) or 0) > position for other in others)

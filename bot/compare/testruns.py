@@ -11,15 +11,17 @@ from bot.diff.file_tree import basename
 from bot.diff.outline import Outline
 from bot.diff.syntax import squeeze
 from bot.model.scan import Diagnostic, Scan
-
-# These are sought in lines that have lost their white space.
-_SKIP_MARK = re.compile(
-    r"[.@](?:skip(?:if|If|Unless|Test)?|xfail|todo|only|importorskip|expectedFailure|Skip(?:f|Now)?|Ignore|Disabled)\b"
-    r"|\[[iI]gnore\b|\bx(?:it|test|describe)\(|DISABLED_|GTEST_SKIP"
-    r"|@pytest\.mark\.(?:slow|flaky|integration|network|e2e|manual)\b"
+from bot.parsers.conventions import (
+    HOLDS_CASES,
+    SELECTS_TESTS,
+    SKIP_MARK,
+    SKIPS_MANY,
+    TEST_SETTINGS,
+    TITLED_CASE_SUFFIXES,
 )
-_SKIPS_MANY = re.compile(r"pytestmark|importorskip|describe|\.only")
+
 _IDENTIFIER = re.compile(r"\w+")
+# These two are sought in lines that have lost their white space.
 _TITLE = re.compile(
     r"""\b[xf]?(?:it|test|specify|TEST_CASE)(?:\.\w+)?\(?(?P<quote>['"`])(?P<title>.+?)(?P=quote)"""
 )
@@ -30,15 +32,6 @@ _GROUP = re.compile(
     r"""\s*(?:\w+ ){0,3}(?:class|mod|module|object|namespace) (?P<name>\w+)"""
     r"""|\s*(?:\w+\.)?(?:describe|context|suite)[( ](?P<quote>['"`])(?P<title>.+?)(?P=quote)"""
 )
-_TEST_SETTINGS = re.compile(
-    r"(?:^|/)(?:conftest\.py|\.?pytest\.(?:ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml|package\.json|Makefile"
-    r"|(?:jest|vite|vitest)\.config\.\w+|\.mocharc\.\w+|\.rspec)$"
-)
-_SELECTS = re.compile(
-    r"""[.]skip\b|[.]xfail\b|--deselect|--ignore\b|--ignore-glob|collect_ignore|norecursedirs"""
-    r"""|-[km]\W{1,4}not\b|testPathIgnorePatterns|--testNamePattern|--grep"""
-)
-_HOLDS_CASES = re.compile(r"""parametrize|params=|^\s*(?:[(\[{"'\d-]|pytest\.param)|^\w+ *=""")
 _FILE_IN_ID = re.compile(r"[^\s:]+\.\w+(?=::| [>›] )")
 _STRING = re.compile(r'"([^"]*)"')
 
@@ -83,12 +76,12 @@ class Edits:
         """The tests that changed lines mark to be skipped, and the files where a mark covers many."""
         skipped, outline = set(), Outline(self._changes)
         for path, line, text in self._changes.changed_lines():
-            if _SKIP_MARK.search(text):
+            if SKIP_MARK.search(text):
                 nearby = (self._changes.text(path, line + offset) or "" for offset in range(-1, 3))
                 names = [name for each in nearby for name in _names_in(each)]
                 home = outline.home(path, line) or ""
                 names += [home] if home.lower().startswith("test") else []
-                skipped.update([path] if _SKIPS_MANY.search(text) or not names else names)
+                skipped.update([path] if SKIPS_MANY.search(text) or not names else names)
         return skipped
 
     @cached_property
@@ -101,9 +94,9 @@ class Edits:
         words: dict[str, set[str]] = defaultdict(set)
         for path, line, _ in self._changes.changed_lines():
             code = self._changes.code(path, line)
-            if path.endswith("_test.go"):
+            if path.endswith(TITLED_CASE_SUFFIXES):
                 words[basename(path)].update(title.replace(" ", "_") for title in _STRING.findall(code))
-            elif _HOLDS_CASES.search(code):
+            elif HOLDS_CASES.search(code):
                 words[basename(path)].update(_IDENTIFIER.findall(code))
         return dict(words)
 
@@ -113,7 +106,7 @@ class Edits:
         return {
             text
             for path, line, text in self._changes.changed_lines()
-            if _TEST_SETTINGS.search(path) and _SELECTS.search(self._changes.code(path, line))
+            if TEST_SETTINGS.search(path) and SELECTS_TESTS.search(self._changes.code(path, line))
         }
 
     @property

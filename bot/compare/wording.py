@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from bot.model.scan import Diagnostic
+from bot.parsers.conventions import WARNING_ALIAS
 
 # Many jobs print the same messages, and each is asked for several times.
 _CACHED = 1 << 14
@@ -32,7 +33,6 @@ _COUNT = re.compile(
     r"|(?<![\w.])\d+(?:\.\d+)*(?!\w)"
 )
 _DIGITS = re.compile(r"\d+")
-_PROMOTION = re.compile(r"^-werror(?:=|,-w)|^clang-diagnostic-")
 
 
 @lru_cache(_CACHED)
@@ -63,7 +63,7 @@ def template(words: str) -> str:
 @lru_cache(_CACHED)
 def rule(code: str | None) -> str:
     """A code as it is compared: `-Werror=format=` is `-Wformat`, and `clippy::a-b` is `clippy::a_b`."""
-    return _PROMOTION.sub("-w", (code or "").casefold()).rstrip("=").replace("_", "-")
+    return WARNING_ALIAS.sub("-w", (code or "").casefold()).rstrip("=").replace("_", "-")
 
 
 def quoted_names(words: str) -> set[str]:

@@ -68,6 +68,28 @@ class Diagnostic:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Total:
+    """The counts with which a test runner ended one run."""
+
+    tool: str
+    run: int = 0  # Those that passed or failed.
+    failed: int = 0
+    left_out: int = 0  # Skipped, deselected or expected to fail.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FilesRun:
+    """What a runner that names files, and not tests, showed of each file."""
+
+    tool: str
+    passed: frozenset[str] = frozenset()  # Each of their tests passed.
+    failed_once: frozenset[str] = frozenset()  # One test failed, and each other that ran passed.
+    # The name of every file that ran, without its folder. Empty if the list may not be whole.
+    all_names: frozenset[str] = frozenset()
+    in_order: bool = False  # Each file's tests ran from its top to its bottom.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Step:
     """One step, and the evidence of what it checked. Bare output and reports are a single step."""
 
@@ -87,9 +109,16 @@ class Step:
     # Ids as in `Diagnostic.test`, where the output names them.
     passed_tests: frozenset[str] = frozenset()
     skipped_tests: frozenset[str] = frozenset()
-    # The last lines. Kept for a step that did not pass, or when `ScanOptions.keep_tails` asks.
+    # Each total that a test runner printed, in order.
+    totals: tuple[Total, ...] = ()
+    files_run: tuple[FilesRun, ...] = ()  # Known only where the tail is kept.
+    # The commands that make, a package manager, tox or `set -x` printed before running them, in order.
+    echoes: tuple[str, ...] = ()
+    # In bare output, which has no exit status: its last lines are those of a program that failed.
+    crashed: bool = False
+    # The last lines, for excerpts. Kept for a step that did not pass, or if `ScanOptions.keep_tails` asks.
     tail: tuple[str, ...] = ()
-    # The last few, of a step that ran tests to their end. Their totals tell of tests skipped without a name.
+    # Only in records from before `totals`: the last few lines of a step that ran tests. Nothing reads it.
     closing: tuple[str, ...] = ()
 
 

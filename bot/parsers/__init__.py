@@ -18,7 +18,8 @@ from bot.parsers import (
     swift,
     tap,
 )
-from bot.parsers.base import Declaration, Tool
+from bot.parsers.base import Declaration
+from bot.parsers.tool import Tool
 
 # Among parsers of one rank, the earlier ecosystem is asked first.
 _ECOSYSTEMS = (rust, python, javascript, go, jvm, swift, ruby, php, dart, linters, msbuild, c, tap, general)

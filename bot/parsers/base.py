@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum, auto
 from typing import Any, NamedTuple, Protocol, cast
 
-from bot.model.scan import Cause, Diagnostic, Kind, Severity
+from bot.model.scan import Diagnostic, Kind, Severity, Total
 
 # How far a reader may look from its line. The scanner holds this much across chunk boundaries.
 LINES_AHEAD = 400
@@ -55,6 +55,7 @@ class Sign(IntEnum):
     PASSED_TEST = auto()  # value: a test's id
     SKIPPED_TEST = auto()  # value: a test's id
     RECOVERED = auto()  # value: the id of a test that failed, and then passed when its runner tried again
+    ECHOED = auto()  # value: a command that is about to be run
     VERSION = auto()  # value: a tool; detail: its version
     ENTERED = auto()  # value: the folder that relative paths start from, until it is LEFT
     LEFT = auto()  # value: that folder
@@ -83,18 +84,6 @@ class Rank(IntEnum):
 
 
 Found = Iterable[Diagnostic | Fact]
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Tool:
-    """A row in the table of supported tools."""
-
-    name: str  # As in `Diagnostic.tool`.
-    title: str
-    reads: str  # Which of its outputs are understood.
-    cause: Cause  # What its complaints make of a failed job: BUILD, LINT or TEST.
-    # A pattern for the commands that run it, searched for in a step's script.
-    command: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -138,7 +127,15 @@ class FactLine:
     value: str = ""
 
 
-Declaration = Parser | LineParser | FactLine
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Watcher:
+    """Takes evidence from lines and leaves them to the parsers. A scan that wants none passes over it."""
+
+    triggers: tuple[str, ...]
+    read: Callable[[Cursor], Iterable[Fact | Total]]
+
+
+Declaration = Parser | LineParser | FactLine | Watcher
 
 
 class _LazyPattern:

@@ -1,9 +1,10 @@
 """Dart's analyser, as `dart analyze` and `flutter analyze` print it."""
 
 from bot.model.scan import Cause
-from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Sign, regex
 from bot.parsers.records import from_groups
 from bot.parsers.shapes import NUMBER, severity_of
+from bot.parsers.tool import Tool, files
 
 _TOOL = "dart-analyze"
 _LEVEL = r" *(?P<severity>error|warning|info)"
@@ -38,5 +39,6 @@ TOOLS = (
         reads="`dart analyze` and `flutter analyze`",
         cause=Cause.LINT,
         command=r"\b(?:dart|flutter) analyze\b",
+        settings=files("analysis_options.yaml"),
     ),
 )

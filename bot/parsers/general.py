@@ -3,8 +3,9 @@
 from itertools import islice
 
 from bot.model.scan import Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Found, LineParser, Parser, Rank, Tool, regex
+from bot.parsers.base import Cursor, Found, LineParser, Parser, Rank, regex
 from bot.parsers.shapes import NUMBER, PLACE, SEVERITY_AFTER_COLON, number, quoted_source, severity_of
+from bot.parsers.tool import Tool
 
 GENERAL = "general"
 

@@ -25,6 +25,13 @@ LABELS = r"\s*(?:\[[^\]]{1,60}\] +){0,3}"
 _GUTTER = re.compile(rf" *+(?P<line>{NUMBER}+|\+\+\+|) *+[|│]")
 _CARETS = re.compile(r"[ \t~]*+\^[ \t~^]*+")
 _LABEL_END = regex(r"(?:[>|$#]| -[^ ]+| \.\.\.) +(?=[^ -])| (?=\.{0,2}/)")
+# How a line of progress begins that names what is being worked on.
+ACTIVITIES = ("Generating ", "Parsing ", "Preprocessing ", "Searching ", "Reading ", "Building ")
+_PROGRESS = regex(
+    r"[a-z][a-z -]+\.\.\. "
+    rf"|(?:{'|'.join(ACTIVITIES)}).{{0,500}}?(?=[A-Z]:[\\/]|/(?:home|Users|__w|github)/\S+:\d)"
+    r"|(?:(?!: ).){0,1024}?(?=/(?:(?:home|Users)/runner/work|__w)/(?P<name>[^/]++)/(?P=name)/)"
+)
 _ERROR_WORDS = ("err", "fatal", "fail", "critical", "severe", "catastrophic", "internal")
 
 
@@ -46,6 +53,12 @@ def without_label(path: str) -> str:
     if " " not in path:
         return path
     return path[max((label.end() for label in _LABEL_END.finditer(path)), default=0) :]
+
+
+def without_progress(text: str) -> str:
+    """A message on standard error may begin in the middle of a line of progress on standard output."""
+    progress = _PROGRESS.match(text)
+    return text[progress.end() :] if progress else text
 
 
 def take(cursor: Cursor, belongs: Callable[[str], object]) -> list[str]:

@@ -3,10 +3,11 @@
 from itertools import takewhile
 
 from bot.model.scan import Cause
-from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, regex
 from bot.parsers.failed_tests import Spot
 from bot.parsers.javascript.reports import Outline, failure_from, indent_of
 from bot.parsers.shapes import NUMBER, PATH, number
+from bot.parsers.tool import Tool
 from bot.parsers.under_test import TAP_COMMENT, tests_began
 
 _RESULT = regex(r" *(?P<outcome>ok|not ok) (?P<number>\d+) +(?:[-+] )?(?P<rest>\S.*)")

@@ -19,6 +19,7 @@ from bot.model.scan import (
     Scan,
     ScanOptions,
     Severity,
+    Total,
 )
 from bot.parsers import javascript
 from bot.parsers.base import EVIDENCE, Sign
@@ -43,7 +44,7 @@ _DEEPEST_FOLDERS = 64
 _MOST_REMEMBERED_PATHS = 20_000
 _FAILED_TAILS = 20
 _ALL_TAILS = 300
-_CLOSING_BYTES = 1024
+_MOST_ECHOES = 200
 
 
 class ScanBuilder:
@@ -75,8 +76,6 @@ class ScanBuilder:
     def end_step(self, cursor: LineCursor, stop: int) -> None:
         """Keep the output that ends at offset `stop`, if it could be asked for."""
         step = self.step
-        if self._evidence and not step.raw_closing and step.finished_tests():
-            step.raw_closing = cursor.output_before(stop, _CLOSING_BYTES)
         doubtful = step.ending or step.complaint or not (self.framed and stop < len(cursor.data))
         if step.wrapping is None and (self._keep_tails or doubtful):
             step.raw_tail, step.wrapping = cursor.output_before(stop), cursor.wrapping
@@ -128,6 +127,9 @@ class ScanBuilder:
             self.add_fact(Sign.PASSED_TEST, value, "", cursor)
         elif sign is Sign.STOPPED:
             self.step.stopped = True
+        elif sign is Sign.ECHOED:
+            if len(self.step.echoes) < _MOST_ECHOES and self._has_room_for(value):
+                self.step.echoes.append(value[:_FACT_CHARS])
         elif sign is Sign.VERSION:
             if len(self.versions) < _MOST_VERSIONS:
                 self.versions[value[:_FACT_CHARS]] = detail[:_FACT_CHARS]
@@ -135,6 +137,15 @@ class ScanBuilder:
             self._folders = [*self._folders[-_DEEPEST_FOLDERS:], with_slashes(value)]
         elif sign is Sign.LEFT:
             self._leave(with_slashes(value))
+
+    def add_total(self, total: Total) -> None:
+        if self._has_room_for(total.tool):
+            self.step.totals.append(total)
+
+    def _has_room_for(self, value: str) -> bool:
+        """Count a fact against the job's limit."""
+        self._facts_left -= 1 + len(value) // 100
+        return self._facts_left >= 0
 
     def add_evidence(self, sign: Sign, values: Iterable[str]) -> None:
         if not self._evidence:

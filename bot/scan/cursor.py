@@ -161,9 +161,9 @@ class LineCursor:
         lines = (clean(raw, 0, len(raw))[1] for raw in data[start:stop].split(b"\n") if start < stop)
         return lines, data.find(b"\n", closing.start()) if closing["end"] else self.end
 
-    def output_before(self, stop: int, most: int = BYTES_BEHIND) -> bytes:
+    def output_before(self, stop: int) -> bytes:
         """The last whole lines of the step's output, up to offset `stop`."""
         start = max(0, self.floor)
-        if stop - start > most:
-            start = self.data.find(b"\n", stop - most) + 1
+        if stop - start > BYTES_BEHIND:
+            start = self.data.find(b"\n", stop - BYTES_BEHIND) + 1
         return self.data[start:stop]

@@ -7,9 +7,21 @@ from typing import NamedTuple
 
 from bot.model.scan import Diagnostic, ScanOptions
 from bot.parsers import PARSERS
-from bot.parsers.base import EVIDENCE, Cursor, Declaration, FactLine, Found, LineParser, Parser, Sign, regex
+from bot.parsers.base import (
+    EVIDENCE,
+    Cursor,
+    Declaration,
+    FactLine,
+    Found,
+    LineParser,
+    Parser,
+    Sign,
+    Watcher,
+    regex,
+)
 from bot.parsers.shapes import number, severity_of
 from bot.scan import notices
+from bot.scan.echoes import ECHOES
 from bot.scan.prefilter import AdaptivePrefilter, Hit, Prefilter, Re2Prefilter
 from bot.scan.runner_lines import LANDMARKS, Landmark
 from bot.scan.wrappers import ANNOUNCEMENTS
@@ -26,6 +38,7 @@ class Route(NamedTuple):
     landmarks: tuple[Landmark, ...]
     # Each with its fact's sign and value. The value is None where the pattern captures it.
     listings: tuple[tuple[Search, Sign, str | None], ...]
+    watchers: tuple[Watcher, ...]
     readers: tuple[Reader, ...]
     # The line can only name a file or a test, so it need not be read in its turn.
     can_wait: bool
@@ -56,12 +69,13 @@ class Dispatch:
         return Route(
             tuple(entry for entry in entries if isinstance(entry, Landmark)),
             tuple(_listed(entry) for entry in entries if isinstance(entry, FactLine)),
+            tuple(entry for entry in entries if isinstance(entry, Watcher)),
             tuple(_reader(parser) for parser in sorted(parsers, key=lambda parser: parser.rank)),
             all(isinstance(entry, FactLine) and entry.sign in EVIDENCE for entry in entries),
         )
 
 
-_BUILT_IN: tuple[_Entry, ...] = (*LANDMARKS, *ANNOUNCEMENTS, *PARSERS, *notices.PARSERS)
+_BUILT_IN: tuple[_Entry, ...] = (*LANDMARKS, *ANNOUNCEMENTS, *PARSERS, *notices.PARSERS, ECHOES)
 
 
 @lru_cache(maxsize=16)
@@ -89,7 +103,7 @@ def trigger_masks(
 def _is_only_evidence(entry: _Entry) -> bool:
     if isinstance(entry, FactLine):
         return entry.sign in EVIDENCE
-    return isinstance(entry, Parser) and entry.evidence_only
+    return isinstance(entry, Watcher) or (isinstance(entry, Parser) and entry.evidence_only)
 
 
 @cache

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 
-from bot.model.scan import Cause, Diagnostic, Scan, ScanOptions
+from bot.model.scan import Cause, Diagnostic, Scan, ScanOptions, Total
 from bot.parsers import TOOLS
 from bot.parsers.under_test import RUNNING, is_from_a_passing_test
 from bot.scan.blocks import BLOCK_BYTES, blocks
@@ -95,7 +95,7 @@ class LogScanner:
     def _read_line(self, route: Route) -> int:
         """Offer the cursor's line to those who want it. Returns the end of what they claimed."""
         cursor, builder = self._cursor, self._builder
-        landmarks, listings, readers, _ = route
+        landmarks, listings, watchers, readers, _ = route
         line = cursor.line
         for landmark in landmarks:
             if (match := landmark.pattern.match(line)) and (end := landmark.note(match, cursor, builder)):
@@ -103,6 +103,12 @@ class LogScanner:
         for search, sign, fixed in listings:
             if match := search(line):
                 builder.add_fact(sign, match["value"] if fixed is None else fixed, "", cursor)
+        for watcher in watchers:
+            for seen in watcher.read(cursor):
+                if isinstance(seen, Total):
+                    builder.add_total(seen)
+                else:
+                    builder.add_fact(*seen, cursor)
         for read in readers:
             found = read(cursor)
             if found is not None:

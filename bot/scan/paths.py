@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from urllib.parse import unquote
 
 from bot.parsers.base import regex
+from bot.parsers.shapes import without_progress
 
 _LONGEST_PATH = 1024
 _WORKSPACE = regex(
     r"(?i)(?:.*?/(?:work|_work|__w|_w|a)/(?P<name>[^/]++)/(?P=name)|/github/workspace|/opt/rustwide/workdir)"
     r"(?:/|$)"
 )
-_HOSTED_WORKSPACE = regex(r"/(?:(?:home|Users)/runner/work|__w)/(?P<name>[^/]++)/(?P=name)/")
 _DRIVE = regex(r"[A-Za-z]:/")
 _FILE_URI = regex(r"(?i)file:(?://(?:localhost)?)?(?:/(?=[a-z](?::|%3A)))?")
 _PARENTS = regex(r"(?:\.\./)+")
@@ -30,10 +30,7 @@ def repo_path(printed: str, roots: Sequence[str] = (), folder: str = "") -> str:
     `roots` are the repository's known locations, besides the usual workspaces. `folder` is where
     the tool ran.
     """
-    path = with_slashes(printed)
-    # A message on standard error may begin in the middle of a line of progress on standard output.
-    if workspace := _HOSTED_WORKSPACE.search(path):
-        path = path[workspace.start() :]
+    path = without_progress(with_slashes(printed))
     if folder and not is_absolute(path):
         path = f"{folder}/{path}"
     path = posixpath.normpath(path)

@@ -1,11 +1,14 @@
 """What is gathered about a step while its output is read."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from bot.model.scan import Cause, Outcome, Step
+from bot.model.scan import Cause, Outcome, Step, Total
 from bot.parsers import TOOLS
 from bot.parsers.base import Sign, regex
+from bot.parsers.conventions import STOP_FLAG
+from bot.parsers.crashes import shows_a_crash
 from bot.scan.commands import tools_run_by
 from bot.scan.findings import Firsts
 from bot.scan.lines import Wrapping, clean
@@ -13,6 +16,7 @@ from bot.scan.lines import Wrapping, clean
 _TAIL_LINES = 200
 _TAIL_LINE_CHARS = 500
 _FRAME_LINES = ("##[group]", "##[endgroup]", "##[debug]", "##[start-action", "##[end-action")
+_FILE_READERS = [tool.read_files_run for tool in TOOLS.values() if tool.read_files_run]
 _PROSE = regex(
     r"(?m)(?:^|(?<=[;&|] ))[ \t]*+(?:#.*|(?:echo|printf|Write-Host)\b[^;&|\n]*"
     r"|(?:sudo |python3? -m |uv )?(?:pip[3x]?|apt|apt-get|brew|choco|conda|gem|npm|go|cargo|tool)"
@@ -35,20 +39,14 @@ class StepRecord:
     errors: Firsts = field(default_factory=dict)
     warnings: Firsts = field(default_factory=dict)
     explanations: list[tuple[Cause, str]] = field(default_factory=list)
+    totals: list[Total] = field(default_factory=list)
+    echoes: list[str] = field(default_factory=list)
     # Cleaned only when asked for, which is seldom.
     raw_tail: bytes = b""
-    raw_closing: bytes = b""
     wrapping: Wrapping | None = None
 
     def tail(self) -> list[str]:
-        return self._cleaned(self.raw_tail)
-
-    def finished_tests(self) -> bool:
-        finished = (TOOLS.get(name) for name in self.facts.get(Sign.FINISHED, ()))
-        return any(tool and tool.cause is Cause.TEST for tool in finished)
-
-    def _cleaned(self, output: bytes) -> list[str]:
-        lines = [clean(raw, 0, len(raw))[1] for raw in output.split(b"\n")]
+        lines = [clean(raw, 0, len(raw))[1] for raw in self.raw_tail.split(b"\n")]
         if self.wrapping and self.wrapping.active:
             lines = [self.wrapping.split(line)[1] for line in lines]
         return [line[:_TAIL_LINE_CHARS] for line in lines if line and not line.startswith(_FRAME_LINES)]
@@ -65,19 +63,39 @@ class StepRecord:
         text = self.commands()
         return tools_run_by(text) if text else []
 
+    def _failed_fast(self, tools: frozenset[str]) -> set[str]:
+        """The runners that were told to stop at a failed test, if one did fail."""
+        failing = {tool for tool, tests in self.failed_tests.items() if tests}
+        failing.update(total.tool for total in self.totals if total.failed)
+        if not failing:
+            return set()
+        script = self.script or self.command
+        stops = ((name, TOOLS[name].flags.stop) for name in tools if name in TOOLS)
+        told = {name for name, flag in stops if flag and re.search(flag, script)}
+        if STOP_FLAG.search(script):
+            told |= failing | {name for name in tools if name in TOOLS and TOOLS[name].cause is Cause.TEST}
+        return told
+
     def freeze(self, *, with_tail: bool, evidence: bool) -> Step:
         commanded = frozenset(self.commanded_tools() if evidence else ())
+        tools = self.values(Sign.RAN) | self.values(Sign.FINISHED) | commanded
+        failed_fast = self._failed_fast(tools)
+        tail = tuple(self.tail()[-_TAIL_LINES:]) if with_tail else ()
+        files_run = (read(self.script or self.command, tail) for read in _FILE_READERS if evidence)
         return Step(
             command=self.command,
             script=self.script,
             outcome=self.outcome,
-            tools=self.values(Sign.RAN) | self.values(Sign.FINISHED) | commanded,
-            finished=self.values(Sign.FINISHED),
-            stopped=self.stopped,
+            tools=tools,
+            finished=self.values(Sign.FINISHED) - failed_fast,
+            stopped=self.stopped or bool(failed_fast),
             built=self.values(Sign.BUILT),
             reused=self.values(Sign.REUSED),
             passed_tests=self.values(Sign.PASSED_TEST),
             skipped_tests=self.values(Sign.SKIPPED_TEST),
-            tail=tuple(self.tail()[-_TAIL_LINES:]) if with_tail else (),
-            closing=tuple(self._cleaned(self.raw_closing)),
+            totals=tuple(self.totals),
+            files_run=tuple(filter(None, files_run)),
+            echoes=tuple(self.echoes),
+            crashed=evidence and self.outcome is Outcome.UNKNOWN and shows_a_crash(tail),
+            tail=tail,
         )

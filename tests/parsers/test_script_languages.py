@@ -121,7 +121,7 @@ def test_a_go_test_whose_package_is_never_named_is_kept():
         ("vitest --bail 1", [" Test Files  1 failed | 1 passed (4)"]),
         ("go test", ["FAIL\tdepot/crane\t0.1s"]),
         ("go test -failfast", ["--- FAIL: TestLifts (0.00s)", "FAIL\tdepot/crane\t0.1s"]),
-        ("python -m unittest --failfast", ["Ran 2 tests in 0.1s"]),
+        ("python -m unittest --failfast", ["Ran 2 tests in 0.1s", "", "FAILED (failures=1)"]),
         ("pytest", ["=== no tests ran in 0.1s ==="]),
     ],
 )

@@ -6,19 +6,12 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 
 from bot.compare.steps import called_in
+from bot.compare.tools import declared
+from bot.parsers.conventions import HARMLESS_FLAG, NARROWING_FLAG, WIDENING_FLAG
+from bot.parsers.launchers import LAUNCHER
 
 _DIGIT = re.compile(r"\d")
-_NARROWING = re.compile(
-    r"-[kmwA]$|-Wno-(?!error)|--?(?:\w+-)?(?:exclude|ignore|skip|deselect|disable|filter|quiet|allow)"
-)
-_WIDENING = re.compile(
-    r"-W(?!error|no-|l,)\w|/W[34a]|-Xlint|--?pedantic|--strict|--all-|--(?:\w+-)?(?:select|enable)"
-)
-# These change how a tool is started or what it prints about itself, and not what it checks.
-_HARMLESS = re.compile(
-    r"-(?:v+|q+|s|r[a-zA-Z]|Werror)$|--(?:verbose|(?:no-)?colou?r|tb|durations|cov|junit|output-format|pretty|show-)"
-)
-_LAUNCHER = re.compile(r"\b(?:python[\d.]* -m|(?:uv|poetry|pipenv|pdm) run|npx|uvx|bundle exec) ")
+_LAUNCHER = re.compile(LAUNCHER)
 _END_OF_CALL = re.compile(r"[\n;&|<>]")
 _SUBCOMMANDS = ("check", "run", "test")
 _SWITCH = re.compile(r"-[vqsx]+|-r\w|--[\w-]+=.*")
@@ -32,7 +25,7 @@ class CommandScope:
         own_words, self._other = _words(own), _words(other)
         self._lost = own_words - self._other if self._other else set()
         gained = self._other - own_words if own_words else set()
-        self.mutes_rules = any(map(_WIDENING.match, self._lost)) or any(map(_NARROWING.match, gained))
+        self.mutes_rules = any(map(WIDENING_FLAG.match, self._lost)) or any(map(NARROWING_FLAG.match, gained))
         # Words with digits are versions and hashes, which differ on every run.
         self._dropped = {word for word in self._lost if not _DIGIT.search(word)}
         own_call, other_call = _arguments(own, tool), _arguments(other, tool)
@@ -50,7 +43,7 @@ class CommandScope:
 
 
 def _words(script: str) -> set[str]:
-    return {word for word in _LAUNCHER.sub("", script).split() if not _HARMLESS.match(word)}
+    return {word for word in _LAUNCHER.sub("", script).split() if not HARMLESS_FLAG.match(word)}
 
 
 def _arguments(script: str, tool: str) -> list[str] | None:
@@ -83,7 +76,7 @@ def covers(words: set[str], path: str) -> bool:
 
 
 def compiled_together(script: str, tool: str, one: str, other: str) -> bool:
-    """gcc and clang go on to each file of their command line, whatever became of those before it."""
-    arguments = _arguments(script, tool) if tool in ("gcc", "clang") else None
+    """Whether one command gave both files to a compiler that goes on after one has failed."""
+    arguments = _arguments(script, tool) if declared(tool).units.are_arguments else None
     files = list(filter(_PATH.fullmatch, arguments or ()))
     return all(any(map(PurePosixPath(path).match, files)) for path in (one, other))

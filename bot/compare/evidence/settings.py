@@ -5,21 +5,14 @@ from functools import cache, partial
 
 from bot.compare.evidence.scope import CommandScope, covers
 from bot.compare.steps import called_in
+from bot.compare.tools import declared
 from bot.compare.wording import rule
 from bot.diff.changes import Changes
 from bot.model.scan import Diagnostic
+from bot.parsers.conventions import CHECK_SETTINGS, RULE_SETS
 
-_SETTINGS = re.compile(
-    r"(?:^|/)(?:(?:GNU)?[Mm]akefile|CMakeLists\.txt|meson\.build|pom\.xml|(?:package|tsconfig[^/]*|biome|pyrightconfig)\.json"
-    r"|\.(?:flake8|clang-tidy|golangci[^/]*|rubocop\.yml|\w+rc(?:\.\w+)?|\w*lintignore)|pylintrc|eslint\.config\.\w+"
-    r"|[^/]+\.(?:mk|cmake|toml|ini|cfg|gradle|gradle\.kts|props|csproj))$"
-)
 _SETTING = re.compile(r"[\w@./*:+-]+")
 _EXCLUDES = re.compile(r"(?i)exclude|ignore")
-_ALL_AT_ONCE = frozenset(
-    {"-wall", "-wextra", "-wpedantic", "-pedantic", "-xlint", "-xlint:all", "/w4", "strict"}
-)
-_TAKE_THOSE = ("gcc", "clang", "msvc", "javac", "tsc", "mypy")
 _TURNED_OFF = re.compile(r"""(?<![\w@/-])([\w@/-]+)["']? ?[:=][ \["']{0,3}(?:off|allow|false|0)\b""")
 _RUNS = re.compile(r'\t|\s*"[\w:-]+": "[a-z]')
 _LONGEST = 1000
@@ -33,7 +26,7 @@ class _Lines:
         self.lines: list[str] = []
         self.words: set[str] = set()
         self.exclusions: set[str] = set()
-        for path in filter(_SETTINGS.search, changes.paths):
+        for path in filter(CHECK_SETTINGS.search, changes.paths):
             for _, lines in changes.excerpts(path):
                 excluding = is_list = path.endswith("ignore")
                 for line, code in lines:
@@ -60,7 +53,7 @@ class SettingsChange:
         old, new = _Lines(forward), _Lines(backward)
         self._removed, added = set(map(rule, old.words - new.words)), set(map(rule, new.words - old.words))
         self._named = added.union(map(rule, _TURNED_OFF.findall("\n".join(new.lines))))
-        self._drops_many = "-w" in new.words - old.words or not _ALL_AT_ONCE.isdisjoint(self._removed)
+        self._drops_many = "-w" in new.words - old.words or not RULE_SETS.isdisjoint(self._removed)
         self._is_excluded = cache(partial(covers, new.exclusions - old.words))
         self._scope = cache(lambda tool: CommandScope(old.calls(tool), new.calls(tool), tool))
 
@@ -70,6 +63,6 @@ class SettingsChange:
         names = code, code.replace("-w", "-wno-", 1), code.rpartition("::")[2]
         if code and (code in self._removed or not self._named.isdisjoint(names)):
             return True
-        if scope.mutes_rules or (self._drops_many and diagnostic.tool in _TAKE_THOSE):
+        if scope.mutes_rules or (self._drops_many and declared(diagnostic.tool).flags.rule_sets):
             return True
         return path is not None and (self._is_excluded(path) or scope.leaves_out(diagnostic.path or "", path))

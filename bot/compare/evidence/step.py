@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from bot.compare import tools
-from bot.compare.evidence.progress import Progress, shows_a_crash
+from bot.compare.evidence.progress import Progress
 from bot.compare.evidence.scope import compiled_together
 from bot.compare.evidence.units import Names
 from bot.compare.outcomes import outcome_of
@@ -18,10 +18,10 @@ from bot.compare.wording import rule
 from bot.diff.file_tree import basename
 from bot.model.jobs import Job
 from bot.model.scan import EVERYTHING, Cause, Diagnostic, Kind, Outcome, Scan, Severity
+from bot.parsers.conventions import BUILT_LAST
+from bot.parsers.general import GENERAL
+from bot.parsers.launchers import INCREMENTAL_BUILD
 
-_INCREMENTAL = re.compile(
-    r"(?i)\b(?:g?make|ninja|cmake --build|meson compile|msbuild|xcodebuild|bazel|scons)\b"
-)
 _INTERRUPTED = (Outcome.CANCELLED, Outcome.TIMED_OUT)
 
 
@@ -101,9 +101,11 @@ class StepEvidence:
         ended = Outcome.UNKNOWN if self._scan.is_report else outcome_of(self._job)
         if ended in (*_INTERRUPTED, Outcome.PASSED):
             return ended
-        is_mute = self._heard <= {"python"} and not self.step.finished
+        # An interpreter's warning or traceback does not show that any check was made.
+        only_asides = all(tools.declared(tool).cause is Cause.OTHER for tool in self._heard)
+        is_mute = only_asides and not self.step.finished
         unexplained = is_mute and (
-            ended is Outcome.FAILED or self._scan.breakdown is not None or shows_a_crash(self.step.tail)
+            ended is Outcome.FAILED or self._scan.breakdown is not None or self.step.crashed
         )
         return Outcome.FAILED if self.step.stopped or self._broken or unexplained else Outcome.PASSED
 
@@ -189,7 +191,7 @@ class StepEvidence:
             return "tool reached its limit on how many it prints"
         if tools.needs_a_clean_file(diagnostic) and question.path in self._files_with_errors:
             return "compiler stopped at errors that may hide it"
-        if tools.is_raised_at_run_time(diagnostic.tool) and self._fails_more(question.asker):
+        if tools.declared(diagnostic.tool).runs_the_code and self._fails_more(question.asker):
             return "tests failed, perhaps before they got this far"
         return None
 
@@ -197,11 +199,13 @@ class StepEvidence:
         path, unit = question.path or "", question.unit
         tool = question.diagnostic.tool
         kind = tools.kind_of(tool)
-        if (kind, path) in self._rules or (path in self.built and tools.cause_of(tool) is not Cause.LINT):
+        if (kind, path) in self._rules or (
+            path in self.built and tools.declared(tool).cause is not Cause.LINT
+        ):
             return True
         if any(compiled_together(self.script, tool, broken, path) for broken in islice(self._broken, 1)):
             return True
-        if self.outcome is Outcome.FAILED and tools.is_built_after_its_unit(path) and not self.failed_files:
+        if self.outcome is Outcome.FAILED and BUILT_LAST.search(path) and not self.failed_files:
             return False
         return unit is not None and ((kind, unit) in self._rules or unit in self.built)
 
@@ -233,7 +237,7 @@ class StepEvidence:
         if step.built:
             # A header is never listed, but is compiled as part of the files that are.
             return "build compiled only some files" if self._lags_behind(asker) else None
-        may_be_cached = is_listed or (self._follows_a_cache and _INCREMENTAL.search(self.script))
+        may_be_cached = is_listed or (self._follows_a_cache and re.search(INCREMENTAL_BUILD, self.script))
         return "build shows no sign of compiling" if may_be_cached and not was_seen_at_work else None
 
     def _cut_short(self, question: Question) -> str | None:
@@ -242,13 +246,14 @@ class StepEvidence:
             forestalled = self._was_forestalled(tool, question.asker)
             return "output may have ended at another tool's errors" if forestalled else None
         if tools.compiles(tool):
-            only_linted = tools.cause_of(tool) is Cause.LINT and tool in self._heard and not self.step.stopped
+            is_linter = tools.declared(tool).cause is Cause.LINT
+            only_linted = is_linter and tool in self._heard and not self.step.stopped
             # Tests run once the build is done.
             done = not self._broken and (only_linted or self.failed_files or self.completed(tool))
             return None if done else "build stopped before that file"
         # A linter fails when it has findings, and so does the `make` that ran it.
         # But so does a compiler, and a format that many tools share does not say which this is.
-        may_have_stopped = self.step.stopped or tool == tools.GENERAL
+        may_have_stopped = self.step.stopped or tool == GENERAL
         reported = tool in self._heard and (not may_have_stopped or question.asker.outcome is Outcome.FAILED)
         return None if reported or self.completed(tool) else "step failed before the tool had finished"
 
@@ -256,7 +261,7 @@ class StepEvidence:
         """Bare output does not show which of two linters runs first, unless one of them is never silent."""
         if not self.is_bare or tool in self._heard or tools.compiles(tool) or self.completed(tool):
             return False
-        unseen = self._failing - asker._heard - asker.step.tools - {tools.GENERAL}
+        unseen = self._failing - asker._heard - asker.step.tools - {GENERAL}
         return not all(map(tools.always_speaks, unseen))
 
     def _has_completed(self, tool: str) -> bool:
@@ -267,4 +272,4 @@ class StepEvidence:
 
     def closed(self, tool: str) -> bool:
         """Whether the tool printed the one total that ends its whole run."""
-        return tool in self.step.finished and tools.totals_once(tool)
+        return tool in self.step.finished and tools.declared(tool).closes_once

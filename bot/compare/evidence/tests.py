@@ -10,6 +10,8 @@ from bot.compare.testruns import Edits, Roll, file_of
 from bot.diff.changes import Changes
 from bot.diff.file_tree import basename
 from bot.model.scan import Diagnostic, Outcome
+from bot.parsers.launchers import TASK_RUNNERS
+from bot.parsers.tool import Works
 
 
 def _has_namesake(occurrence: Occurrence) -> bool:
@@ -26,10 +28,11 @@ def _ran_all(reach: StepEvidence, test: Diagnostic, asker: StepEvidence) -> bool
     """Whether the run got through all the tests that go with this one."""
     step, finished = reach.step, test.tool in reach.step.finished
     in_a_failed_file = bool(test.path) and test.path in reach.failed_files
-    if reach.failed_files and tools.fails_fast(reach.script):
+    if reach.failed_files and step.stopped and not finished:
         return False
     if reach.unloaded:
-        is_apart = tools.isolates_files(test.tool) and file_of(test) not in (None, *reach.unloaded)
+        isolates_files = tools.declared(test.tool).works is Works.BY_FILE
+        is_apart = isolates_files and file_of(test) not in (None, *reach.unloaded)
         return finished and (is_apart or in_a_failed_file)
     if reach.outcome is Outcome.PASSED:
         # Bare output that lacks the runner's total was cut short.
@@ -37,8 +40,8 @@ def _ran_all(reach: StepEvidence, test: Diagnostic, asker: StepEvidence) -> bool
         return finished or not needs_total
     if not step.stopped:
         return bool(reach.failed_files) or reach.completed(test.tool)
-    # `make` stops because the tests that it ran have failed.
-    if "make" in step.tools and reach.closed(test.tool):
+    # A task runner stops because the tests that it ran have failed.
+    if any(runner.name in step.tools for runner in TASK_RUNNERS) and reach.closed(test.tool):
         return True
     return finished and (in_a_failed_file or test.unit in reach.built)
 
@@ -108,7 +111,7 @@ class Runs:
         line = self._theirs.follow(diagnostic.path or "", diagnostic.line)[0] if diagnostic.line else None
         if not _ran_all(reach, diagnostic, asker) and not reach.progress.passed(diagnostic, line):
             return "tests stopped before that one"
-        if own_file and diagnostic.tool == "pytest" and reach.progress.omits(own_file):
+        if own_file and reach.progress.omits(diagnostic.tool, own_file):
             return "run did not include that file"
         names_none = not (step.skipped_tests or self._edits.skips_any)
         if names_none and reach.progress.skips_more_than(asker.progress):

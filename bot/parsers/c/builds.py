@@ -4,10 +4,12 @@ import posixpath
 from collections.abc import Iterator
 
 from bot.model.scan import EVERYTHING, Cause, Severity
-from bot.parsers.base import Cursor, Fact, FactLine, Found, LineParser, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, LineParser, Parser, Sign, regex
 from bot.parsers.c.compilers import COMPILER, NINJA_FOLDER, SOURCE_SUFFIX
 from bot.parsers.failed_tests import Failure
 from bot.parsers.shapes import LABELS, NUMBER, PATH, PLACE
+from bot.parsers.tool import Tool, files
+from bot.parsers.totals import total_line
 
 _MAKE = rf"^{LABELS}(?:\S*[/\\])?(?:g|mingw32-)?make(?:\.exe)?(?:\[\d+\])?: "
 _COMPILER = regex(
@@ -156,6 +158,12 @@ PARSERS = (
     FactLine(
         sign=Sign.FINISHED, triggers=("Full log written",), pattern="^Full log written", value="meson-test"
     ),
+    total_line(
+        "meson-test",
+        ("Ok:   ",),
+        r"Ok: +\d+ *$",
+        continues=r"(?:Expected Fail|Fail|Unexpected Pass|Skipped|Timeout): ",
+    ),
 )
 
 TOOLS = (
@@ -165,6 +173,8 @@ TOOLS = (
         reads="Warnings and errors in makefiles, folders entered, files compiled, and builds that stopped",
         cause=Cause.BUILD,
         command=r"\b(?:g?make|ninja)\b",
+        programs=("gmake", "ninja"),
+        settings=files("Makefile", "makefile", "GNUmakefile", "*.mk"),
     ),
     Tool(
         name="meson",
@@ -172,6 +182,7 @@ TOOLS = (
         reads="Warnings and errors while configuring",
         cause=Cause.BUILD,
         command=r"\bmeson\s(?!\s*(?:test|compile|install)\b)",
+        settings=files("meson.build", "meson.options", "meson_options.txt"),
     ),
     Tool(name="meson-test", title="meson test", reads="Results", cause=Cause.TEST, command=r"\bmeson test\b"),
     Tool(

@@ -1,8 +1,9 @@
 """Doxygen, cpplint, and the format that Cppcheck had before it took up gcc's."""
 
 from bot.model.scan import Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, FactLine, Found, LineParser, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, FactLine, Found, LineParser, Parser, Sign, regex
 from bot.parsers.shapes import (
+    ACTIVITIES,
     NUMBER,
     PATH,
     SEVERITY_AFTER_COLON,
@@ -11,7 +12,9 @@ from bot.parsers.shapes import (
     number,
     severity_of,
     take,
+    without_progress,
 )
+from bot.parsers.tool import Tool, files
 
 _DOXYGEN = regex(
     rf"(?P<path>{WHOLE_PATH}):(?P<line>-?{NUMBER}): (?P<severity>[Ww]arning|[Ee]rror): (?P<message>\S.*)"
@@ -22,11 +25,6 @@ DOXYGEN_WORDS = regex(
     r"|[Ff]ound unknown command|(?:class|file) member found|unable to resolve (?:reference|link)"
     r"|explicit link request|xml/html tag|comment block|end of (?:file|comment) while|section label"
 )
-# Its progress comes on the other stream, and need not have ended its line.
-_AFTER_PROGRESS = regex(
-    r"(?:Generating|Parsing|Preprocessing|Searching|Reading|Building) .{0,500}?"
-    r"(?=[A-Z]:[\\/]|/(?:home|Users|__w|github)/\S+:\d)"
-)
 _DOXYGEN_SEEN = "doxygen.seen"
 _WARN_AS_ERROR = " (warning treated as error, aborting now)"
 _OLD_CPPCHECK = regex(
@@ -36,11 +34,11 @@ _OLD_CPPCHECK = regex(
 
 
 def read_doxygen(cursor: Cursor) -> Found | None:
-    progress = _AFTER_PROGRESS.match(cursor.line)
-    match = _DOXYGEN.match(cursor.line, progress.end() if progress else 0)
+    line = without_progress(cursor.line) if cursor.line.startswith(ACTIVITIES) else cursor.line
+    match = _DOXYGEN.match(line)
     if not match or " [-W" in match["message"]:
         return None
-    expected = progress or _DOXYGEN_SEEN in cursor.memory or "doxygen" in cursor.script
+    expected = line != cursor.line or _DOXYGEN_SEEN in cursor.memory or "doxygen" in cursor.script
     if not (expected or DOXYGEN_WORDS.search(match["message"])):
         return None
     cursor.memory[_DOXYGEN_SEEN] = True
@@ -104,11 +102,23 @@ TOOLS = (
         reads="The default, `gcc`, `vs` and `cppcheck1` templates",
         cause=Cause.LINT,
         command=r"\bcppcheck\b",
+        fatal="unknownmacro|internalasterror",
+        settings=files("*.cppcheck"),
     ),
     Tool(
-        name="cpplint", title="cpplint", reads="The default format", cause=Cause.LINT, command=r"\bcpplint\b"
+        name="cpplint",
+        title="cpplint",
+        reads="The default format",
+        cause=Cause.LINT,
+        command=r"\bcpplint\b",
+        settings=files("CPPLINT.cfg"),
     ),
     Tool(
-        name="doxygen", title="Doxygen", reads="Warnings and errors", cause=Cause.LINT, command=r"\bdoxygen\b"
+        name="doxygen",
+        title="Doxygen",
+        reads="Warnings and errors",
+        cause=Cause.LINT,
+        command=r"\bdoxygen\b",
+        settings=files("Doxyfile", "Doxyfile.in"),
     ),
 )

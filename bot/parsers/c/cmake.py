@@ -3,11 +3,13 @@
 from itertools import takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
 from bot.parsers.c.compilers import COMPILER
 from bot.parsers.c.tests import CTEST_NAMES
 from bot.parsers.failed_tests import Failure
 from bot.parsers.shapes import LABELS, NUMBER, PATH, is_indented, number, take
+from bot.parsers.tool import Flags, Tool, files
+from bot.parsers.totals import total_line
 
 _HEADLINE = regex(
     rf"(?P<labels>{LABELS})CMake (?P<deprecation>Deprecation )?(?P<severity>Warning|Error)(?: \([\w-]+\))?"
@@ -137,8 +139,7 @@ def read_failed_list(cursor: Cursor) -> Found | None:
 def read_test_total(cursor: Cursor) -> Found | None:
     if "% tests passed" not in cursor.line:
         return None
-    cut_short = "--stop-on-failure" in cursor.script and "100%" not in cursor.line
-    return [Fact(Sign.STOPPED) if cut_short else Fact(Sign.FINISHED, "ctest")]
+    return [Fact(Sign.FINISHED, "ctest")]
 
 
 PARSERS = (
@@ -158,6 +159,7 @@ PARSERS = (
     FactLine(
         sign=Sign.PASSED_TEST, triggers=("   Passed  ",), pattern=rf"^\s*(?:\d+/\d+ +)?{_TEST}   Passed "
     ),
+    total_line("ctest", ("% tests passed",), r"\d+% tests passed, (\d+ tests? failed) (out of \d+)"),
 )
 
 TOOLS = (
@@ -167,6 +169,14 @@ TOOLS = (
         reads="Warnings and errors while configuring",
         cause=Cause.BUILD,
         command=r"\bcmake\s(?!\s*(?:--build|--install|-E)\b)",
+        settings=files("CMakeLists.txt", "*.cmake", "CMakePresets.json"),
     ),
-    Tool(name="ctest", title="CTest", reads="Results", cause=Cause.TEST, command=r"\bctest\b"),
+    Tool(
+        name="ctest",
+        title="CTest",
+        reads="Results",
+        cause=Cause.TEST,
+        command=r"\bctest\b",
+        flags=Flags(stop="--stop-on-failure"),
+    ),
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import chain, islice, pairwise
 
 from bot.model.scan import Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Fact, Found, LineParser, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, Found, LineParser, Parser, Rank, Sign, regex
 from bot.parsers.c.codes import split_code
 from bot.parsers.shapes import (
     LABELS,
@@ -21,6 +21,7 @@ from bot.parsers.shapes import (
     severity_of,
     without_label,
 )
+from bot.parsers.tool import Family, Flags, Tool, Units, files
 
 # Keys in `Cursor.memory` that the readers of build tools fill.
 COMPILER = "c.compiler"
@@ -54,6 +55,11 @@ _DRIVER = regex(
     r"(?:-[\d.]+)?(?:\.exe)?|<command[ -]line>|<built-in>): "
     r"(?P<severity>warning|(?:fatal )?error): (?P<message>.+)"
 )
+
+
+def is_aside(line: str) -> bool:
+    """Whether a compiler's line only places the next message, or counts those before it."""
+    return any(form.match(line) for form in (_INCLUDED, _SCOPE, _CLANG_TOTAL))
 
 
 def _unwrapped(message: str, following: Iterable[str]) -> tuple[str, int]:
@@ -224,6 +230,24 @@ PARSERS = (
     Parser(triggers=(SEVERITY_AFTER_COLON,), read=read_driver_message, rank=Rank.BROAD),
 )
 
+# The files in which a build gives a compiler its flags.
+BUILD_FILES = files(
+    "Makefile",
+    "makefile",
+    "GNUmakefile",
+    "*.mk",
+    "CMakeLists.txt",
+    "*.cmake",
+    "CMakePresets.json",
+    "meson.build",
+)
+_FLAGS = Flags(
+    narrow="-w$|-Wno-(?!error)",
+    widen=r"-W(?!error|no-|l,)\w|--?pedantic",
+    harmless="-Werror$",
+    rule_sets=("-wall", "-wextra", "-wpedantic", "-pedantic"),
+)
+
 TOOLS = (
     Tool(
         name="gcc",
@@ -231,6 +255,11 @@ TOOLS = (
         reads="Warnings and errors, with include chains and template backtraces",
         cause=Cause.BUILD,
         command=r"(?<![\w.-])(?:gcc|g\+\+|cc|c\+\+)(?:-\d+)?\s",
+        programs=("cc", "g++", "c++"),
+        family=Family.C_COMPILERS,
+        settings=BUILD_FILES,
+        flags=_FLAGS,
+        units=Units(are_arguments=True),
     ),
     Tool(
         name="clang",
@@ -238,13 +267,26 @@ TOOLS = (
         reads="Warnings and errors, also from clang-cl and the static analyser",
         cause=Cause.BUILD,
         command=r"\bclang(?:\+\+|-cl)?(?:-\d+)?\s",
+        family=Family.C_COMPILERS,
+        needs_clean_file=r"-w(?:unused|unneeded)-.*",
+        settings=BUILD_FILES,
+        flags=_FLAGS,
+        units=Units(are_arguments=True),
     ),
-    Tool(name="clang-tidy", title="clang-tidy", reads="Text", cause=Cause.LINT, command=r"\bclang-tidy\b"),
+    Tool(
+        name="clang-tidy",
+        title="clang-tidy",
+        reads="Text",
+        cause=Cause.LINT,
+        command=r"\bclang-tidy\b",
+        settings=files(".clang-tidy"),
+    ),
     Tool(
         name="clang-format",
         title="clang-format",
         reads="`--dry-run`",
         cause=Cause.LINT,
         command=r"\bclang-format\b",
+        settings=files(".clang-format", "_clang-format", ".clang-format-ignore"),
     ),
 )

@@ -3,10 +3,12 @@
 from itertools import islice
 
 from bot.model.scan import Cause, Severity
-from bot.parsers.base import Cursor, Found, Parser, Tool, regex
+from bot.parsers.base import Cursor, Found, Parser, regex
 from bot.parsers.c.codes import split_code
+from bot.parsers.c.compilers import BUILD_FILES
 from bot.parsers.records import from_groups
 from bot.parsers.shapes import PLACE, gutter_source, in_gutter, is_indented, number
+from bot.parsers.tool import Tool
 
 _PLACE = regex(rf"{PLACE}(?:[.-]\d+)?:")
 _MESSAGE = regex(r"(?P<severity>Warning|(?:Fatal )?Error): (?P<message>.+)")
@@ -41,5 +43,6 @@ TOOLS = (
         reads="Warnings and errors",
         cause=Cause.BUILD,
         command=r"\bgfortran\b",
+        settings=BUILD_FILES,
     ),
 )

@@ -1,8 +1,10 @@
 """GNU ld, gold, lld, mold and Apple's ld. link.exe has MSBuild's format."""
 
 from bot.model.scan import Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, regex
+from bot.parsers.c.compilers import BUILD_FILES
 from bot.parsers.shapes import NUMBER, PATH, is_indented, number, take
+from bot.parsers.tool import Tool
 
 _LINKER = (
     r"\s*(?:(?:[A-Za-z]:)?[^\s:]*[/\\-])?"
@@ -94,5 +96,6 @@ TOOLS = (
         reads="GNU ld, gold, lld, mold and Apple's ld",
         cause=Cause.BUILD,
         command=r"(?<![\w.-])ld(?:\.\w+)?\s",
+        settings=BUILD_FILES,
     ),
 )

@@ -1,10 +1,11 @@
 """nvcc, and the tools that it drives."""
 
 from bot.model.scan import Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Found, Parser, Tool, regex
+from bot.parsers.base import Cursor, Found, Parser, regex
 from bot.parsers.c.checkers import DOXYGEN_WORDS
-from bot.parsers.c.compilers import C_FAMILY, explanation
+from bot.parsers.c.compilers import BUILD_FILES, C_FAMILY, explanation
 from bot.parsers.shapes import LABELS, NUMBER, PATH, number, quoted_source, severity_of, without_label
+from bot.parsers.tool import Tool
 
 _NVCC = regex(
     rf"{LABELS}(?P<path>{PATH})\((?P<line>{NUMBER})\): "
@@ -54,5 +55,12 @@ PARSERS = (
 )
 
 TOOLS = (
-    Tool(name="nvcc", title="nvcc", reads="Warnings and errors", cause=Cause.BUILD, command=r"\bnvcc\b"),
+    Tool(
+        name="nvcc",
+        title="nvcc",
+        reads="Warnings and errors",
+        cause=Cause.BUILD,
+        command=r"\bnvcc\b",
+        settings=BUILD_FILES,
+    ),
 )

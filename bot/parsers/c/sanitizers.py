@@ -1,8 +1,9 @@
 """The reports of AddressSanitizer and its kin."""
 
 from bot.model.scan import Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Found, LineParser, Parser, Rank, Tool, regex
+from bot.parsers.base import Cursor, Found, LineParser, Parser, Rank, regex
 from bot.parsers.shapes import PLACE, number
+from bot.parsers.tool import Tool
 
 _HEADLINE = regex(r"(?:ERROR|WARNING): (?P<sanitizer>[A-Za-z]{4,20}Sanitizer): (?P<fault>\S.*)")
 # What follows the fault's name differs from run to run.

@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable
 from itertools import dropwhile, islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause
-from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
 from bot.parsers.failed_tests import Failure, Spot
 from bot.parsers.shapes import NUMBER, PATH, number
+from bot.parsers.tool import Closes, Flags, Suite, Tool
+from bot.parsers.totals import total_line
 from bot.parsers.under_test import tests_began, tests_ended
 
 # With MSVC, every framework prints `path(line)`.
@@ -140,7 +142,7 @@ def read_gtest_banner(cursor: Cursor) -> Found | None:
         tests_began(cursor, _GTEST_RESULT)
         return []
     tests_ended(cursor)
-    return [Fact(Sign.STOPPED) if "gtest_fail_fast" in cursor.script else Fact(Sign.FINISHED, "googletest")]
+    return [Fact(Sign.FINISHED, "googletest")]
 
 
 PARSERS = (
@@ -169,12 +171,51 @@ PARSERS = (
         pattern=r"\[doctest\] test cases: ",
         value="doctest-cpp",
     ),
+    total_line(
+        "googletest",
+        (r" ran\. \(",),
+        r"(?:\d+: )?\[=+\] \d+ tests? from ",
+        continues=r"(?:\d+: )?(?:(\[  [A-Z]+ +\] \d+ tests?\b)|\[  [A-Z])",
+    ),
+    total_line(
+        "catch2",
+        ("test cases: ", " assertions? in [0-9]"),
+        r"\s*(?:(test cases: +\d.*)|All tests passed \(.* in (\d+ test))",
+    ),
+    total_line("doctest-cpp", ("test cases: ",), r"\[doctest\] test cases: "),
 )
 
 # Tests are programs with names of their own, so no command shows which framework ran.
 TOOLS = (
-    Tool(name="googletest", title="GoogleTest", reads="Results", cause=Cause.TEST, command="--gtest_"),
-    Tool(name="catch2", title="Catch2", reads="The console reporter", cause=Cause.TEST),
-    Tool(name="doctest-cpp", title="doctest (C++)", reads="The console reporter", cause=Cause.TEST),
-    Tool(name="boost-test", title="Boost.Test", reads="Failed checks", cause=Cause.TEST),
+    Tool(
+        name="googletest",
+        title="GoogleTest",
+        reads="Results",
+        cause=Cause.TEST,
+        command="--gtest_",
+        closes=Closes.EACH_PROGRAM,
+        flags=Flags(stop="gtest_fail_fast"),
+        suite=Suite(skip="DISABLED_|GTEST_SKIP"),
+    ),
+    Tool(
+        name="catch2",
+        title="Catch2",
+        reads="The console reporter",
+        cause=Cause.TEST,
+        closes=Closes.EACH_PROGRAM,
+    ),
+    Tool(
+        name="doctest-cpp",
+        title="doctest (C++)",
+        reads="The console reporter",
+        cause=Cause.TEST,
+        closes=Closes.EACH_PROGRAM,
+    ),
+    Tool(
+        name="boost-test",
+        title="Boost.Test",
+        reads="Failed checks",
+        cause=Cause.TEST,
+        closes=Closes.EACH_PROGRAM,
+    ),
 )

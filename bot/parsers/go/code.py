@@ -5,10 +5,11 @@ from dataclasses import replace
 from itertools import islice
 
 from bot.model.scan import Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Sign, regex
 from bot.parsers.explanations import explains
 from bot.parsers.records import from_groups
 from bot.parsers.shapes import NUMBER, PATH, is_carets, number, take
+from bot.parsers.tool import Limit, Tool, Units, Works, files
 
 PLACE_TRIGGER = r"\.go:[0-9]+:"
 COMPLAINT = regex(
@@ -169,14 +170,46 @@ PARSERS = (
 )
 
 TOOLS = (
-    Tool(name="go", title="go build", reads="compiler errors", cause=Cause.BUILD, command=_COMMANDS["go"]),
-    *(
-        Tool(name=name, title=title, reads=reads, cause=Cause.LINT, command=_COMMANDS[name])
-        for name, title, reads in (
-            ("go-vet", "go vet", "text"),
-            ("staticcheck", "Staticcheck", "text and stylish"),
-            ("golangci-lint", "golangci-lint", "text and tab"),
-            ("golint", "golint and revive", "text"),
-        )
+    Tool(
+        name="go",
+        title="go build",
+        reads="compiler errors",
+        cause=Cause.BUILD,
+        command=_COMMANDS["go"],
+        units=Units(are_folders_of=".go"),
+    ),
+    Tool(
+        name="go-vet",
+        title="go vet",
+        reads="text",
+        cause=Cause.LINT,
+        command=_COMMANDS["go-vet"],
+        works=Works.BY_UNIT,
+    ),
+    Tool(
+        name="staticcheck",
+        title="Staticcheck",
+        reads="text and stylish",
+        cause=Cause.LINT,
+        command=_COMMANDS["staticcheck"],
+        settings=files("staticcheck.conf"),
+    ),
+    Tool(
+        name="golangci-lint",
+        title="golangci-lint",
+        reads="text and tab",
+        cause=Cause.LINT,
+        command=_COMMANDS["golangci-lint"],
+        limits=(Limit(3, per=("code", "message")), Limit(50, per=("code",))),
+        settings=files(".golangci*"),
+    ),
+    Tool(
+        name="golint",
+        title="golint and revive",
+        reads="text",
+        cause=Cause.LINT,
+        command=_COMMANDS["golint"],
+        programs=("revive",),
+        settings=files("revive.toml"),
     ),
 )

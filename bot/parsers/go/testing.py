@@ -8,11 +8,13 @@ from dataclasses import dataclass, field
 from itertools import dropwhile, islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic
-from bot.parsers.base import LINES_AHEAD, Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import LINES_AHEAD, Cursor, Fact, Found, Parser, Rank, Sign, regex
 from bot.parsers.failed_tests import Failure
 from bot.parsers.go.code import PLACE_TRIGGER
 from bot.parsers.go.failures import LOG_ENTRY, failure_from, panicked
 from bot.parsers.shapes import is_indented, take
+from bot.parsers.tool import Suite, Tool
+from bot.parsers.totals import total_line
 
 TOOL = "go-test"
 # A test's output that lacks a line end comes before the result, on its line.
@@ -140,9 +142,7 @@ def _read_package(cursor: Cursor) -> Found | None:
     cursor.memory[TOOL] = _Run(reported=run.reported)
     # A package that fails with no failed test did not build, or died in `TestMain`.
     # A cached result counts as a run: Go replays only passes, and only for unchanged inputs.
-    stopped = cursor.line.startswith("FAIL") and (
-        run.aborted or not run.failed or "-failfast" in cursor.script
-    )
+    stopped = cursor.line.startswith("FAIL") and (run.aborted or not run.failed)
     return [
         *(_in_package(cursor, package, name, failure) for name, failure in run.failures),
         *(Fact(sign, f"{package}.{name}") for sign, name in run.results),
@@ -202,6 +202,7 @@ PARSERS = (
     Parser(triggers=(r"=== FAIL", r"PASS [^ \n]+\.Test"), read=_read_gotestsum),
     Parser(triggers=("panic: ", "fatal error: "), read=_read_panic, rank=Rank.NARROW),
     Parser(triggers=("WARNING: DATA RACE",), read=_read_race, rank=Rank.NARROW),
+    total_line(TOOL, ("DONE [0-9]",), r"DONE (?:\d+ runs, )?(\d+ tests?\b.*) in \S+$"),
 )
 
 TOOLS = (
@@ -211,5 +212,6 @@ TOOLS = (
         reads="text and JSON, with panics, races and time-outs; gotestsum, testify and Ginkgo",
         cause=Cause.TEST,
         command=r"\bgo test\b|\bgotestsum\b|\bginkgo\b",
+        suite=Suite(skip=r"[.@]Skip(?:f|Now)?\b", titled_cases_in="_test.go"),
     ),
 )

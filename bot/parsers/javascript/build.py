@@ -3,10 +3,11 @@
 from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Fact, Found, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, Found, Parser, Sign, regex
 from bot.parsers.explanations import explains
 from bot.parsers.javascript.reports import framed_source
 from bot.parsers.shapes import NUMBER, PLACE, number, severity_of, take
+from bot.parsers.tool import Tool, files
 
 _ESBUILD = regex(r"[✘X▲] \[(?P<severity>ERROR|WARNING)\] (?P<message>.+?)(?: \[(?P<code>[a-z][\w -]*)\])?")
 _TYPESCRIPT_CODE = regex(r"(?P<code>(?:TS|NG)\d+): ")
@@ -135,5 +136,7 @@ TOOLS = (
         reads="errors and warnings",
         cause=Cause.BUILD,
         command=r"\bwebpack\b",
+        fatal=r"ts1\d{3}",
+        settings=files("webpack.config.*"),
     ),
 )

@@ -3,9 +3,11 @@
 from itertools import takewhile
 
 from bot.model.scan import Cause
-from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Sign, regex
 from bot.parsers.explanations import explains
 from bot.parsers.javascript.reports import failure_from
+from bot.parsers.tool import Tool, files
+from bot.parsers.totals import total_line
 
 _NAME = r"(?P<value>.+?)(?: \[[\d.]+m?s\])?$"
 _FAILED = regex(rf"\(fail\) {_NAME}")
@@ -28,7 +30,7 @@ def _read_failure(cursor: Cursor) -> Found | None:
 def _read_total(cursor: Cursor) -> Found | None:
     if not cursor.line.startswith("Ran "):
         return None
-    return [Fact(Sign.STOPPED) if "--bail" in cursor.script else Fact(Sign.FINISHED, "bun-test")]
+    return [Fact(Sign.FINISHED, "bun-test")]
 
 
 PARSERS = (
@@ -38,6 +40,21 @@ PARSERS = (
     Parser(triggers=(" tests? across ",), read=_read_total),
     explains(Cause.TEST, (" Unhandled ",), "# Unhandled error between tests", continues=r"."),
     FactLine(sign=Sign.STOPPED, triggers=(" Unhandled ",), pattern="^# Unhandled error between tests"),
+    total_line(
+        "bun-test",
+        (r"[0-9] pass[\r\n]",),
+        r" +\d+ pass$",
+        continues=r" +\d+ (?:skip|todo|fail|filtered out)$",
+    ),
 )
 
-TOOLS = (Tool(name="bun-test", title="Bun", reads="failed tests", cause=Cause.TEST, command=r"\bbun test\b"),)
+TOOLS = (
+    Tool(
+        name="bun-test",
+        title="Bun",
+        reads="failed tests",
+        cause=Cause.TEST,
+        command=r"\bbun test\b",
+        settings=files("bunfig.toml [test]"),
+    ),
+)

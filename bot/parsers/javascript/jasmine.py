@@ -3,9 +3,11 @@
 from itertools import takewhile
 
 from bot.model.scan import Cause
-from bot.parsers.base import Cursor, FactLine, Found, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, FactLine, Found, Parser, Sign, regex
 from bot.parsers.javascript.reports import failure_from
 from bot.parsers.shapes import is_indented, take
+from bot.parsers.tool import Tool, files
+from bot.parsers.totals import total_line
 
 _BROWSER = r"[A-Z][A-Za-z ]{1,30} \d[\d.]* \([^()]{1,60}\)"
 _KARMA_FAILURE = regex(rf"{_BROWSER} (?P<test>\S.*) FAILED")
@@ -46,15 +48,25 @@ PARSERS = (
         pattern=r"^\d+ specs?, \d+ failures?",
         value="jasmine",
     ),
+    total_line("jasmine", (" specs?, [0-9]",), r"\d+ specs?, \d+ failures?"),
+    total_line("karma", ("TOTAL: [0-9]",), r"TOTAL: ((?:\d+ FAILED, )?\d+ SUCCESS)$"),
 )
 
 TOOLS = (
-    Tool(name="jasmine", title="Jasmine", reads="failed specs", cause=Cause.TEST, command=r"\bjasmine\b"),
+    Tool(
+        name="jasmine",
+        title="Jasmine",
+        reads="failed specs",
+        cause=Cause.TEST,
+        command=r"\bjasmine\b",
+        settings=files("jasmine.json", "jasmine.mjs"),
+    ),
     Tool(
         name="karma",
         title="Karma",
         reads="progress and dots",
         cause=Cause.TEST,
         command=r"\bkarma start\b",
+        settings=files("karma.conf.*"),
     ),
 )

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 
 from bot.model.scan import Cause
-from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, regex
 from bot.parsers.explanations import explains
 from bot.parsers.javascript.reports import SCRIPT_FILE, Outline, failure_from
 from bot.parsers.shapes import take
+from bot.parsers.tool import Closes, Family, Suite, Tool, Works, files
+from bot.parsers.totals import total_line
 
 _FILE = regex(
     rf" ?(?P<outcome>PASS|FAIL) +(?P<file>\S[^.]*+(?:\.[^.]*+)*?{SCRIPT_FILE})"
@@ -93,6 +95,7 @@ PARSERS = (
         ("coverage threshold for", "does not meet "),
         r"Jest: .*coverage threshold for .+|ERROR: Coverage for .+ does not meet .+",
     ),
+    total_line("jest", ("Tests:   ",), r"Tests: +(?:\d+ \w+, )*\d+ total$"),
 )
 
 TOOLS = (
@@ -102,5 +105,10 @@ TOOLS = (
         reads="default, verbose and github-actions",
         cause=Cause.TEST,
         command=r"\bjest\b",
+        works=Works.BY_FILE,
+        closes=Closes.ALWAYS,
+        family=Family.JAVASCRIPT_TEST_RUNNERS,
+        settings=files("jest.config.*", "package.json [jest]"),
+        suite=Suite(select="testPathIgnorePatterns|--testNamePattern"),
     ),
 )

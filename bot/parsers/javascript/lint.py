@@ -3,10 +3,11 @@
 from itertools import islice
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Fact, FactLine, Found, LineParser, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, LineParser, Parser, Sign, regex
 from bot.parsers.javascript.reports import framed_source
 from bot.parsers.records import from_groups
 from bot.parsers.shapes import NUMBER, PATH, PLACE, number, severity_of, take
+from bot.parsers.tool import Family, Limit, Tool, files
 
 _MARKS = {"✖": "error", "×": "error", "x": "error", "⚠": "warning", "‼": "warning", "!": "warning"}
 _ROW = regex(
@@ -227,6 +228,15 @@ TOOLS = (
         reads="stylish, compact, unix, `next lint`, `standard` and Create React App",
         cause=Cause.LINT,
         command=r"\beslint\b|\bnext lint\b",
+        family=Family.JAVASCRIPT_LINTERS,
+        settings=files(
+            "eslint.config.*",
+            ".eslintrc",
+            ".eslintrc.*",
+            ".eslintignore",
+            "package.json [eslintConfig]",
+            "package.json [eslintIgnore]",
+        ),
     ),
     Tool(
         name="stylelint",
@@ -234,9 +244,32 @@ TOOLS = (
         reads="string, compact and unix",
         cause=Cause.LINT,
         command=r"\bstylelint\b",
+        settings=files(
+            "stylelint.config.*",
+            ".stylelintrc",
+            ".stylelintrc.*",
+            ".stylelintignore",
+            "package.json [stylelint]",
+        ),
     ),
     Tool(
-        name="biome", title="Biome", reads="default", cause=Cause.LINT, command=r"\bbiome (?:ci|check|lint)\b"
+        name="biome",
+        title="Biome",
+        reads="default",
+        cause=Cause.LINT,
+        command=r"\bbiome (?:ci|check|lint)\b",
+        family=Family.JAVASCRIPT_LINTERS,
+        fatal="lint/syntax|parse",
+        limits=(Limit(20),),
+        settings=files("biome.json", "biome.jsonc"),
     ),
-    Tool(name="oxlint", title="oxlint", reads="default", cause=Cause.LINT, command=r"\boxlint\b"),
+    Tool(
+        name="oxlint",
+        title="oxlint",
+        reads="default",
+        cause=Cause.LINT,
+        command=r"\boxlint\b",
+        family=Family.JAVASCRIPT_LINTERS,
+        settings=files(".oxlintrc.json", ".eslintignore"),
+    ),
 )

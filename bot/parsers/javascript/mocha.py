@@ -3,15 +3,16 @@
 from dataclasses import dataclass, field
 
 from bot.model.scan import Cause
-from bot.parsers.base import Cursor, Fact, Found, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, Found, Parser, Sign, regex
 from bot.parsers.javascript.reports import Outline, failure_from
+from bot.parsers.tool import Closes, Family, Flags, Suite, Tool, files
+from bot.parsers.totals import total_line
 from bot.parsers.under_test import MOCHA_RESULT, tests_began, tests_ended
 
 _PASSED = regex(r"(?:  )+[✔✓√] (?P<title>.+?)(?: \(\d+ms\))?")
 _PASSING = regex(r"  \d+ passing \(\w+\)")
 _FAILING = regex(r"  (?P<count>\d{1,9}) failing")
 _HEADING = regex(r"  \d+\)(?: (?P<title>.+))?")
-_BAIL = regex(r"--bail\b|\bmocha\b[^\n]{0,200} -b\b")
 _TITLE_INDENT = " " * 7
 
 
@@ -39,7 +40,7 @@ def _read_passed(cursor: Cursor) -> Found | None:
 def _read_total(cursor: Cursor) -> Found | None:
     if failing := _FAILING.fullmatch(cursor.line):
         cursor.memory["mocha.failing"] = int(failing["count"])
-        return [Fact(Sign.STOPPED)] if _BAIL.search(cursor.script) else []
+        return []
     if not _PASSING.fullmatch(cursor.line):
         return None
     tests_ended(cursor)
@@ -82,6 +83,7 @@ PARSERS = (
     Parser(triggers=("✔|✓|√",), read=_read_passed),
     Parser(triggers=(r"[0-9] (?:passing|failing)",), read=_read_total),
     Parser(triggers=(r"  [0-9]+\) ",), read=_read_failure),
+    total_line("mocha", ("[0-9] passing",), r"  \d+ passing \(", continues=r"  \d+ (?:pending|failing)$"),
 )
 
 TOOLS = (
@@ -91,5 +93,10 @@ TOOLS = (
         reads="spec, dot and list",
         cause=Cause.TEST,
         command=r"\b_?mocha\b|\bcypress run\b",
+        closes=Closes.ALWAYS,
+        family=Family.JAVASCRIPT_TEST_RUNNERS,
+        settings=files(".mocharc.*", "package.json [mocha]"),
+        flags=Flags(stop=r"\bmocha\b[^\n;&|]{0,200} -b\b"),
+        suite=Suite(select="--grep"),
     ),
 )

@@ -2,14 +2,16 @@
 
 from collections import defaultdict, deque
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import takewhile
+from dataclasses import dataclass, field, replace
+from itertools import islice, takewhile
 
-from bot.model.scan import Cause
-from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
+from bot.model.scan import Cause, Total
+from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, Watcher, regex
 from bot.parsers.failed_tests import Failure, Spot
 from bot.parsers.javascript.reports import Outline, failure_from, indent_of, own_frame
 from bot.parsers.shapes import PLACE, number, take
+from bot.parsers.tool import Family, Tool
+from bot.parsers.totals import total_line
 from bot.parsers.under_test import NODE_RESULT, tests_began, tests_ended
 
 _SUBTEST = regex(r" *# Subtest: (?P<title>.+)")
@@ -126,10 +128,22 @@ def _read_edge(cursor: Cursor) -> Found | None:
     return [Fact(Sign.FINISHED, "node-test")]
 
 
+_TOTAL = total_line("node-test", ("(?:#|ℹ) tests [0-9]",), r"[#ℹ] tests \d+$", continues=r"[#ℹ] [a-z]+ +\d+$")
+_TOTAL_LINES = 8
+
+
+def _read_total(cursor: Cursor) -> list[Fact | Total]:
+    """Other producers of TAP print the same counts, but no duration."""
+    is_own = any(map(_END.fullmatch, islice(cursor.ahead(), _TOTAL_LINES)))
+    totals = (each for each in _TOTAL.read(cursor) if isinstance(each, Total))
+    return [total if is_own else replace(total, tool="tap") for total in totals]
+
+
 PARSERS = (
     Parser(triggers=("# Subtest: ", r"ok [0-9]+ - "), read=_read_tap, rank=Rank.NARROW),
     Parser(triggers=("▶ ", r"[0-9]\.[0-9]+ms\)"), read=_read_spec, rank=Rank.NARROW),
     Parser(triggers=(r" duration_ms [0-9]", "node --test"), read=_read_edge),
+    Watcher(triggers=_TOTAL.triggers, read=_read_total),
 )
 
 TOOLS = (
@@ -139,5 +153,6 @@ TOOLS = (
         reads="TAP, spec and dot",
         cause=Cause.TEST,
         command=r"\b(?:node|tsx)\b[^\n]{0,200} --test\b",
+        family=Family.JAVASCRIPT_TEST_RUNNERS,
     ),
 )

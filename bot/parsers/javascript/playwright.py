@@ -3,10 +3,12 @@
 import re
 
 from bot.model.scan import Cause
-from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, regex
 from bot.parsers.failed_tests import Failure
 from bot.parsers.javascript.reports import SCRIPT_FILE, failure_from
 from bot.parsers.shapes import take
+from bot.parsers.tool import Tool, files
+from bot.parsers.totals import total_line
 
 _TEST = rf"(?P<file>(?:\[[^\]]+\] › )?[^\s:›][^:›]*{SCRIPT_FILE}):\d+:\d+(?P<titles> › .+)"
 _HEADING = regex(rf"  \d+\) {_TEST}")
@@ -60,6 +62,12 @@ def _read_count(cursor: Cursor) -> Found | None:
 PARSERS = (
     Parser(triggers=(r":[0-9]+ › ",), read=_read_test, rank=Rank.NARROW),
     Parser(triggers=(r"  [0-9]+ (?:failed|flaky|interrupted|did not run|passed)",), read=_read_count),
+    total_line(
+        "playwright",
+        (r"  [0-9]+ (?:failed|flaky|skipped|passed)",),
+        r"  (\d+ (?:failed$|flaky$|skipped$|passed(?= \()))",
+        continues=r"  (\d+ [a-z]+)|    \S.* › ",
+    ),
 )
 
 TOOLS = (
@@ -69,5 +77,6 @@ TOOLS = (
         reads="list, line and dot",
         cause=Cause.TEST,
         command=r"\bplaywright test\b",
+        settings=files("playwright.config.*"),
     ),
 )

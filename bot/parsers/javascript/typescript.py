@@ -3,9 +3,10 @@
 from itertools import islice
 
 from bot.model.scan import Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
 from bot.parsers.javascript.reports import framed_source
 from bot.parsers.shapes import LABELS, NUMBER, PATH, PLACE, number, severity_of, take
+from bot.parsers.tool import Flags, Tool, Works, files
 
 _SAYING = r"(?P<severity>error|warning|message) (?P<code>(?:TS|NG)\d+): (?P<message>.*)"
 _LABELS = rf"(?:npm (?:error|ERR!) )?{LABELS}"
@@ -94,5 +95,9 @@ TOOLS = (
         reads="plain and pretty, from tsc, vue-tsc, Angular and Next.js",
         cause=Cause.BUILD,
         command=r"\b(?:tsc|tsgo)\b",
+        works=Works.BY_PROGRAM,
+        fatal=r"ts1\d{3}",
+        settings=files("tsconfig*.json"),
+        flags=Flags(rule_sets=("strict",)),
     ),
 )

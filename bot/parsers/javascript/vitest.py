@@ -3,9 +3,11 @@
 from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause
-from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
 from bot.parsers.javascript.reports import SCRIPT_FILE, failure_from
 from bot.parsers.shapes import take
+from bot.parsers.tool import Closes, Family, Tool, Works, files
+from bot.parsers.totals import total_line
 
 _SUITE_TAIL = regex(r" \[ [^\[\]]+ \]$")
 _OUTPUT = regex(r"std(?:out|err) \| \S.*")
@@ -68,8 +70,19 @@ PARSERS = (
     Parser(triggers=(" Test Files ",), read=_read_total),
     FactLine(sign=Sign.PASSED_TEST, triggers=("✓",), pattern=f"^ ✓{_VERBOSE}"),
     FactLine(sign=Sign.SKIPPED_TEST, triggers=("↓",), pattern=f"^ ↓{_VERBOSE}"),
+    total_line("vitest", (" Tests  [0-9]",), r" +Tests  (\d.*) \(\d+\)$"),
 )
 
 TOOLS = (
-    Tool(name="vitest", title="Vitest", reads="default and verbose", cause=Cause.TEST, command=r"\bvitest\b"),
+    Tool(
+        name="vitest",
+        title="Vitest",
+        reads="default and verbose",
+        cause=Cause.TEST,
+        command=r"\bvitest\b",
+        works=Works.BY_FILE,
+        closes=Closes.ALWAYS,
+        family=Family.JAVASCRIPT_TEST_RUNNERS,
+        settings=files("vitest.config.*", "vite.config.*"),
+    ),
 )

@@ -10,6 +10,7 @@ from bot.parsers.jvm.logger import untagged, untagged_ahead
 from bot.parsers.jvm.progress import progress, unit_of
 from bot.parsers.records import excerpt, failed_test, first_text
 from bot.parsers.shapes import NUMBER, is_indented, number, take
+from bot.parsers.totals import total_line
 
 _SUREFIRE = regex(r"(?P<name>\S.*?)(?:  | -- | )Time elapsed: [\d.,]+ ?s(?:ec)? +<<< (?:FAILURE|ERROR)!")
 _METHOD_THEN_CLASS = regex(r"(?P<method>.+)\((?P<owner>(?:[a-z_]\w*\.)*[A-Z][\w$]*)\)")
@@ -149,4 +150,10 @@ PARSERS = (
     Parser(triggers=(r"[0-9]\) [a-z][^ (\n]*\([a-z]+\.",), read=_read_console),
     Parser(triggers=("Tests run: ",), read=_read_total),
     Parser(triggers=(r" > [^\n]* (?:FAILED|PASSED|SKIPPED)",), read=_read_gradle),
+    total_line(
+        "junit",
+        ("Tests run: ",),
+        r"(?:\[[A-Z]+\] )?Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?$",
+    ),
+    total_line("junit", (" completed, [0-9]",), r"\d+ tests? completed, \d+ failed"),
 )

@@ -33,6 +33,7 @@ from bot.parsers.shapes import (
     severity_of,
     take,
 )
+from bot.parsers.totals import total_line
 
 _PLACE = rf"(?P<path>{FILE}\.(?:scala|sbt|sc)):{LINE_AND_MAYBE_COLUMN}"
 _SCALA_2 = regex(rf"{TAGS}{_PLACE}:(?: (?P<severity>warning|error):)? (?P<message>.+)")
@@ -166,4 +167,5 @@ PARSERS = (
         pattern=r"(?P<severity>warning|error) file=(?P<path>[^=]+) message=(?P<message>.+?)"
         rf"(?: line=(?P<line>{NUMBER})(?: column=(?P<column>{NUMBER}))?)?",
     ),
+    total_line("scalatest", ("Tests: succeeded ",), r"(?:\[info\] )?Tests: succeeded \d+, failed"),
 )

@@ -1,20 +1,69 @@
 """Linters for what every repository holds: scripts, Dockerfiles, YAML, Markdown and spelling."""
 
 from bot.model.scan import Cause
-from bot.parsers.base import Declaration, Tool
+from bot.parsers.base import Declaration
 from bot.parsers.linters import prose, shell, yaml
+from bot.parsers.tool import Tool, files
 
 PARSERS: tuple[Declaration, ...] = (*shell.PARSERS, *yaml.PARSERS, *prose.PARSERS)
 
-TOOLS = tuple(
-    Tool(name=title.lower(), title=title, reads=reads, cause=Cause.LINT, command=rf"(?i:\b{title})")
-    for title, reads in (
-        ("ShellCheck", "the tty and gcc formats"),
-        ("hadolint", "the tty and gnu formats"),
-        ("yamllint", "the standard, colored, parsable and github formats"),
-        ("actionlint", "the default and one-line formats"),
-        ("markdownlint", "markdownlint-cli and markdownlint-cli2"),
-        ("codespell", "misspellings in files"),
-        ("typos", "the long and brief formats"),
-    )
+TOOLS = (
+    Tool(
+        name="shellcheck",
+        title="ShellCheck",
+        reads="the tty and gcc formats",
+        cause=Cause.LINT,
+        command=r"(?i:\bshellcheck)",
+        fatal="sc107[23]",
+        settings=files(".shellcheckrc", "shellcheckrc"),
+    ),
+    Tool(
+        name="hadolint",
+        title="hadolint",
+        reads="the tty and gnu formats",
+        cause=Cause.LINT,
+        command=r"(?i:\bhadolint)",
+        fatal="sc107[23]",
+        settings=files(".hadolint.yaml", ".hadolint.yml"),
+    ),
+    Tool(
+        name="yamllint",
+        title="yamllint",
+        reads="the standard, colored, parsable and github formats",
+        cause=Cause.LINT,
+        command=r"(?i:\byamllint)",
+        settings=files(".yamllint", ".yamllint.yaml", ".yamllint.yml"),
+    ),
+    Tool(
+        name="actionlint",
+        title="actionlint",
+        reads="the default and one-line formats",
+        cause=Cause.LINT,
+        command=r"(?i:\bactionlint)",
+        settings=files("actionlint.yaml", "actionlint.yml"),
+    ),
+    Tool(
+        name="markdownlint",
+        title="markdownlint",
+        reads="markdownlint-cli and markdownlint-cli2",
+        cause=Cause.LINT,
+        command=r"(?i:\bmarkdownlint)",
+        settings=files(".markdownlint*"),
+    ),
+    Tool(
+        name="codespell",
+        title="codespell",
+        reads="misspellings in files",
+        cause=Cause.LINT,
+        command=r"(?i:\bcodespell)",
+        settings=files(".codespellrc", "pyproject.toml [tool.codespell]", "setup.cfg [codespell]"),
+    ),
+    Tool(
+        name="typos",
+        title="typos",
+        reads="the long and brief formats",
+        cause=Cause.LINT,
+        command=r"(?i:\btypos)",
+        settings=files("typos.toml", "_typos.toml", ".typos.toml", "pyproject.toml [tool.typos]"),
+    ),
 )

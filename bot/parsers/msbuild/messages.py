@@ -5,9 +5,11 @@ import re
 from itertools import takewhile
 
 from bot.model.scan import Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
 from bot.parsers.c.codes import split_code
+from bot.parsers.c.compilers import BUILD_FILES
 from bot.parsers.shapes import LABELS, NUMBER, SEVERITY_AFTER_COLON, WHOLE_PATH, number, without_label
+from bot.parsers.tool import Family, Flags, Tool, files
 
 # The compilers translate the category when they run outside MSBuild.
 _WARNING = "warning|warnung|avertissement|advertencia|avviso|aviso|предупреждение|警告|경고"
@@ -143,7 +145,7 @@ PARSERS = (
     ),
 )
 
-_DOTNET_BUILD = r"(?i)\bmsbuild\b|\bdotnet (?:build|publish|pack|test|run)\b"
+_DOTNET_BUILD = r"(?i:\bmsbuild\b|\bdotnet (?:build|publish|pack|test|run)\b)"
 TOOLS = (
     Tool(
         name="msbuild",
@@ -151,25 +153,51 @@ TOOLS = (
         reads="Its canonical format, whichever task prints it",
         cause=Cause.BUILD,
         command=_DOTNET_BUILD,
+        fatal=r"ts1\d{3}",
+        settings=files("*.props", "*.targets", "*.csproj", "*.fsproj", "*.vbproj", "*.vcxproj"),
     ),
     Tool(
         name="msvc",
         title="MSVC",
         reads="cl, link and rc, alone or under MSBuild",
         cause=Cause.BUILD,
-        command=r"(?i)\bmsbuild\b|(?<![\w.-])cl(?:\.exe)?\s",
+        command=r"(?i:\bmsbuild\b|(?<![\w.-])cl(?:\.exe)?\s)",
+        family=Family.C_COMPILERS,
+        fatal=r"c1\d{3}",
+        settings=(*BUILD_FILES, *files("*.vcxproj", "*.props")),
+        flags=Flags(widen="/W[34a]", rule_sets=("/w4",)),
     ),
     Tool(
-        name="csc", title="C#", reads="The compiler and analysers", cause=Cause.BUILD, command=_DOTNET_BUILD
+        name="csc",
+        title="C#",
+        reads="The compiler and analysers",
+        cause=Cause.BUILD,
+        command=_DOTNET_BUILD,
+        settings=files("*.csproj", "*.props", ".editorconfig", "*.globalconfig"),
     ),
-    Tool(name="fsc", title="F#", reads="The compiler", cause=Cause.BUILD, command=_DOTNET_BUILD),
-    Tool(name="vbc", title="Visual Basic", reads="The compiler", cause=Cause.BUILD, command=_DOTNET_BUILD),
+    Tool(
+        name="fsc",
+        title="F#",
+        reads="The compiler",
+        cause=Cause.BUILD,
+        command=_DOTNET_BUILD,
+        settings=files("*.fsproj", "*.props"),
+    ),
+    Tool(
+        name="vbc",
+        title="Visual Basic",
+        reads="The compiler",
+        cause=Cause.BUILD,
+        command=_DOTNET_BUILD,
+        settings=files("*.vbproj", "*.props", ".editorconfig"),
+    ),
     Tool(
         name="nuget",
         title="NuGet",
         reads="Warnings and errors while restoring",
         cause=Cause.BUILD,
         command=r"\bnuget\b|\bdotnet (?:restore|build)\b",
+        settings=files("*.csproj", "*.props", "nuget.config", "NuGet.Config"),
     ),
     Tool(
         name="dotnet-format",
@@ -177,5 +205,6 @@ TOOLS = (
         reads="`--verify-no-changes`",
         cause=Cause.LINT,
         command=r"\bdotnet[ -]format\b",
+        settings=files(".editorconfig"),
     ),
 )

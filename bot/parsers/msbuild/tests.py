@@ -3,9 +3,11 @@
 from itertools import takewhile
 
 from bot.model.scan import Cause, Diagnostic
-from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Sign, regex
 from bot.parsers.failed_tests import Failure, Spot
 from bot.parsers.shapes import NUMBER, PATH, is_indented, number
+from bot.parsers.tool import Suite, Tool, files
+from bot.parsers.totals import total_line
 
 _TOOL = "dotnet-test"
 # VSTest: `Failed Name [12 ms]`. The platform: `failed Name (1s 12ms)`.
@@ -92,6 +94,13 @@ PARSERS = (
     FactLine(
         sign=Sign.SKIPPED_TEST, triggers=("  Skipped [A-Z]",), pattern=r"^  Skipped (?P<value>[\w.+]+)$"
     ),
+    total_line(_TOOL, ("- Failed: ",), r"\s*(?:Passed|Failed)! +- (Failed:.*?Total: +\d+)"),
+    total_line(
+        _TOOL,
+        ("Total tests: ", "Test run summary"),
+        r"Total tests: \d+$|Test run summary: ",
+        continues=r"(?i) +(?:total|passed|succeeded|failed|skipped): \d+$",
+    ),
 )
 
 TOOLS = (
@@ -101,5 +110,7 @@ TOOLS = (
         reads="xUnit, NUnit and MSTest, through VSTest or Microsoft.Testing.Platform",
         cause=Cause.TEST,
         command=r"\bdotnet (?:vs)?test\b|\bvstest\.console\b",
+        settings=files("*.runsettings"),
+        suite=Suite(skip=r"\[Ignore\b"),
     ),
 )

@@ -7,6 +7,7 @@ from itertools import takewhile
 from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
 from bot.parsers.records import excerpt, failed_test, first_text
 from bot.parsers.shapes import NUMBER, PATH, take
+from bot.parsers.totals import total_line
 
 _FRAME = regex(rf"(?:  at )?(?P<path>{PATH}\.phpt?):(?P<line>{NUMBER})")
 
@@ -17,6 +18,8 @@ _DEFECT = regex(
     r"(?: \(.*| with data .*)?"
 )
 _ENDS = ("FAILURES!", "ERRORS!", "WARNINGS!", "OK, but")
+# It can also be told to stop at a warning, or at a skipped or risky test.
+_STOPS_WITHOUT_FAILING = regex(r"--stop-on-(?!failure|error)")
 _TOTAL = regex(r"Tests: \d+, Assertions: \d+|OK \(\d+ tests?, \d+ assertions?\)")
 
 _TESTDOX_FAILURE = regex(r" ✘ (?P<name>.+?)(?: \[[\d.]+ ?ms\]| [\d.]+ ?ms)?")
@@ -106,7 +109,7 @@ def _read_pest(cursor: Cursor) -> Found | None:
 def _read_total(cursor: Cursor) -> Found | None:
     if not _TOTAL.match(cursor.line):
         return None
-    if "--stop-on-" in cursor.script and not cursor.line.startswith("OK"):
+    if _STOPS_WITHOUT_FAILING.search(cursor.script) and not cursor.line.startswith("OK"):
         return [Fact(Sign.STOPPED)]
     return [Fact(Sign.FINISHED, "phpunit")]
 
@@ -130,4 +133,10 @@ PARSERS = (
         pattern=r"^ +Tests: (?!.*pending).* \(\d+ assertions\)",
         value="pest",
     ),
+    total_line(
+        "phpunit",
+        (r", Assertions: [0-9]", r"OK \([0-9]+ test"),
+        r"Tests: \d+, Assertions: |OK \(\d+ tests?, ",
+    ),
+    total_line("pest", (r" assertions\)",), r" +Tests: .* \(\d+ assertions\)"),
 )

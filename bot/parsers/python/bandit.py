@@ -3,9 +3,10 @@
 from itertools import takewhile
 
 from bot.model.scan import Cause, Severity
-from bot.parsers.base import Cursor, FactLine, Found, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, FactLine, Found, Parser, Sign, regex
 from bot.parsers.records import from_groups
 from bot.parsers.shapes import PLACE, is_indented, take
+from bot.parsers.tool import Tool, files
 
 _ISSUE = regex(r">> Issue: \[(?P<code>B\d+):\w+\] (?P<message>.+)")
 _LOCATION = regex(rf" +Location: {PLACE}")
@@ -33,4 +34,13 @@ PARSERS = (
     ),
 )
 
-TOOLS = (Tool(name="bandit", title="Bandit", reads="text", cause=Cause.LINT, command=r"\bbandit\b"),)
+TOOLS = (
+    Tool(
+        name="bandit",
+        title="Bandit",
+        reads="text",
+        cause=Cause.LINT,
+        command=r"\bbandit\b",
+        settings=files(".bandit", "pyproject.toml [tool.bandit]"),
+    ),
+)

@@ -3,8 +3,9 @@
 from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause
-from bot.parsers.base import Cursor, Fact, Found, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, Found, Parser, Sign, regex
 from bot.parsers.explanations import explains
+from bot.parsers.tool import Tool, files
 
 _HOOK = regex(r".*\.(?:\(no files to check\))?(?P<outcome>Passed|Failed|Skipped)")
 _TOTAL = regex(r"\d+ files? would be reformatted")
@@ -73,5 +74,6 @@ TOOLS = (
         reads="failed hooks and files that need formatting",
         cause=Cause.LINT,
         command=r"\bpre[-_]commit run\b|\bpre-commit/action\b",
+        settings=files(".pre-commit-config.yaml"),
     ),
 )

@@ -3,9 +3,10 @@
 from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause
-from bot.parsers.base import Cursor, Found, Parser, Tool, regex
+from bot.parsers.base import Cursor, Found, Parser, regex
 from bot.parsers.records import failed_test, first_text
 from bot.parsers.shapes import NUMBER
+from bot.parsers.tool import Tool
 
 _PLACE = regex(rf'File "(?P<path>[^"]+)", line (?:(?P<line>{NUMBER})|\?), in (?P<name>.+)')
 _PART = regex(r"\s|$|(?:Expected|Got|Exception raised|Differences)\b")

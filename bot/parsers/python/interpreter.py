@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Found, Parser, Rank, Tool, regex
+from bot.parsers.base import Cursor, Found, Parser, Rank, regex
 from bot.parsers.python.places import CHAIN_LINKS, FRAME, TESTING, TRACEBACK, innermost_own, last_traceback
 from bot.parsers.shapes import PLACE, is_indented, number, take
+from bot.parsers.tool import Tool, Works
 
 _WARNING = regex(rf"(?P<indent> *){PLACE}: (?P<code>(?:[A-Z]\w*)?Warning):(?P<message>.*)")
 # A warning that is printed while tests run follows their progress on its line.
@@ -127,5 +128,6 @@ TOOLS = (
         reads="warnings, syntax errors and uncaught tracebacks",
         cause=Cause.OTHER,
         command=r"\bpython[\d.]* (?:-u )?(?:-c|\S+\.py)\b",
+        works=Works.BY_RUNNING,
     ),
 )

@@ -4,7 +4,7 @@ import re
 from itertools import islice
 
 from bot.model.scan import Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
 from bot.parsers.python.places import PLACE_TRIGGER, SOURCE_FILE
 from bot.parsers.shapes import (
     NUMBER,
@@ -17,6 +17,7 @@ from bot.parsers.shapes import (
     severity_of,
     take,
 )
+from bot.parsers.tool import Family, Tool, files
 
 _CODE = r"[A-Z]{1,6}\d{1,4}"
 _CELL = rf"(?P<cell>cell {NUMBER}):"
@@ -211,15 +212,49 @@ PARSERS = (
 )
 
 TOOLS = (
-    Tool(name="ruff", title="Ruff", reads="full, concise, grouped, GitHub", cause=Cause.LINT, command=_RUFF),
+    Tool(
+        name="ruff",
+        title="Ruff",
+        reads="full, concise, grouped, GitHub",
+        cause=Cause.LINT,
+        command=_RUFF,
+        family=Family.PYTHON_LINTERS,
+        fatal="e999|e902",
+        settings=files("ruff.toml", ".ruff.toml", "pyproject.toml [tool.ruff]"),
+    ),
     Tool(
         name="flake8",
         title="flake8 and pycodestyle",
         reads="default and pylint formats, with or without source",
         cause=Cause.LINT,
         command=_FLAKE8,
+        programs=("pycodestyle",),
+        family=Family.PYTHON_LINTERS,
+        fatal="e999|e902",
+        settings=files(
+            ".flake8",
+            "setup.cfg [flake8]",
+            "tox.ini [flake8]",
+            "setup.cfg [pycodestyle]",
+            "tox.ini [pycodestyle]",
+        ),
     ),
     Tool(
-        name="pylint", title="Pylint", reads="text, parseable, msvs", cause=Cause.LINT, command=r"\bpylint\b"
+        name="pylint",
+        title="Pylint",
+        reads="text, parseable, msvs",
+        cause=Cause.LINT,
+        command=r"\bpylint\b",
+        family=Family.PYTHON_LINTERS,
+        fatal="e0001",
+        settings=files(
+            "pylintrc",
+            ".pylintrc",
+            "pylintrc.toml",
+            ".pylintrc.toml",
+            "pyproject.toml [tool.pylint]",
+            "setup.cfg [pylint]",
+            "tox.ini [pylint]",
+        ),
     ),
 )

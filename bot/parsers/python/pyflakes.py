@@ -1,10 +1,11 @@
 """pyflakes, which prints neither a code nor a severity, and so is known by its wording."""
 
 from bot.model.scan import Cause, Severity
-from bot.parsers.base import Cursor, Found, Parser, Rank, Tool, regex
+from bot.parsers.base import Cursor, Found, Parser, Rank, regex
 from bot.parsers.python.places import PLACE_TRIGGER, SOURCE_FILE
 from bot.parsers.records import from_groups
 from bot.parsers.shapes import NUMBER, take_underlined
+from bot.parsers.tool import Tool
 
 _COMMAND = r"\bpyflakes\b"
 _RUNS = regex(_COMMAND)

@@ -10,11 +10,14 @@ from dataclasses import dataclass, field
 from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic
-from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
 from bot.parsers.failed_tests import Failure, Spot
 from bot.parsers.python.places import TESTING, innermost_own, is_library, last_traceback
+from bot.parsers.python.pytest_dots import read_files_run
 from bot.parsers.records import first_text
 from bot.parsers.shapes import NUMBER, PATH, take
+from bot.parsers.tool import Closes, Flags, Suite, Tool, files
+from bot.parsers.totals import total_line
 from bot.parsers.under_test import tests_began, tests_ended
 
 _BANNER = regex(r"=+ (?P<title>.+) =+")
@@ -25,7 +28,9 @@ _HEADING = regex(r"_+ (?!_ )(?:ERROR (?:at \w+ of|collecting) )?(?P<name>.+) _+"
 _CAPTURED = regex(r"-+ Captured .+ -+")
 _FRAME = regex(rf"(?P<path>{PATH}):(?P<line>{NUMBER}):(?: in \S+| [\w.]+| )?")
 _COUNTS = r"\d+ (?:failed|passed|skipped|deselected|x\w+|warnings?|errors?)(?:, \d+ [a-z ]+)*"
-TOTAL = regex(rf"(?:=+ )?(?:no tests ran|{_COUNTS}) in [\d.]+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?")
+_TOTAL = rf"(?:=+ )?(?:no tests ran|{_COUNTS}) in [\d.]+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?"
+TOTAL = regex(_TOTAL)
+_TOTAL_TRIGGER = r"(?:passed|failed|skipped|selected|warnings?|errors?|ran|rerun) in [0-9]"
 NODE = r"[^\s:\[]+\.\w+::[^\s\[]+(?:\[.*\])?"
 _WORKER = r"(?:\[gw\d+\] (?:\[[ \d%/]+\] )?)"
 # With `-v`, a file that inherits the test from another is followed by that one.
@@ -244,7 +249,7 @@ PARSERS = (
     Parser(
         triggers=(
             rf"= (?:{_PART})",
-            r"(?:passed|failed|skipped|selected|warnings?|errors?|ran|rerun) in [0-9]",
+            _TOTAL_TRIGGER,
         ),
         read=_read_banner,
     ),
@@ -254,6 +259,7 @@ PARSERS = (
     Parser(triggers=("!!! ", "INTERNALERROR>", "while loading conftest", r"\+ Timeout \+"), read=_read_stop),
     *_outcomes(Sign.PASSED_TEST, "PASSED"),
     *_outcomes(Sign.SKIPPED_TEST, "SKIPPED|XFAIL"),
+    total_line("pytest", (_TOTAL_TRIGGER,), rf"{_TOTAL}$"),
 )
 
 TOOLS = (
@@ -263,5 +269,25 @@ TOOLS = (
         reads="failures, errors and warnings, at any verbosity and traceback style, with xdist too",
         cause=Cause.TEST,
         command=r"\bpy\.?test\b",
+        closes=Closes.ALWAYS,
+        settings=files(
+            "conftest.py",
+            "pytest.ini",
+            ".pytest.ini",
+            "pytest.toml",
+            ".pytest.toml",
+            "pyproject.toml [tool.pytest]",
+            "tox.ini [pytest]",
+            "setup.cfg [tool:pytest]",
+        ),
+        flags=Flags(narrow="-[km]$", harmless="-(?:s|r[a-zA-Z])$|--(?:tb|durations|cov|junit)"),
+        suite=Suite(
+            skip=r"[.@](?:skipif|xfail|importorskip)\b"
+            r"|@pytest\.mark\.(?:slow|flaky|integration|network|e2e|manual)\b",
+            skip_many="pytestmark|importorskip",
+            select=r"[.]xfail\b|--deselect|--ignore\b|collect_ignore|norecursedirs|-[km]\W{1,4}not\b",
+            cases=r"parametrize|params=|^\s*pytest\.param",
+        ),
+        read_files_run=read_files_run,
     ),
 )

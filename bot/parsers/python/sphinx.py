@@ -1,8 +1,9 @@
 """Sphinx and docutils."""
 
 from bot.model.scan import EVERYTHING, Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, Tool, regex
-from bot.parsers.shapes import NUMBER, PATH, number, severity_of
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
+from bot.parsers.shapes import NUMBER, PATH, number, severity_of, without_progress
+from bot.parsers.tool import Tool, Works, files
 
 _SAYING = r"\(?(?P<severity>WARNING|ERROR|SEVERE|CRITICAL)(?::|/\d\)) (?P<message>.+)"
 _PLACED = regex(
@@ -12,13 +13,11 @@ _PLACED = regex(
 _UNPLACED = regex(_SAYING)
 _DOCUMENT = regex(r"\.(?:rst|rest|md|txt|py|pyi|ipynb|inc|po)(?:\.\w+)?$|^docstring of |^<\w+>$")
 _CATEGORY = regex(r" \[(?P<code>[a-z_]+(?:\.[\w-]+)*)\]$")
-# A warning may begin on the line that names the phase.
-_PROGRESS = regex(r"^[a-z][a-z -]+\.\.\. ")
 _RUNNING = "sphinx.running"
 
 
 def _read_problem(cursor: Cursor) -> Found | None:
-    line = _PROGRESS.sub("", cursor.line)
+    line = without_progress(cursor.line)
     found = _PLACED.fullmatch(line)
     if found and not (found["docstring"] or _DOCUMENT.search(found["path"])):
         found = None
@@ -93,5 +92,7 @@ TOOLS = (
         reads="warnings and errors, in documents and docstrings",
         cause=Cause.BUILD,
         command=r"\bsphinx-build\b|-m sphinx\b",
+        works=Works.BY_FILE,
+        settings=files("conf.py"),
     ),
 )

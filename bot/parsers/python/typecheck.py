@@ -3,9 +3,10 @@
 from itertools import islice
 
 from bot.model.scan import Cause, Diagnostic
-from bot.parsers.base import Cursor, FactLine, Found, LineParser, Parser, Sign, Tool, regex
+from bot.parsers.base import Cursor, FactLine, Found, LineParser, Parser, Sign, regex
 from bot.parsers.python.places import PLACE_TRIGGER, SOURCE_FILE
 from bot.parsers.shapes import NUMBER, is_carets, is_indented, number, severity_of, take
+from bot.parsers.tool import Closes, Family, Flags, Tool, Works, files
 
 _MYPY = regex(
     rf"{SOURCE_FILE}(?::(?P<line>{NUMBER})(?::(?P<column>{NUMBER}))?(?::{NUMBER}:{NUMBER})?)?: "
@@ -125,7 +126,38 @@ PARSERS = (
 )
 
 TOOLS = (
-    Tool(name="mypy", title="mypy", reads="default and pretty", cause=Cause.LINT, command=r"\bd?mypy\b"),
-    Tool(name="pyright", title="Pyright", reads="text", cause=Cause.LINT, command=r"\b(?:based)?pyright\b"),
-    Tool(name="ty", title="ty", reads="full and concise", cause=Cause.LINT, command=r"\bty check\b"),
+    Tool(
+        name="mypy",
+        title="mypy",
+        reads="default and pretty",
+        cause=Cause.LINT,
+        command=r"\bd?mypy\b",
+        works=Works.BY_PROGRAM,
+        closes=Closes.ALWAYS,
+        family=Family.PYTHON_TYPE_CHECKERS,
+        settings=files("mypy.ini", ".mypy.ini", "pyproject.toml [tool.mypy]", "setup.cfg [mypy]"),
+        flags=Flags(rule_sets=("strict",)),
+    ),
+    Tool(
+        name="pyright",
+        title="Pyright",
+        reads="text",
+        cause=Cause.LINT,
+        command=r"\b(?:based)?pyright\b",
+        programs=("basedpyright",),
+        closes=Closes.ALWAYS,
+        family=Family.PYTHON_TYPE_CHECKERS,
+        settings=files(
+            "pyrightconfig.json", "pyproject.toml [tool.pyright]", "pyproject.toml [tool.basedpyright]"
+        ),
+    ),
+    Tool(
+        name="ty",
+        title="ty",
+        reads="full and concise",
+        cause=Cause.LINT,
+        command=r"\bty check\b",
+        family=Family.PYTHON_TYPE_CHECKERS,
+        settings=files("ty.toml", "pyproject.toml [tool.ty]"),
+    ),
 )

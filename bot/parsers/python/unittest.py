@@ -3,10 +3,12 @@
 import re
 
 from bot.model.scan import EXCERPT_LINES, Cause
-from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, regex
 from bot.parsers.failed_tests import Failure
 from bot.parsers.python.places import TESTING, innermost_own, last_traceback
 from bot.parsers.shapes import is_indented, take
+from bot.parsers.tool import Closes, Flags, Suite, Tool
+from bot.parsers.totals import total_line
 
 _TEST = r"(?P<name>[\w.]+) \((?P<owner>[\w.<>]+)\)"
 _RULE = "=" * 70
@@ -15,7 +17,6 @@ _NAMED = regex(_TEST)
 _OUTCOME = regex(r" \.\.\. (?P<outcome>ok$|skipped )")
 _TOTAL = regex(r"Ran \d+ tests? in [\d.]+s")
 _FAILED = "unittest.failed"
-_FAIL_FAST = regex(r"--failfast|unittest\b[^\n]{0,200} -v?fv?\b")
 
 
 def _id(found: re.Match[str]) -> str:
@@ -62,8 +63,7 @@ def _read_outcome(cursor: Cursor) -> Found | None:
 def _read_total(cursor: Cursor) -> Found | None:
     if not _TOTAL.fullmatch(cursor.line):
         return None
-    partial = cursor.line.startswith("Ran 0 ") or _FAIL_FAST.search(cursor.script)
-    return [Fact(Sign.RAN if partial else Sign.FINISHED, "unittest")]
+    return [Fact(Sign.RAN if cursor.line.startswith("Ran 0 ") else Sign.FINISHED, "unittest")]
 
 
 _PASSED_AGAIN = regex(r"(?:== )?(?:Tests r|R)esult: FAILURE then SUCCESS(?: ==)?")
@@ -87,6 +87,12 @@ PARSERS = (
     Parser(triggers=(r"[).] \.\.\. (?:ok|skipped)",), read=_read_outcome),
     Parser(triggers=(r"Ran [0-9]+ tests? in",), read=_read_total),
     Parser(triggers=(r"[0-9] tests? (?:failed|altered)", "FAILURE then SUCCESS"), read=_read_regrtest),
+    total_line(
+        "unittest",
+        (r"Ran [0-9]+ tests? in",),
+        r"Ran \d+ tests? in [\d.]+s$",
+        continues=r"$|(?:OK|FAILED)(?: \(|$)",
+    ),
 )
 
 TOOLS = (
@@ -96,5 +102,8 @@ TOOLS = (
         reads="failures, errors and subtests, from Django's and CPython's runners too",
         cause=Cause.TEST,
         command=r"-m unittest\b|\bmanage\.py test\b|\bruntests\.py\b",
+        closes=Closes.ALWAYS,
+        flags=Flags(stop=r"\bunittest\b[^\n;&|]{0,200} -v?fv?\b"),
+        suite=Suite(skip=r"[.@](?:skip(?:If|Unless|Test)|expectedFailure)\b", unloaded=r"\b_FailedTest\b"),
     ),
 )

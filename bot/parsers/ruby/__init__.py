@@ -1,8 +1,9 @@
 """Ruby: the interpreter, RuboCop, RSpec and Minitest."""
 
 from bot.model.scan import Cause
-from bot.parsers.base import Declaration, Tool
+from bot.parsers.base import Declaration
 from bot.parsers.ruby import lint, minitest, rspec
+from bot.parsers.tool import Tool, files
 
 PARSERS: tuple[Declaration, ...] = (*lint.PARSERS, *rspec.PARSERS, *minitest.PARSERS)
 
@@ -20,6 +21,7 @@ TOOLS = (
         reads="the progress, clang, emacs and simple formats, and Standard's",
         cause=Cause.LINT,
         command=r"\b(?:rubocop|standardrb)\b",
+        settings=files(".rubocop.yml", ".rubocop_todo.yml", ".standard.yml"),
     ),
     Tool(
         name="rspec",
@@ -27,6 +29,7 @@ TOOLS = (
         reads="failed examples, and errors outside of them",
         cause=Cause.TEST,
         command=r"\brspec\b|\brake spec\b",
+        settings=files(".rspec"),
     ),
     Tool(
         name="minitest",

@@ -5,6 +5,7 @@ from itertools import takewhile
 from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Sign, regex
 from bot.parsers.records import excerpt, failed_test
 from bot.parsers.shapes import NUMBER, PATH
+from bot.parsers.totals import total_line
 
 _HEADING = regex(r"(?: *\d+\) )?(?P<result>Failure|Error|Skipped):")
 _NAME = regex(rf"(?P<name>[^#]+#test_.*?)(?: \[(?P<path>[^\[]+):(?P<line>{NUMBER})\])?:")
@@ -37,4 +38,5 @@ PARSERS = (
     ),
     Parser(triggers=("#test_",), read=_read_result),
     FactLine(sign=Sign.FINISHED, triggers=(" assertions, ",), pattern=_TOTAL, value="minitest"),
+    total_line("minitest", (" assertions, ",), _TOTAL),
 )

@@ -6,6 +6,7 @@ from bot.model.scan import Cause
 from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, regex
 from bot.parsers.records import excerpt, failed_test
 from bot.parsers.shapes import NUMBER, PATH, take
+from bot.parsers.totals import total_line
 
 _NUMBERED = regex(r"  \d+\) (?P<name>.+)")
 _OPENING = regex(r" {5,9}(?:Failure/Error:|Got \d+ failures?\b)")
@@ -62,7 +63,7 @@ def _read_pending(cursor: Cursor) -> Found | None:
 def _read_total(cursor: Cursor) -> Found | None:
     if not (found := _TOTAL.fullmatch(cursor.line)):
         return None
-    if "outside of examples" in found["rest"] or "--fail-fast" in cursor.script:
+    if "outside of examples" in found["rest"]:
         return [Fact(Sign.RAN, "rspec"), Fact(Sign.STOPPED)]
     return [Fact(Sign.FINISHED, "rspec")]
 
@@ -80,4 +81,5 @@ PARSERS = (
     Parser(triggers=(r"Pending: \(Failures listed here",), read=_read_pending),
     Parser(triggers=(r" examples?, [0-9]",), read=_read_total),
     Parser(triggers=("An error occurred (?:while loading|in a)",), read=_read_error_outside),
+    total_line("rspec", (r" examples?, [0-9]",), r"(\d+ examples?, \d+ failures?(?:, \d+ pending)?)"),
 )

@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from itertools import islice
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, regex
 from bot.parsers.c.codes import split_code
+from bot.parsers.c.compilers import is_aside
 from bot.parsers.records import from_groups
 from bot.parsers.shapes import PLACE, gutter_source, in_gutter, is_indented, number, take
+from bot.parsers.tool import Tool, files
 
 HEADLINE_TRIGGER = r"[^\w.](?:warning|error)(?::[ \n]|\[[A-Za-z])"
 STATUS = regex(
@@ -34,10 +36,6 @@ _BUILD_SCRIPT = regex(r"warning: (?P<crate>[\w-]+)@\d[\w.+-]*: (?P<said>.*)")
 # Before 1.75, Cargo did not name the crate whose build script passed on a C compiler's lines.
 _RELAYED = regex(r"warning: (?:[\w-]+@\d[\w.+-]*:(?: |$))?(?P<said>.*)")
 _C_MESSAGE = regex(rf"{PLACE}: (?P<severity>warning|(?:fatal )?error|note): (?P<message>.+)")
-_C_ASIDE = regex(
-    r"(?:In file included| *) from \S+:\d+[,:]$|\S+: (?:In [a-z]|At (?:top level|global scope)).*:$"
-    r"|\d+ (?:warning|error)s?(?: and \d+ errors?)? generated\.$"
-)
 _NETWORK = regex(r"failed to download|network failure|Couldn't resolve host|failed to get successful HTTP")
 _VERSION = regex(r"\s*(?:\S+ (?:installed|unchanged|updated) - )?rustc (?P<version>\d+\.\d+\.\d+\S*) \(")
 _DIFF = regex(r"Diff in \S.*(?: at line |:)\d+:$")
@@ -107,7 +105,7 @@ def _quotes_source(line: str) -> bool:
 def _read_c_compiler(cursor: Cursor) -> Found | None:
     """The path stays relative to the crate, whose folder Cargo does not name when it replays a warning."""
     said = _relayed(cursor.line)
-    if _C_ASIDE.match(said):
+    if is_aside(said):
         return []
     if not (found := _C_MESSAGE.match(said)) or " " in found["path"]:
         return None
@@ -176,6 +174,7 @@ TOOLS = (
         reads="Its own warnings and errors, and the `human`, `short` and `json` message formats",
         cause=Cause.BUILD,
         command=r"\b(?:cargo|cross)\s",
+        settings=files("Cargo.toml"),
     ),
     Tool(
         name="rustfmt",
@@ -183,5 +182,6 @@ TOOLS = (
         reads="`--check`, as the reason for a failure",
         cause=Cause.LINT,
         command=r"\brustfmt\s|\bcargo (?:\+\S+ )?fmt\b",
+        settings=files("rustfmt.toml", ".rustfmt.toml"),
     ),
 )

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from bot.model.scan import Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Found, Parser, Rank, Tool, regex
+from bot.parsers.base import Cursor, Found, Parser, Rank, regex
 from bot.parsers.general import GENERAL
 from bot.parsers.rust.cargo import HEADLINE_TRIGGER, STATUS, crate_of
 from bot.parsers.rust.lints import name_lint
 from bot.parsers.shapes import PLACE, gutter_source, is_carets, is_indented, number
+from bot.parsers.tool import Flags, Tool, Units, Works, files
 
 _HEADLINE = r"(?P<severity>warning|error)(?:\[(?P<code>[\w/:-]+)\])?: (?P<message>\S.*)"
 _LONG = regex(_HEADLINE)
@@ -153,6 +154,8 @@ PARSERS = (
 )
 
 _CARGO = r"\b(?:cargo|cross) (?:\+\S+ )?(?:hack )?"
+_LINT_FILES = files("Cargo.toml [lints]", "Cargo.toml [workspace.lints]", "config.toml [build]")
+
 TOOLS = (
     Tool(
         name="rustc",
@@ -160,13 +163,26 @@ TOOLS = (
         reads="Errors and lints, each with its lint's name",
         cause=Cause.BUILD,
         command=rf"\brustc\s(?!\s*-(?:V|vV|-version))|{_CARGO}(?:build|check|test|run|bench|clippy|doc|nextest)\b",
+        settings=_LINT_FILES,
+        flags=Flags(narrow="-A$"),
+        units=Units(built_last=r"(?:^|/)(?:(?:tests|examples|benches|src/bin)/.*|src/main)\.rs$"),
     ),
-    Tool(name="clippy", title="Clippy", reads="Lints", cause=Cause.LINT, command=rf"{_CARGO}clippy\b"),
+    Tool(
+        name="clippy",
+        title="Clippy",
+        reads="Lints",
+        cause=Cause.LINT,
+        command=rf"{_CARGO}clippy\b",
+        works=Works.BY_UNIT,
+        settings=(*_LINT_FILES, *files("clippy.toml", ".clippy.toml")),
+    ),
     Tool(
         name="rustdoc",
         title="rustdoc",
         reads="Lints",
         cause=Cause.LINT,
         command=rf"\brustdoc\s|{_CARGO}doc\b",
+        works=Works.BY_UNIT,
+        settings=_LINT_FILES,
     ),
 )

@@ -8,9 +8,11 @@ from collections.abc import Sequence
 from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic
-from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, Tool, regex
+from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
 from bot.parsers.failed_tests import Failure, Spot
 from bot.parsers.shapes import PLACE, number, take
+from bot.parsers.tool import Closes, Suite, Tool, files
+from bot.parsers.totals import total_line
 from bot.parsers.under_test import RUNNING, tests_began, tests_ended
 
 # A doctest's name holds its line, which would make it another test after any edit above it.
@@ -183,6 +185,8 @@ PARSERS = (
         pattern=rf"^\s*(?:TRY \d+ )?PASS{_NEXTEST_RESULT}",
     ),
     FactLine(sign=Sign.SKIPPED_TEST, triggers=(r"SKIP \[  ",), pattern=rf"^\s*SKIP{_NEXTEST_RESULT}"),
+    total_line("cargo-test", ("test result: ",), r"test result: \w+\. \d+ passed"),
+    total_line("nextest", (r"Summary \[ *[0-9]",), r"\s*Summary \[[ \d.]+s\] [\d/]+ tests? run: (.*)"),
 )
 
 TOOLS = (
@@ -192,6 +196,8 @@ TOOLS = (
         reads="Unit, integration and documentation tests",
         cause=Cause.TEST,
         command=r"\b(?:cargo|cross) (?:\+\S+ )?(?:hack |miri )?test\b",
+        closes=Closes.EACH_PROGRAM,
+        suite=Suite(skip=r"\[ignore\b"),
     ),
     Tool(
         name="nextest",
@@ -199,5 +205,6 @@ TOOLS = (
         reads="Results, with retries",
         cause=Cause.TEST,
         command=r"\bnextest run\b",
+        settings=files("nextest.toml"),
     ),
 )

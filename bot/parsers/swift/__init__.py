@@ -1,8 +1,9 @@
 """Swift and Xcode."""
 
 from bot.model.scan import Cause
-from bot.parsers.base import Declaration, Tool
+from bot.parsers.base import Declaration
 from bot.parsers.swift import build, tests
+from bot.parsers.tool import Tool, files
 
 PARSERS: tuple[Declaration, ...] = (*tests.PARSERS, *build.PARSERS)
 
@@ -15,6 +16,7 @@ TOOLS = (
         reads="warnings and errors in both styles, and the files that SwiftPM compiled",
         cause=Cause.BUILD,
         command=r"\bswiftc\b|\bswift (?:build|test|run)\b|\bxcodebuild\b",
+        settings=files("Package.swift"),
     ),
     Tool(
         name="xcodebuild",
@@ -22,6 +24,7 @@ TOOLS = (
         reads="its own output, and xcpretty's and xcbeautify's",
         cause=Cause.BUILD,
         command=r"\bxcodebuild\b",
+        settings=files("*.xcconfig"),
     ),
     Tool(
         name="xctest",
@@ -43,6 +46,7 @@ TOOLS = (
         reads="the xcode reporter",
         cause=Cause.LINT,
         command=r"\bswiftlint\b",
+        settings=files(".swiftlint.yml"),
     ),
     Tool(
         name="swift-format",
@@ -50,5 +54,6 @@ TOOLS = (
         reads="the findings of its lint command",
         cause=Cause.LINT,
         command=r"\bswift[- ]format\b",
+        settings=files(".swift-format"),
     ),
 )

@@ -6,6 +6,7 @@ from bot.model.scan import Cause
 from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
 from bot.parsers.records import failed_test
 from bot.parsers.shapes import NUMBER, PATH, take
+from bot.parsers.totals import total_line
 
 # `-[Module.Class method]` on macOS, `Class.method` on Linux, `Class.method()` in a parallel run.
 _NAME = r"(?P<name>-\[[^\]]+\]|\w+[./][\w./]+(?:\([\w:]*\))?)"
@@ -112,5 +113,16 @@ PARSERS = (
         triggers=("Test run with ",),
         pattern=r"^\S{1,2} +Test run with \d+ tests? ",
         value="swift-testing",
+    ),
+    total_line(
+        "xctest",
+        (r" tests' (?:passed|failed)",),
+        r"Test Suite '(?:All|Selected) tests' [pf]",
+        continues=r"\s+Executed \d",
+    ),
+    total_line(
+        "swift-testing",
+        ("Test run with ",),
+        r"\S{1,2} +Test run with (\d+ tests?) (?:.*failed after .* with (\d+ issues?))?",
     ),
 )

@@ -1,0 +1,56 @@
+"""The commands that make, npm, pnpm, Yarn and `set -x` print before they run them."""
+
+import re
+
+from bot.parsers import TOOLS
+from bot.parsers.base import Cursor, Fact, Sign, Watcher, regex
+from bot.parsers.launchers import LAUNCHER, LAUNCHER_PROGRAMS
+
+_LINE_START = r"(?:\n|[Z0-9:|] )"
+_COMMANDS = {name: tool.command for name, tool in TOOLS.items() if tool.command}
+_PROGRAMS = sorted(
+    {*LAUNCHER_PROGRAMS}.union(*({name.partition("-")[0], *TOOLS[name].programs} for name in _COMMANDS))
+)
+_CALL = regex("|".join(dict.fromkeys((LAUNCHER, *_COMMANDS.values()))))
+_COMPILATION = regex("|".join(command for name, command in _COMMANDS.items() if TOOLS[name].compiles))
+_ECHO = regex(r"(?:(?P<mark>[>$]|\++) )?(?P<command>[\w./+-]+(?:[ =].*)?)")
+_PACKAGE_SCRIPT = regex(r"> (?:\S+@\S* \S+(?: \S+)?|[\w:-]+)")
+_TRACES = regex(r"\b(?:set|(?:ba)?sh) (?:-\w+ )*-[a-z]*x|\bxtrace\b")
+# A tool's banner or advice may begin with its name too.
+_NO_COMMAND = regex(r" v?\d+\.\d+\.\d+\b|: | # ")
+_LAST_COMPILER = "echoes.compiler"
+
+
+def _is_marked(mark: str, cursor: Cursor) -> bool:
+    """Quotations begin with `>` too, and the lines of a diff with `+`."""
+    if mark == ">":
+        return _PACKAGE_SCRIPT.fullmatch(next(cursor.behind(), "")) is not None
+    return _TRACES.search(cursor.script) is not None if mark.startswith("+") else bool(mark)
+
+
+def _is_call(line: str) -> bool:
+    """make gives its echo no mark, so that is known only where it starts a known tool."""
+    return _CALL.match(line) is not None and not _NO_COMMAND.search(line)
+
+
+def _read_echo(cursor: Cursor) -> list[Fact]:
+    if not (echo := _ECHO.fullmatch(cursor.line)):
+        return []
+    command = echo["command"]
+    # A build calls its compiler once for each file, and `Step.built` has those.
+    compiler = command.partition(" ")[0] if " -c " in command else None
+    if compiler and compiler == cursor.memory.get(_LAST_COMPILER):
+        return []
+    if not (_is_marked(echo["mark"] or "", cursor) or _is_call(command)):
+        return []
+    cursor.memory[_LAST_COMPILER] = compiler if compiler and _COMPILATION.match(command) else None
+    return [Fact(Sign.ECHOED, command)]
+
+
+ECHOES = Watcher(
+    triggers=(
+        r"(?:\n|[Z:] )(?:> |\$ |\++ )[a-zA-Z./]",
+        rf"{_LINE_START}(?:{'|'.join(map(re.escape, _PROGRAMS))})[a-z0-9.+-]*[ \r\n]",
+    ),
+    read=_read_echo,
+)
