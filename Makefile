@@ -25,6 +25,7 @@ bench: .venv/.dev
 	$(BIN)/python -m tests.bench.scan
 	$(BIN)/python -m tests.bench.compare
 	$(BIN)/python -m tests.bench.load
+	$(BIN)/python -m tests.bench.memory
 
 # Moves every pin to the newest version that pyproject.toml allows.
 pins:

@@ -11,6 +11,7 @@ from yarl import URL
 from bot.github.errors import RefusedError, TooLargeError, UnavailableError
 from bot.github.transport import DOWNLOAD_TIMEOUT, REDIRECTS, Transport, location, retrying
 from bot.limits import KB, MAX_DOWNLOAD_BYTES, MAX_STALL_SECONDS, in_words
+from bot.sources.room import check_room
 
 # A signed address is promised for a minute.
 _ADDRESS_SECONDS = 45
@@ -50,11 +51,13 @@ class Download:
         async with self._open(None) as response:
             if (response.content_length or 0) > MAX_DOWNLOAD_BYTES:
                 raise too_large
+            check_room(dest.parent, 0, response.content_length or 0)
             # Writes of this size go to the page cache, and take less time than a hop to a thread.
             with dest.open("wb") as file:
                 async for chunk in response.content.iter_chunked(_CHUNK):
                     if file.tell() + len(chunk) > MAX_DOWNLOAD_BYTES:
                         raise too_large
+                    check_room(dest.parent, file.tell(), len(chunk))
                     file.write(chunk)
 
     @asynccontextmanager

@@ -23,19 +23,26 @@ async def fetch_artifacts(
     reader: RunReader, listed: Sequence[ListedArtifact]
 ) -> tuple[dict[int, Artifact], Setbacks]:
     """By each artifact's id, its scans or the reason for none."""
+    if reader.abstains:
+        return {each.id: Artifact(name=each.name, problem=reader.abstains) for each in listed}, NO_SETBACKS
     stored, keys = artifact_scans(reader), {artifact.id: str(artifact.id) for artifact in listed}
-    known = await stored.recall(keys.values())
+    known = await stored.current(keys.values())
     read: dict[str, Artifact] = {}
     problems: dict[int, str] = {}
     setbacks = NO_SETBACKS
 
     async def fetch(artifact: ListedArtifact) -> None:
         nonlocal setbacks
+        if reader.holding.is_full:
+            problems[artifact.id] = reader.holding.limit
+            return
         reader.progress(f"Reading the artifact {artifact.name}")
         try:
             async with reader.scanner.spool() as path:
                 await _download(reader.github.artifact(artifact), artifact.size, path)
-                files = await reader.scanner.scan(path, artifact.name, reader.options, artifact=True)
+                files = await reader.scanner.scan(
+                    path, artifact.name, reader.options, reader.holding, artifact=True
+                )
             read[keys[artifact.id]] = Artifact(name=artifact.name, files=tuple(files))
         except DOWNLOAD_ERRORS as error:
             words, met = explain(error)
@@ -48,11 +55,12 @@ async def fetch_artifacts(
         elif index >= MAX_ARTIFACTS_PER_RUN:
             problems[artifact.id] = f"the run has more than {MAX_ARTIFACTS_PER_RUN} artifacts"
     try:
-        await each(fetch, [a for a in listed if keys[a.id] not in known.current and a.id not in problems])
+        await each(fetch, [a for a in listed if keys[a.id] not in known and a.id not in problems])
     finally:
         await stored.keep(read)
-    old = frozenset(a.name for a in listed if a.id in problems and keys[a.id] in known.spare)
-    found = known.spare | known.current | read
+    spare = await stored.spare([keys[each] for each in problems if keys[each] not in known])
+    old = frozenset(a.name for a in listed if keys[a.id] in spare)
+    found = spare | known | read
     artifacts = {a.id: found.get(keys[a.id]) or Artifact(name=a.name, problem=problems[a.id]) for a in listed}
     return artifacts, setbacks | Setbacks(not_renewed=old)
 

@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from bot.github.errors import RefusedError, TooLargeError, UnavailableError
-from bot.limits import KB
+from bot.limits import KB, MAX_DEATHS
 from bot.model.github import Run
 from bot.model.jobs import ScannedFile
 from bot.model.scan import Outcome
 from bot.runs.attempts import JobAttempt
 from bot.runs.concurrency import each
 from bot.runs.reader import RunReader
-from bot.runs.scanner_pool import ScannerDiedError
+from bot.runs.scanner_pool import NoRoomError, ScannerDiedError
 from bot.runs.setbacks import FAULT, LATE, NO_SETBACKS, Setbacks
 from bot.runs.stored_scans import log_scans
 
@@ -23,7 +23,7 @@ _ARCHIVE_FROM = 3
 _MANY = 20
 # A cancelled job's log seldom matters, so those are given up sooner.
 _FEW = 4
-DOWNLOAD_ERRORS = (RefusedError, UnavailableError, TooLargeError, ScannerDiedError)
+DOWNLOAD_ERRORS = (RefusedError, UnavailableError, TooLargeError, NoRoomError, ScannerDiedError)
 
 
 async def fetch_logs(
@@ -35,9 +35,10 @@ async def fetch_logs(
     keep_tails: bool = False,
 ) -> tuple[dict[str, ScannedFile], Setbacks]:
     """By each attempt's key, its scan or the reason for none. Jobs that never ran are left out."""
-    return await _LogFetch(reader, run, keep_tails).fetch(
-        [attempt for attempt in attempts if attempt.ran], archive
-    )
+    ran = [attempt for attempt in attempts if attempt.ran]
+    if reader.abstains:
+        return {attempt.key: ScannedFile(name="log", problem=reader.abstains) for attempt in ran}, NO_SETBACKS
+    return await _LogFetch(reader, run, keep_tails).fetch(ran, archive)
 
 
 def explain(error: Exception) -> tuple[str, Setbacks]:
@@ -47,8 +48,10 @@ def explain(error: Exception) -> tuple[str, Setbacks]:
         return known.get(error.status, f"was refused ({error.status})"), NO_SETBACKS
     if isinstance(error, TooLargeError):
         return f"was not read: {error}", NO_SETBACKS
+    if isinstance(error, NoRoomError):
+        return "was not read: logscan's server has too little free disk space for it", LATE
     if isinstance(error, ScannerDiedError):
-        return "could not be scanned", LATE
+        return f"could not be scanned: the scanning process died {MAX_DEATHS} times", NO_SETBACKS
     return "could not be downloaded", FAULT
 
 
@@ -70,8 +73,8 @@ class _LogFetch:
     async def fetch(
         self, attempts: Sequence[JobAttempt], archive: bool
     ) -> tuple[dict[str, ScannedFile], Setbacks]:
-        known = await self._stored.recall([attempt.key for attempt in attempts])
-        wanted = [attempt for attempt in attempts if attempt.key not in known.current]
+        known = await self._stored.current([attempt.key for attempt in attempts])
+        wanted = [attempt for attempt in attempts if attempt.key not in known]
         if wanted:
             self._reader.progress(f"Reading {len(wanted)} logs of {self._run.workflow}")
         try:
@@ -91,19 +94,24 @@ class _LogFetch:
             # Also after a rate limit, so that the next try goes on from here.
             await self._stored.keep(self._read)
         unread = {key: ScannedFile(name="log", problem=text) for key, text in self._problems.items()}
-        old = frozenset(each.name for each in attempts if each.key in unread and each.key in known.spare)
-        return unread | known.spare | known.current | self._read, self._setbacks | Setbacks(not_renewed=old)
+        spare = await self._stored.spare(unread)
+        old = frozenset(each.name for each in attempts if each.key in spare)
+        return unread | spare | known | self._read, self._setbacks | Setbacks(not_renewed=old)
 
     async def _from_archive(self, attempts: Sequence[JobAttempt]) -> None:
         reader = self._reader
         try:
             async with reader.scanner.spool() as path:
                 await reader.github.run_logs(self._run).save(path)
-                files = await reader.scanner.scan(path, "logs.zip", self._options)
+                files = await reader.scanner.scan(path, "logs.zip", self._options, reader.holding)
         except DOWNLOAD_ERRORS as error:
             if isinstance(error, RefusedError) and error.status == 410:
                 self._problems |= {attempt.key: f"its log {explain(error)[0]}" for attempt in attempts}
-            elif reader.patient and len(attempts) > _MANY and not isinstance(error, TooLargeError):
+            elif (
+                reader.patient
+                and len(attempts) > _MANY
+                and isinstance(error, RefusedError | UnavailableError)
+            ):
                 raise UnavailableError("the run's logs are not to be had yet") from None
             return
         # An entry's file name is cut and rewritten, so only the name that a log gives itself counts.
@@ -125,7 +133,12 @@ class _LogFetch:
         try:
             async with reader.scanner.spool() as path:
                 await reader.github.job_log(attempt.job).save(path)
-                files = [] if _is_blank(path) else await reader.scanner.scan(path, "job.log", self._options)
+                is_blank = _is_blank(path)
+                files = (
+                    []
+                    if is_blank
+                    else await reader.scanner.scan(path, "job.log", self._options, reader.holding)
+                )
         except DOWNLOAD_ERRORS as error:
             self._unread += 1
             self._problems[attempt.key] = self._why_unread(attempt, error)

@@ -1,12 +1,17 @@
 """What is remembered between two looks at a repository."""
 
-from collections.abc import Collection, Mapping
+import asyncio
+import time
+import zlib
+from collections.abc import Callable, Collection, Mapping
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import msgspec
+import structlog
 
 from bot.model.github import Run
 
+log = structlog.get_logger()
 T = TypeVar("T")
 
 
@@ -72,7 +77,7 @@ class Recalled(NamedTuple, Generic[T]):
 
 
 class Cache:
-    """Typed records, stored as JSON."""
+    """Typed records, stored as compressed JSON. One that is damaged counts as absent, and is made again."""
 
     def __init__(self, memory: Records, fresh_since: float = 0) -> None:
         self._memory = memory
@@ -80,10 +85,37 @@ class Cache:
 
     async def recall(self, keys: Collection[str], kind: type[T]) -> Recalled[T]:
         found: Recalled[T] = Recalled({}, {})
-        for key, (data, stored_at) in (await self._memory.load(keys)).items():
-            records = found.fresh if stored_at >= self._fresh_since else found.stale
-            records[key] = msgspec.json.decode(data, type=kind)
+
+        def note(key: str, record: T, is_fresh: bool) -> None:
+            (found.fresh if is_fresh else found.stale)[key] = record
+
+        await self.visit(keys, kind, note)
         return found
 
+    async def visit(self, keys: Collection[str], kind: type[T], use: Callable[[str, T, bool], None]) -> None:
+        """Hand `use` one record at a time, in a thread, with its key and whether it is fresh."""
+        stored = await self._memory.load(keys)
+
+        def decode() -> None:
+            for key in filter(stored.__contains__, keys):
+                data, stored_at = stored[key]
+                try:
+                    record = msgspec.json.decode(zlib.decompress(data), type=kind)
+                except (zlib.error, msgspec.DecodeError, UnicodeError) as error:
+                    log.warning("passed over a damaged record", key=key, cause=str(error))
+                else:
+                    use(key, record, self._is_fresh(stored_at))
+
+        if stored:
+            await asyncio.to_thread(decode)
+
     async def keep(self, records: Mapping[str, object]) -> None:
-        await self._memory.save({key: msgspec.json.encode(record) for key, record in records.items()})
+        def encode() -> dict[str, bytes]:
+            return {key: zlib.compress(msgspec.json.encode(each), 3) for key, each in records.items()}
+
+        if records:
+            await self._memory.save(await asyncio.to_thread(encode))
+
+    def _is_fresh(self, stored_at: float) -> bool:
+        # A time in the future is from before the clock was set back, and so says nothing.
+        return not self._fresh_since or self._fresh_since <= stored_at <= time.time()

@@ -11,6 +11,7 @@ from bot.runs.attempts import JobAttempt, current_artifacts, owners_of
 from bot.runs.fetch_annotations import fetch_annotations
 from bot.runs.fetch_artifacts import fetch_artifacts
 from bot.runs.fetch_logs import fetch_logs
+from bot.runs.holding import Holding
 from bot.runs.listing import ListedRun
 from bot.runs.reader import RunReader
 from bot.runs.setbacks import Setbacks
@@ -32,6 +33,7 @@ async def read_run(
     reader: RunReader, listed: ListedRun, only: Sequence[JobAttempt] | None = None, *, is_head: bool
 ) -> tuple[list[ReadJob], Setbacks]:
     """All of a run, or only some jobs and the artifacts that they claim."""
+    reader = replace(reader, holding=Holding())
     run, is_whole = listed.run, only is None
     attempts = listed.attempts if only is None else only
     # Only an ignored job's log can tell which artifacts to ignore with it.

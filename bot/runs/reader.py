@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from bot.github.repository import Repository
 from bot.model.scan import ScanOptions
 from bot.repo_config import RepoConfig
+from bot.runs.holding import Holding
 from bot.runs.memory import Cache, RunMemory
 from bot.runs.scanner_pool import ScannerPool
 
@@ -22,6 +23,9 @@ class RunReader:
     fresh_since: float = 0
     # The caller would rather try again than go on with something missing.
     patient: bool = False
+    holding: Holding = field(default_factory=Holding)
+    # Set when no log or artifact is to be read, or recalled: the reason that the comment gives.
+    abstains: str | None = None
     progress: Callable[[str], None] = lambda _: None
 
     @property

@@ -4,15 +4,22 @@ import os
 import struct
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
+from typing import BinaryIO
 
 import msgspec
 
+from bot.limits import MAX_RESULT_BYTES, MAX_SCANNER_BYTES
+from bot.model.jobs import ScannedFile
 from bot.model.scan import ScanOptions
+from bot.runs.holding import Holding
 
 # Each message is JSON behind its length. An empty one ends the replies to a request.
 LENGTH = struct.Struct(">Q")
+# In place of a length, this ends them early.
+OUT_OF_MEMORY = 2**64 - 1
 
 
 class Request(msgspec.Struct, frozen=True, kw_only=True):
@@ -35,21 +42,45 @@ def _listen(requests: SimpleQueue[bytes]) -> None:
     os._exit(0)
 
 
-def main() -> None:
+def _limit_memory() -> None:
+    """Past the limit an allocation fails here, where otherwise the system might kill the worker."""
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError):  # A lower limit is set already.
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_SCANNER_BYTES, MAX_SCANNER_BYTES))
+
+
+def _reply(file: ScannedFile) -> bytes:
+    """Of a scan that the worker would refuse, the first part."""
+    if len(data := msgspec.json.encode(file)) <= MAX_RESULT_BYTES:
+        return data
+    del data
+    return msgspec.json.encode(Holding(3 * MAX_RESULT_BYTES, "one file").take(file))
+
+
+def _answer(request: Request, replies: BinaryIO) -> None:
     # Imported here because the worker, which shares this file's framing, needs no parsers.
     from bot.sources.files import scan_path
 
+    files = scan_path(Path(request.path), request.options, name=request.name, artifact=request.artifact)
+    for reply in map(_reply, files):
+        replies.writelines(frame(reply))
+        replies.flush()
+        del reply
+    replies.writelines(frame(b""))
+
+
+def main() -> None:
     requests: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=[requests], daemon=True).start()
-    replies = sys.stdout.buffer
+    _limit_memory()
+    replies, out_of_memory = sys.stdout.buffer, LENGTH.pack(OUT_OF_MEMORY)
     while True:
-        request = msgspec.json.decode(requests.get(), type=Request)
-        for file in scan_path(
-            Path(request.path), request.options, name=request.name, artifact=request.artifact
-        ):
-            replies.writelines(frame(msgspec.json.encode(file)))
-            replies.flush()
-        replies.writelines(frame(b""))
+        try:
+            _answer(msgspec.json.decode(requests.get(), type=Request), replies)
+        except MemoryError:
+            replies.write(out_of_memory)
         replies.flush()
 
 

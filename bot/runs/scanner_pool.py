@@ -18,17 +18,29 @@ import msgspec
 import structlog
 
 from bot import metrics
-from bot.limits import MAX_DOWNLOAD_SECONDS, MAX_SCAN_SECONDS, MAX_SPOOLED_FILES, MB
+from bot.limits import (
+    MAX_DEATHS,
+    MAX_DOWNLOAD_SECONDS,
+    MAX_RESULT_BYTES,
+    MAX_SCAN_SECONDS,
+    MAX_SCANNER_BYTES,
+    MAX_SPOOLED_FILES,
+    MB,
+    in_words,
+)
 from bot.model.jobs import ScannedFile
 from bot.model.scan import ScanOptions
 from bot.runs import scan_process
-from bot.runs.scan_process import LENGTH, Request, frame
+from bot.runs.holding import Holding
+from bot.runs.scan_process import LENGTH, OUT_OF_MEMORY, Request, frame
+from bot.sources.room import NO_ROOM
 
 log = structlog.get_logger()
 # One more than the cores, and than an installation may take, so that its large logs never hold up another's.
 _PROCESSES = min(max(os.cpu_count() or 2, 2), 4) + 1
 # A process that built a larger result would keep the memory, just when the worker needs as much to compare.
 _LARGE_RESULT_BYTES = 8 * MB
+_TOO_LARGE = f"its results take more than {in_words(MAX_RESULT_BYTES)}, the limit for one log or artifact"
 _SECRETS = ("LOGSCAN_", "DATABASE_URL", "PG", "GITHUB_TOKEN", "GH_TOKEN")
 
 
@@ -48,7 +60,15 @@ class _Shares:
 
 
 class ScannerDiedError(Exception):
-    """The process ended without an answer, as when it is killed for its memory."""
+    """One process after another ended without an answer."""
+
+
+class NoRoomError(Exception):
+    """The disk cannot spare the room for a download."""
+
+
+class _LimitError(Exception):
+    """The scan is to go no further. The message is for the comment."""
 
 
 class ScannerPool:
@@ -81,36 +101,49 @@ class ScannerPool:
     async def spool(self) -> AsyncIterator[Path]:
         """A path to download to. Raw logs are never kept."""
         async with self._room.take(self._installation):
-            self._folder.mkdir(parents=True, exist_ok=True)  # Another worker prunes it when it lies idle.
             path = self._folder / uuid.uuid4().hex
             try:
+                self._folder.mkdir(parents=True, exist_ok=True)  # Another worker prunes it when it lies idle.
                 yield path
+            except OSError as error:
+                if error.errno not in NO_ROOM:
+                    raise
+                log.warning("no room for a download", folder=str(self._folder), cause=error.strerror)
+                raise NoRoomError from None
             finally:
                 path.unlink(missing_ok=True)
 
     async def scan(
-        self, path: Path, name: str, options: ScanOptions, *, artifact: bool = False
+        self, path: Path, name: str, options: ScanOptions, holding: Holding, *, artifact: bool = False
     ) -> list[ScannedFile]:
-        """The file's scan, or one for each file in it. At the time limit, those done so far are kept."""
+        """The file's scan, or one for each file in it. At a limit, those done so far are kept."""
         request = Request(path=str(path), name=name, artifact=artifact, options=options)
-        files: list[ScannedFile] = []
         async with self._turn.take(self._installation):
-            process = await self._take()
-            reusable = False
-            try:
-                reusable = await self._ask(process, request, files) < _LARGE_RESULT_BYTES
-            except TimeoutError:
-                files.append(ScannedFile(name=name, problem=f"it takes over {self._seconds:g} s to scan"))
-            except (asyncio.IncompleteReadError, ConnectionError):
-                log.error("the scanning process died", file=name)
-                raise ScannerDiedError from None
-            finally:
-                if reusable:
-                    self._idle.append(process)
+            files: list[ScannedFile] = []
+            for _ in range(MAX_DEATHS):
+                try:
+                    await self._scan(request, holding, files)
+                except (asyncio.IncompleteReadError, ConnectionError):
+                    log.error("the scanning process died", file=name)
                 else:
-                    await _kill(process)
-        metrics.SCANNED_BYTES.inc(path.stat().st_size)  # noqa: ASYNC240
-        return files
+                    metrics.SCANNED_BYTES.inc(path.stat().st_size)  # noqa: ASYNC240
+                    return files
+        raise ScannerDiedError
+
+    async def _scan(self, request: Request, holding: Holding, files: list[ScannedFile]) -> None:
+        process = await self._take()
+        reusable = False
+        try:
+            reusable = await self._ask(process, request, holding, files) < _LARGE_RESULT_BYTES
+        except _LimitError as limit:
+            files.append(ScannedFile(name=request.name, problem=str(limit)))
+        except TimeoutError:
+            files.append(ScannedFile(name=request.name, problem=f"it takes over {self._seconds:g} s to scan"))
+        finally:
+            if reusable:
+                self._idle.append(process)
+            else:
+                await _kill(process)
 
     async def _take(self) -> Process:
         while self._idle:
@@ -125,20 +158,44 @@ class ScannerPool:
             *command, stdin=PIPE, stdout=PIPE, env=environment, start_new_session=True
         )
 
-    async def _ask(self, process: Process, request: Request, files: list[ScannedFile]) -> int:
-        """The size of the replies, which are added to `files`."""
+    async def _ask(
+        self, process: Process, request: Request, holding: Holding, files: list[ScannedFile]
+    ) -> int:
+        """The size of the replies. Those that no earlier try gave are added to `files`."""
         assert process.stdin and process.stdout
-        received = 0
+        received = replies = 0
         process.stdin.writelines(frame(msgspec.json.encode(request)))
         await process.stdin.drain()
         while True:
             async with asyncio.timeout(self._seconds):
                 [size] = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
-                reply = await process.stdout.readexactly(size)
-            if not reply:
-                return received
-            received += size
-            files.append(msgspec.json.decode(reply, type=ScannedFile))
+                if size == OUT_OF_MEMORY:
+                    raise _LimitError(f"it takes over {in_words(MAX_SCANNER_BYTES)} of memory to scan")
+                if not size:
+                    return received
+                received, replies = received + size, replies + 1
+                # An artifact's files are stored as one record, and a run's logs each as its own.
+                if (received if request.artifact else size) > MAX_RESULT_BYTES:
+                    raise _LimitError(_TOO_LARGE)
+                if request.artifact and holding.is_full:
+                    raise _LimitError(holding.limit)
+                reply = await _read(process.stdout, size)
+            if replies > len(files):
+                files.append(await asyncio.to_thread(_decode, reply, holding))
+
+
+async def _read(stream: asyncio.StreamReader, size: int) -> bytearray:
+    """In pieces, because `readexactly` holds what it reads twice."""
+    data = bytearray()
+    while len(data) < size:
+        data += await stream.readexactly(min(size - len(data), MB))
+    return data
+
+
+def _decode(reply: bytearray, holding: Holding) -> ScannedFile:
+    file = msgspec.json.decode(reply, type=ScannedFile)
+    reply.clear()
+    return holding.take(file)
 
 
 async def _kill(process: Process) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from hashlib import sha256
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 import msgspec
 
@@ -12,6 +12,7 @@ from bot.runs.reader import RunReader
 from bot.scan.version import scanner_version
 
 T = TypeVar("T", ScannedFile, Artifact)
+_Change = Callable[[ScannedFile], ScannedFile]
 # The first release stored bare records, with its scanner's version in their keys.
 _FIRST_RELEASE = "2"
 _OUTDATED = "only a scan made with other parsers is left"
@@ -22,36 +23,48 @@ class _Stamped(msgspec.Struct, Generic[T]):
     record: T
 
 
-class KnownScans(NamedTuple, Generic[T]):
-    current: dict[str, T]
-    # From before a `/logscan rerun`, or by other parsers. Each serves if it cannot be fetched again.
-    spare: dict[str, T]
-
-
 class StoredScans(Generic[T]):
     """The scans of one kind of input, such as jobs' logs."""
 
-    def __init__(self, reader: RunReader, name: str, kind: type[T], outdate: Callable[[T], T]) -> None:
-        self._cache, self._name = reader.cache, name
+    def __init__(
+        self, reader: RunReader, name: str, kind: type[T], map_files: Callable[[_Change, T], T]
+    ) -> None:
+        self._cache, self._holding, self._name = reader.cache, reader.holding, name
         self._kind: type[T] = kind
-        self._outdate: Callable[[T], T] = outdate
+        self._map_files: Callable[[_Change, T], T] = map_files
         self._matchers = sha256(repr(reader.options.matchers).encode()).hexdigest()[:12]
         self._version = f"{scanner_version()}.{self._matchers}"
 
-    async def recall(self, keys: Collection[str]) -> KnownScans[T]:
+    async def current(self, keys: Collection[str]) -> dict[str, T]:
         names = {self._name_of(key): key for key in keys}
-        stored = await self._cache.recall(names, _Stamped[self._kind])  # type: ignore[name-defined]
-        known: KnownScans[T] = KnownScans({}, {})
-        for name, each in stored.all.items():
-            if each.version != self._version:
-                known.spare[names[name]] = self._outdate(each.record)
-            else:
-                (known.current if name in stored.fresh else known.spare)[names[name]] = each.record
-        unknown = (key for name, key in names.items() if name not in stored.fresh and key not in known.spare)
-        old_names = {f"{self._name}/{_FIRST_RELEASE}.{self._matchers}/{key}": key for key in unknown}
-        for name, record in (await self._cache.recall(old_names, self._kind)).all.items():
-            known.spare[old_names[name]] = self._outdate(record)
-        return known
+        found: dict[str, T] = {}
+
+        def hold(name: str, stamped: _Stamped[T], is_fresh: bool) -> None:
+            if is_fresh and stamped.version == self._version:
+                found[names[name]] = self._map_files(self._holding.take, stamped.record)
+
+        await self._cache.visit(names, _Stamped[self._kind], hold)  # type: ignore[name-defined]
+        return found
+
+    async def spare(self, keys: Collection[str]) -> dict[str, T]:
+        """Scans from before a `/logscan rerun`, or by other parsers, for what cannot be fetched again."""
+        names = {self._name_of(key): key for key in keys}
+        found: dict[str, T] = {}
+
+        def hold(name: str, stamped: _Stamped[T], _is_fresh: bool) -> None:
+            is_current = stamped.version == self._version
+            record = stamped.record if is_current else self._map_files(_outdated, stamped.record)
+            found[names[name]] = self._map_files(self._holding.take, record)
+
+        def hold_bare(name: str, record: T, is_fresh: bool) -> None:
+            hold(name, _Stamped(_FIRST_RELEASE, record), is_fresh)
+
+        await self._cache.visit(names, _Stamped[self._kind], hold)  # type: ignore[name-defined]
+        names = {
+            f"{self._name}/{_FIRST_RELEASE}.{self._matchers}/{key}": key for key in keys if key not in found
+        }
+        await self._cache.visit(names, self._kind, hold_bare)
+        return found
 
     async def keep(self, records: Mapping[str, T]) -> None:
         stamped = {self._name_of(key): _Stamped(self._version, each) for key, each in records.items()}
@@ -62,17 +75,21 @@ class StoredScans(Generic[T]):
 
 
 def log_scans(reader: RunReader, *, with_tails: bool) -> StoredScans[ScannedFile]:
-    return StoredScans(reader, "tails" if with_tails else "log", ScannedFile, _outdated_file)
+    return StoredScans(reader, "tails" if with_tails else "log", ScannedFile, _map_log)
 
 
 def artifact_scans(reader: RunReader) -> StoredScans[Artifact]:
-    return StoredScans(reader, "artifact", Artifact, _outdated_artifact)
+    return StoredScans(reader, "artifact", Artifact, _map_artifact)
 
 
-def _outdated_file(file: ScannedFile) -> ScannedFile:
+def _outdated(file: ScannedFile) -> ScannedFile:
     """Its diagnostics count. Its silence proves nothing, since today's parsers might have found more."""
     return replace(file, scan=replace(file.scan, incomplete=_OUTDATED)) if file.scan else file
 
 
-def _outdated_artifact(artifact: Artifact) -> Artifact:
-    return replace(artifact, files=tuple(map(_outdated_file, artifact.files)))
+def _map_log(change: _Change, file: ScannedFile) -> ScannedFile:
+    return change(file)
+
+
+def _map_artifact(change: _Change, artifact: Artifact) -> Artifact:
+    return replace(artifact, files=tuple(map(change, artifact.files)))

@@ -19,6 +19,7 @@ from bot.sources import containers
 from bot.sources.containers import Entry
 from bot.sources.content import ARCHIVES, Content, identify, is_report, is_wanted
 from bot.sources.names import Promise, extension, is_archive_name, is_report_name, promise
+from bot.sources.room import check_room
 from bot.sources.streams import ArchiveLimitError, Chunks, InflationBudget, capped, chunks_of, peek
 from bot.sources.zips import LEFT_OUT, open_zip
 
@@ -165,5 +166,7 @@ def _seekable(entry: Entry, chunks: Chunks) -> Iterator[IO[bytes]]:
     """A zip is read from its end, so one that comes as a stream is spooled."""
     with entry.path.open("rb") if entry.path else tempfile.TemporaryFile() as file:
         if not entry.path:
-            file.writelines(capped(chunks, MAX_INFLATED_BYTES, "an archive", entry.size))
+            for chunk in capped(chunks, MAX_INFLATED_BYTES, "an archive", entry.size):
+                check_room(Path(tempfile.gettempdir()), file.tell(), len(chunk))
+                file.write(chunk)
         yield file

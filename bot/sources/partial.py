@@ -16,6 +16,7 @@ from bot.scan.reports.detect import HEAD_BYTES
 from bot.sources.content import Content, identify, is_report, is_wanted
 from bot.sources.names import Promise, is_archive_name, is_report_name
 from bot.sources.ranges import Member, Span, affordable, candidates, coalesce
+from bot.sources.room import check_room
 from bot.sources.streams import CHUNK_BYTES
 from bot.sources.zips import LEFT_OUT, TAIL_BYTES, directory_start, open_zip
 
@@ -47,6 +48,7 @@ async def fetch_useful(size: int, fetch: Fetch, dest: Path) -> None:
         offsets = []
         for span in spans:
             offsets.append(file.tell())
+            check_room(dest.parent, file.tell(), span.stop - span.start)
             await _copy(fetch, span, file)
         await asyncio.to_thread(_write_directory, file, chosen, spans, offsets, left_out)
 

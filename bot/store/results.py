@@ -1,6 +1,5 @@
 """A repository's scans, listings and other records, by key."""
 
-import zlib
 from collections.abc import Collection, Mapping
 
 import sqlalchemy as sa
@@ -21,13 +20,17 @@ class Results:
     async def load(self, keys: Collection[str]) -> dict[str, tuple[bytes, float]]:
         """Each known key's value, and when it was stored."""
         wanted, table = list(keys), tables.results
+        # SQLite lets a damaged row hold a value of any type.
+        query = sa.select(
+            table.c.key, sa.cast(table.c.value, sa.LargeBinary).label("value"), table.c.stored_at
+        )
 
         def read(connection: sa.Connection) -> dict[str, tuple[bytes, float]]:
             found = {}
             for start in range(0, len(wanted), _KEYS_PER_QUERY):
                 batch = table.c.key.in_(wanted[start : start + _KEYS_PER_QUERY])
-                for row in connection.execute(table.select().where(self._repo_rows.within(table, batch))):
-                    found[row.key] = (zlib.decompress(row.value), row.stored_at)
+                for row in connection.execute(query.where(self._repo_rows.within(table, batch))):
+                    found[row.key] = (row.value, row.stored_at)
             return found
 
         return await self._database.transact(read) if wanted else {}
@@ -35,9 +38,7 @@ class Results:
     async def save(self, values: Mapping[str, bytes]) -> None:
         def write(connection: sa.Connection) -> None:
             # In the order of the keys, so that two workers saving one run cannot deadlock.
-            rows = [
-                self._repo_rows.row(key=key, value=zlib.compress(values[key], 3)) for key in sorted(values)
-            ]
+            rows = [self._repo_rows.row(key=key, value=values[key]) for key in sorted(values)]
             insert = self._database.insert(tables.results)
             changes = {"value": insert.excluded.value, "stored_at": insert.excluded.stored_at}
             key = list(tables.results.primary_key)

@@ -136,18 +136,18 @@ async def requests(folder):
 SCENARIOS = {each.__name__: each for each in (burst, doubled_burst, large_log, inflating_artifact, requests)}
 
 
-async def main(names):
+async def main(scenarios, names):
     """The number of targets missed."""
     missed = 0
     with tempfile.TemporaryDirectory() as folder:
-        for name in names or SCENARIOS:
-            async for what, value, unit, limit in SCENARIOS[name](Path(folder)):
+        for name in names or scenarios:
+            async for what, value, unit, limit in scenarios[name](Path(folder)):
                 misses = limit is not None and value > limit
                 target = f"at most {limit}{'  MISSED' if misses else ''}" if limit else ""
-                print(f"{what:<58}{value:>7.3g} {unit:<9}{target}".rstrip(), flush=True)
+                print(f"{what:<66}{value:>7.3g} {unit:<9}{target}".rstrip(), flush=True)
                 missed += misses
     return missed
 
 
 if __name__ == "__main__":
-    sys.exit(asyncio.run(main(sys.argv[1:])))
+    sys.exit(asyncio.run(main(SCENARIOS, sys.argv[1:])))

@@ -8,7 +8,8 @@ import pytest
 from bot.limits import MAX_SPOOLED_FILES
 from bot.model.scan import ScanOptions
 from bot.runs import scan_process
-from bot.runs.scanner_pool import ScannerDiedError, ScannerPool
+from bot.runs.holding import Holding
+from bot.runs.scanner_pool import ScannerPool
 from tests.support.server import until
 
 
@@ -31,7 +32,7 @@ def freeze():
 
 
 async def warnings(scanner, log):
-    [file] = await scanner.scan(log, log.name, ScanOptions())
+    [file] = await scanner.scan(log, log.name, ScanOptions(), Holding())
     return file.problem or len(file.scan.diagnostics)
 
 
@@ -48,13 +49,11 @@ async def test_a_scan_past_its_time_is_refused_and_its_process_replaced(tmp_path
         await until(is_read)
 
 
-async def test_a_process_killed_in_a_scan_fails_that_scan_alone(tmp_path, log):
+async def test_a_process_killed_in_a_scan_is_replaced_and_the_scan_repeated(tmp_path, log):
     async with ScannerPool(tmp_path) as scanner:
         await warnings(scanner, log)
         [frozen] = freeze()
         asyncio.get_running_loop().call_later(0.05, frozen.kill)
-        with pytest.raises(ScannerDiedError):
-            await warnings(scanner, log)
         assert await warnings(scanner, log) == 1
 
 
