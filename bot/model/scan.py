@@ -41,6 +41,15 @@ class Outcome(StrEnum):
     UNKNOWN = "unknown"  # A tool's bare output, or a report: nothing says how the job ended.
 
 
+class PartState(StrEnum):
+    PASSED = "passed"  # It ran to its end, and its output is shown, though perhaps replayed from a cache.
+    FAILED = "failed"  # It ran to its own end, and failed.
+    QUIET = "quiet"  # It passed, and its wrapper shows output only on failure.
+    CACHED = "cached"  # It was not run, and its earlier output was not replayed.
+    SKIPPED = "skipped"
+    CUT = "cut"  # It started, and its end or some of its output is not shown.
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Diagnostic:
     """A warning, an error or a failed test. Two printings of it compare equal, whichever step they are in."""
@@ -57,6 +66,8 @@ class Diagnostic:
     test: str | None = None
     # What tells apart two diagnostics that share a message and have no place.
     context: str | None = None
+    # The package or folder that its path and test id belong to, where others could share them.
+    package: str = ""
     # The source line, if the tool quoted it.
     source: str | None = field(default=None, compare=False)
     # The piece of the build that printed it, named as in `Step.built`.
@@ -65,6 +76,8 @@ class Diagnostic:
     text: str = field(default="", compare=False)
     # Its step's index in `Scan.steps`.
     step: int = field(default=0, compare=False)
+    # Its part's index in `Step.parts`. None if no part printed it, or the log does not show which.
+    part: int | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -95,7 +108,13 @@ class Step:
 
     command: str = ""  # The text after "Run " in the step's header.
     script: str = ""  # The whole echoed script.
+    # The settings in its header, each as "with NAME=VALUE" or "env NAME=VALUE".
+    inputs: tuple[str, ...] = ()
     outcome: Outcome = Outcome.UNKNOWN
+    killed: bool = False  # A signal or a time limit ended it, and not its own exit.
+    selective: bool = False  # A tool said that it chose its work by what changed or failed.
+    # The step's other fields hold what all of these show, together.
+    parts: tuple["Part", ...] = ()
     # Tools seen at work, named as in `Diagnostic.tool`.
     tools: frozenset[str] = frozenset()
     # Tools that printed the closing line which shows that they looked at everything.
@@ -120,6 +139,18 @@ class Step:
     tail: tuple[str, ...] = ()
     # Only in records from before `totals`: the last few lines of a step that ran tests. Nothing reads it.
     closing: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Part:
+    """A piece of a step that a wrapper runs by itself: a package's task, a layer, a session or a hook."""
+
+    name: str  # The same from run to run.
+    package: str = ""  # Set for a workspace's package, whose paths and test ids are its own.
+    folder: str = ""  # From the repository's root, where the log shows it.
+    state: PartState
+    # What it alone shows. The script is its own command, where the wrapper prints that.
+    work: Step = Step()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
