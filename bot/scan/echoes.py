@@ -1,4 +1,4 @@
-"""The commands that make, npm, pnpm, Yarn and `set -x` print before they run them."""
+"""The commands that make, npm, pnpm, Yarn, tox and `set -x` print before they run them."""
 
 import re
 
@@ -13,7 +13,7 @@ _PROGRAMS = sorted(
 )
 _CALL = regex("|".join(dict.fromkeys((LAUNCHER, *_COMMANDS.values()))))
 _COMPILATION = regex("|".join(command for name, command in _COMMANDS.items() if TOOLS[name].compiles))
-_ECHO = regex(r"(?:(?P<mark>[>$]|\++) )?(?P<command>[\w./+-]+(?:[ =].*)?)")
+_ECHO = regex(r"(?:(?P<mark>[>$]|\++|\S+ commands\w*\[\d+\]>) )?(?P<command>[\w./+-]+(?:[ =].*)?)")
 _PACKAGE_SCRIPT = regex(r"> (?:\S+@\S* \S+(?: \S+)?|[\w:-]+)")
 _TRACES = regex(r"\b(?:set|(?:ba)?sh) (?:-\w+ )*-[a-z]*x|\bxtrace\b")
 # A tool's banner or advice may begin with its name too.
@@ -50,6 +50,7 @@ def _read_echo(cursor: Cursor) -> list[Fact]:
 ECHOES = Watcher(
     triggers=(
         r"(?:\n|[Z:] )(?:> |\$ |\++ )[a-zA-Z./]",
+        r"commands[a-z_]*\[[0-9]+\]> ",
         rf"{_LINE_START}(?:{'|'.join(map(re.escape, _PROGRAMS))})[a-z0-9.+-]*[ \r\n]",
     ),
     read=_read_echo,

@@ -88,6 +88,7 @@ def test_other_wordings_of_a_total_are_counted(output, total):
         ("make", ["cc -c a.c", "cc -c b.c", "pytest -q"], ("cc -c a.c", "pytest -q")),
         ("npm test", ["> shop@1.0.0 test", "> ./check --all", "> a quotation"], ("./check --all",)),
         ("yarn lint", ["$ ./check src"], ("./check src",)),
+        ("tox", ["lint: commands[0]> ./check src"], ("./check src",)),
         ("bash -ex ci.sh", ["+ cd web", "++ git diff --name-only"], ("cd web", "git diff --name-only")),
         ("./ci.sh", ["+ added = 1", "+ mypy x", "webpack 5.90.1 compiled in 80 ms"], ("mypy x",)),
     ],
