@@ -39,6 +39,7 @@ TOOLS = (
         reads="`dart analyze` and `flutter analyze`",
         cause=Cause.LINT,
         command=r"\b(?:dart|flutter) analyze\b",
+        fails_on_warnings=True,
         settings=files("analysis_options.yaml"),
     ),
 )

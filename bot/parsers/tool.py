@@ -104,6 +104,8 @@ class Tool:
     programs: tuple[str, ...] = ()
     works: Works | None = None  # None for what is usual for its cause.
     closes: Closes = Closes.SOMETIMES
+    # With its default settings it exits non-zero on any finding, even a warning. So a pass means none.
+    fails_on_warnings: bool = False
     family: Family | None = None
     # Patterns for whole codes, in lower case and with "-" for "_".
     fatal: str = ""  # It gives up after these. A plain syntax error needs no mention.

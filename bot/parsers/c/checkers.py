@@ -111,6 +111,7 @@ TOOLS = (
         reads="The default format",
         cause=Cause.LINT,
         command=r"\bcpplint\b",
+        fails_on_warnings=True,
         settings=files("CPPLINT.cfg"),
     ),
     Tool(

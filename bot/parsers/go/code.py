@@ -184,6 +184,7 @@ TOOLS = (
         reads="text",
         cause=Cause.LINT,
         command=_COMMANDS["go-vet"],
+        fails_on_warnings=True,
         works=Works.BY_UNIT,
     ),
     Tool(
@@ -192,6 +193,7 @@ TOOLS = (
         reads="text and stylish",
         cause=Cause.LINT,
         command=_COMMANDS["staticcheck"],
+        fails_on_warnings=True,
         settings=files("staticcheck.conf"),
     ),
     Tool(
@@ -200,6 +202,7 @@ TOOLS = (
         reads="text and tab",
         cause=Cause.LINT,
         command=_COMMANDS["golangci-lint"],
+        fails_on_warnings=True,
         limits=(Limit(3, per=("code", "message")), Limit(50, per=("code",))),
         settings=files(".golangci*"),
     ),

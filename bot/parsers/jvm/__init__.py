@@ -119,6 +119,7 @@ TOOLS = (
         reads="the plain format",
         cause=Cause.LINT,
         command=r"\bktlint",
+        fails_on_warnings=True,
         settings=files(".editorconfig"),
     ),
     Tool(

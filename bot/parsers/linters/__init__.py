@@ -14,6 +14,7 @@ TOOLS = (
         reads="the tty and gcc formats",
         cause=Cause.LINT,
         command=r"(?i:\bshellcheck)",
+        fails_on_warnings=True,
         fatal="sc107[23]",
         settings=files(".shellcheckrc", "shellcheckrc"),
     ),
@@ -23,6 +24,7 @@ TOOLS = (
         reads="the tty and gnu formats",
         cause=Cause.LINT,
         command=r"(?i:\bhadolint)",
+        fails_on_warnings=True,
         fatal="sc107[23]",
         settings=files(".hadolint.yaml", ".hadolint.yml"),
     ),
@@ -40,6 +42,7 @@ TOOLS = (
         reads="the default and one-line formats",
         cause=Cause.LINT,
         command=r"(?i:\bactionlint)",
+        fails_on_warnings=True,
         settings=files("actionlint.yaml", "actionlint.yml"),
     ),
     Tool(
@@ -56,6 +59,7 @@ TOOLS = (
         reads="misspellings in files",
         cause=Cause.LINT,
         command=r"(?i:\bcodespell)",
+        fails_on_warnings=True,
         settings=files(".codespellrc", "pyproject.toml [tool.codespell]", "setup.cfg [codespell]"),
     ),
     Tool(
@@ -64,6 +68,7 @@ TOOLS = (
         reads="the long and brief formats",
         cause=Cause.LINT,
         command=r"(?i:\btypos)",
+        fails_on_warnings=True,
         settings=files("typos.toml", "_typos.toml", ".typos.toml", "pyproject.toml [tool.typos]"),
     ),
 )

@@ -21,6 +21,7 @@ TOOLS = (
         reads="the table and raw formats",
         cause=Cause.LINT,
         command=r"\bphpstan\b",
+        fails_on_warnings=True,
         settings=files("phpstan*.neon", "phpstan.neon.dist"),
     ),
     Tool(
@@ -37,6 +38,7 @@ TOOLS = (
         reads="the full and emacs reports",
         cause=Cause.LINT,
         command=r"\bphpcs\b",
+        fails_on_warnings=True,
         settings=files("*phpcs.xml", "*phpcs.xml.dist"),
     ),
     Tool(

@@ -41,6 +41,7 @@ TOOLS = (
         reads="text",
         cause=Cause.LINT,
         command=r"\bbandit\b",
+        fails_on_warnings=True,
         settings=files(".bandit", "pyproject.toml [tool.bandit]"),
     ),
 )

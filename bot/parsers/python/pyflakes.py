@@ -31,4 +31,13 @@ def _read_message(cursor: Cursor) -> Found | None:
 
 PARSERS = (Parser(triggers=(PLACE_TRIGGER,), read=_read_message, rank=Rank.FALLBACK),)
 
-TOOLS = (Tool(name="pyflakes", title="pyflakes", reads="text", cause=Cause.LINT, command=_COMMAND),)
+TOOLS = (
+    Tool(
+        name="pyflakes",
+        title="pyflakes",
+        reads="text",
+        cause=Cause.LINT,
+        fails_on_warnings=True,
+        command=_COMMAND,
+    ),
+)

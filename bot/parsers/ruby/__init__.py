@@ -21,6 +21,7 @@ TOOLS = (
         reads="the progress, clang, emacs and simple formats, and Standard's",
         cause=Cause.LINT,
         command=r"\b(?:rubocop|standardrb)\b",
+        fails_on_warnings=True,
         settings=files(".rubocop.yml", ".rubocop_todo.yml", ".standard.yml"),
     ),
     Tool(
