@@ -31,6 +31,10 @@ class Cursor(Protocol):
         """The step's echoed script, or "" in bare output."""
 
     @property
+    def in_action(self) -> bool:
+        """Whether the step is an action's, and so neither a script's nor bare output."""
+
+    @property
     def memory(self) -> dict[str, Any]:
         """Where readers keep what they learn from line to line. Emptied at each step."""
 

@@ -42,6 +42,7 @@ class LineCursor:
         "end",
         "floor",
         "folder",
+        "in_action",
         "label",
         "line",
         "marker",
@@ -59,9 +60,11 @@ class LineCursor:
         self.consumed = 0
         self._following: list[tuple[str, int]] = []  # The lines read ahead, each with its end.
         self.begin_step("", len(self.data))
+        self.in_action = False
 
     def begin_step(self, script: str, floor: int) -> None:
         self.script = script
+        self.in_action = not script
         self.floor = floor  # Where the step's output starts. Negative once that has left the buffer.
         self.memory: dict[str, Any] = {}
         self._memories = {"": self.memory}

@@ -8,8 +8,6 @@ from bot.scan.cursor import LineCursor
 from bot.scan.paths import container_root, is_absolute, repo_path
 from bot.scan.runner_lines import Landmark
 
-_PIP_INDENT = 2
-
 
 def _label(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
     cursor.wrapping.add_label(match["label"])
@@ -35,10 +33,6 @@ def _containers(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) 
 
 def _numbers(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
     cursor.wrapping.expect_numbers()
-
-
-def _live_output(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
-    cursor.wrapping.expect_indent(_PIP_INDENT)
 
 
 def _quoted_output(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
@@ -78,7 +72,7 @@ ANNOUNCEMENTS = (
     Landmark(": Test command: ", regex(r"\d+: Test command: "), _numbers),
     Landmark(r" > \[", regex(r" > \[[^\]]+\] RUN "), _numbers),
     # Pip, uv and Cargo indent what a package's build printed.
-    Landmark("  Running command ", regex("  Running command "), _live_output),
+    Landmark("  Running command ", regex("(?P<indent> +)Running command "), _quoted_output),
     Landmark(r" lines of output\]", regex(r"(?P<indent> *╰─> )\[\d+ lines of output\]"), _quoted_output),
     Landmark(r"  \[std(?:err|out)\]", regex(r"(?P<indent> +)\[std(?:err|out)\]$"), _quoted_output),
     Landmark("  --- std(?:err|out)", regex(r"(?P<indent> +)--- std(?:err|out)$"), _quoted_output),

@@ -35,6 +35,8 @@ _STARTED_BY_TEST = regex(
 )
 _LAST_FAILURES = "gotestsum.last_failures"
 _FULL_IDS = "go-test.full_ids"
+_UNBUILT = ("[build failed]", "[setup failed]")
+_REASON_LINES = 5
 KEPT_LINES = 200
 # The scanner limits a look ahead by its size too.
 _SURELY_IN_SIGHT_CHARS = 20_000
@@ -147,7 +149,14 @@ def _read_package(cursor: Cursor) -> Found | None:
         *(_in_package(cursor, package, name, failure) for name, failure in run.failures),
         *(Fact(sign, f"{package}.{name}") for sign, name in run.results),
         Fact(Sign.STOPPED) if stopped else Fact(Sign.FINISHED, TOOL),
+        *([Fact(Sign.EXPLAINS, Cause.BUILD, _why_unbuilt(cursor))] if cursor.line.endswith(_UNBUILT) else []),
     ]
+
+
+def _why_unbuilt(cursor: Cursor) -> str:
+    """The toolchain's complaint, which may name no file, stands above the package's result."""
+    above = takewhile(lambda line: not _PACKAGE.fullmatch(line), islice(cursor.behind(), _REASON_LINES))
+    return "\n".join([*reversed(list(above)), cursor.line])
 
 
 def _read_gotestsum(cursor: Cursor) -> Found | None:
