@@ -1,14 +1,17 @@
 """One entry for each distinct diagnostic, however many jobs and reports show it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 from bot.compare import testnames
 from bot.compare.occurrences import Occurrence, Source
+from bot.compare.random_values import random_values, without_random_values
 from bot.compare.wording import rule, same_fault, wording
 from bot.diff.file_tree import is_foreign
+from bot.model.jobs import Job
 from bot.model.scan import Diagnostic, Kind, Severity
 from bot.model.verdict import JobRef
 
@@ -56,6 +59,7 @@ def gather(occurrences: Iterable[Occurrence]) -> list[Entry]:
     entries = _repeats(occurrences)
     if len({source for entry in entries for source in entry.sources}) > 1:
         absorbed = _restatements(entries) | _respelt_tests(entries)
+        absorbed |= _random_cases([entry for entry in entries if entry not in absorbed])
         entries = [entry for entry in entries if entry not in absorbed]
     for entry in entries:
         if len(entry.occurrences) > 1:
@@ -137,9 +141,40 @@ def _respelt_tests(entries: list[Entry]) -> set[Entry]:
             found = islice(index.find(words), MOST_ON_A_LINE)
             hosts = [host for host in found if sources.isdisjoint(_sources(host))]
             if hosts:
-                min(hosts, key=lambda host: host.diagnostic.path != entry.diagnostic.path).absorb(entry)
+                min(hosts, key=partial(_unlike_test, entry)).absorb(entry)
                 absorbed.add(entry)
     return absorbed
+
+
+def _unlike_test(one: Entry, other: Entry) -> tuple[bool, bool]:
+    values, other_values = (random_values(each.diagnostic.test or "") for each in (one, other))
+    return values != other_values, one.diagnostic.path != other.diagnostic.path
+
+
+def _random_cases(entries: list[Entry]) -> set[Entry]:
+    """Each job gives a case its own random value. The first such case of one job is the first of another."""
+    hosts: dict[Hashable, Entry] = {}
+    seen: Counter[Hashable] = Counter()
+    varying = [entry for entry in entries if random_values(entry.diagnostic.test or "")]
+    all_jobs = {id(source.job): source.job for entry in varying for source in entry.sources}
+    named = {case for job in all_jobs.values() for case in cases_named(job)}
+    absorbed = set()
+    for entry in varying:
+        test, jobs = entry.diagnostic.test or "", {id(source.job) for source in entry.sources}
+        # A value that two jobs share is not random.
+        if len(jobs) == 1 and testnames.case(test) not in named:
+            name = without_random_values(test)
+            seen[name, *jobs] += 1
+            if (host := hosts.setdefault((name, seen[name, *jobs]), entry)) is not entry:
+                host.absorb(entry)
+                absorbed.add(entry)
+    return absorbed
+
+
+def cases_named(job: Job) -> set[tuple[str, ...]]:
+    """The tests that a job names as passed or skipped."""
+    steps = (step for scan in job.scans for step in scan.steps)
+    return {testnames.case(test) for step in steps for test in step.passed_tests | step.skipped_tests}
 
 
 def is_reported(entry: Entry) -> bool:

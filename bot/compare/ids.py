@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from bot.compare import testnames
 from bot.compare.entries import Entry
-from bot.compare.wording import without_lines, wording
+from bot.compare.random_values import without_random_values
+from bot.compare.wording import plain, without_line_names, without_lines, wording
 from bot.diff.syntax import squeeze
 from bot.model.scan import Diagnostic
 
@@ -17,7 +18,7 @@ _GROWTH = 3
 
 class Identity(NamedTuple):
     id: str
-    # The id at its full length, then the same for each other wording of the diagnostic.
+    # The id at its full length, then the same for each other wording of the diagnostic, masked or not.
     long_ids: tuple[str, ...]
 
 
@@ -32,36 +33,70 @@ def assign_ids(
 
     Twins are told apart by `source_of`, then by column, and last by their order in the rank.
     """
+    ranks = list(ranks)
+    steady = _assign(ranks, source_of, _steady_essence, without_random_values)
+    if not any(_is_unsteady(occurrence.shown) for entry in steady for occurrence in entry.occurrences):
+        return steady
+    # An acceptance may be stored under the id that has the random values in it.
+    literal = _assign(ranks, source_of, _essence, str)
+    return {
+        entry: Identity(id, tuple(dict.fromkeys(long_ids + literal[entry].long_ids)))
+        for entry, (id, long_ids) in steady.items()
+    }
+
+
+def _assign(
+    ranks: Iterable[Sequence[Entry]],
+    source_of: Callable[[Entry], str | None],
+    essence_of: Callable[[Diagnostic], str],
+    spell_test: Callable[[str], str],
+) -> dict[Entry, Identity]:
     identities = {}
     taken: set[str] = set()
     for number, rank in enumerate(ranks):
-        stems = [digest(_essence(entry.diagnostic)) for entry in rank]
+        stems = [digest(essence_of(entry.diagnostic)) for entry in rank]
         sharing = Counter(stem[:SHORT] for stem in stems)
         seen: dict[str, int] = {}
         for entry, stem in zip(rank, stems, strict=True):
             diagnostic = entry.diagnostic
-            mark = f"{number} {stem} {diagnostic.test or source_of(entry) or diagnostic.column}"
+            test = spell_test(diagnostic.test or "")
+            mark = f"{number} {stem} {test or source_of(entry) or diagnostic.column}"
             seen[mark] = ordinal = seen.get(mark, 0) + 1
             long_id = stem[:SHORT] + digest(f"{mark} {ordinal}")
             length = SHORT if sharing[stem[:SHORT]] == 1 else SHORT + _GROWTH
             while long_id[:length] in taken and length < len(long_id):
                 length += _GROWTH
             taken.add(long_id[:length])
-            identities[entry] = Identity(long_id[:length], (long_id, *_aliases(entry, long_id)))
+            identities[entry] = Identity(long_id[:length], (long_id, *_aliases(entry, long_id, essence_of)))
     return identities
 
 
-def _aliases(entry: Entry, long_id: str) -> list[str]:
+def _aliases(entry: Entry, long_id: str, essence_of: Callable[[Diagnostic], str]) -> list[str]:
     """The ids that it would have if some of its jobs had not run."""
     if len(entry.occurrences) == 1:
         return []
-    essences = {_essence(occurrence.shown) for occurrence in entry.occurrences}
+    essences = {essence_of(occurrence.shown) for occurrence in entry.occurrences}
     return sorted({digest(essence)[:SHORT] + long_id[SHORT:] for essence in essences} - {long_id})
+
+
+def _is_unsteady(diagnostic: Diagnostic) -> bool:
+    if test := diagnostic.test:
+        return not without_random_values(plain(test)) == wording(test) == plain(test)
+    words = wording(diagnostic.message)
+    return without_line_names(words) != words
+
+
+def _steady_essence(diagnostic: Diagnostic) -> str:
+    if not _is_unsteady(diagnostic):
+        return _essence(diagnostic)
+    if diagnostic.test:
+        return f"test\n{testnames.own_name(diagnostic.test)}{testnames.parameters(diagnostic.test)}"
+    return without_line_names(_essence(diagnostic))
 
 
 def _essence(diagnostic: Diagnostic) -> str:
     if diagnostic.test:
-        return f"test\n{testnames.own_name(diagnostic.test)}{testnames.parameters(diagnostic.test)}"
+        return f"test\n{testnames.unqualified(wording(diagnostic.test))}"
     words = wording(diagnostic.message)
     if diagnostic.path:
         words = words.replace(diagnostic.path, "")

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Generic, TypeVar
 
-from bot.compare.wording import wording
+from bot.compare.random_values import random_values, without_random_values
+from bot.compare.wording import plain
 
 T = TypeVar("T")
 Words = tuple[str, ...]
@@ -18,14 +19,29 @@ _ORDINAL = re.compile(r"(?<=[A-Za-z_])\d{1,9}(?=[-\]])")
 _LEVEL = re.compile(r"::| [>›] |\.|[/#](?!\d+$)")
 
 
-def _split_parameters(test: str) -> tuple[str, str]:
-    name, bracket, parameters = wording(test).replace("()", "").partition("[")
+def _split(text: str) -> tuple[str, str]:
+    name, bracket, parameters = text.replace("()", "").partition("[")
     return _EXTENSION.sub("", name), bracket + parameters
+
+
+def _split_parameters(test: str) -> tuple[str, str]:
+    return _split(without_random_values(plain(test)))
+
+
+def unqualified(text: str) -> str:
+    """The test's own name and its parameters, with nothing masked."""
+    name, parameters = _split(text)
+    return _LEVEL.split(name)[-1].strip() + parameters
+
+
+def case(test: str) -> tuple[str, ...]:
+    """What any spelling of an id has, down to the values that look random."""
+    return words(test)[-1], *random_values(test)
 
 
 @lru_cache(1 << 14)
 def words(test: str) -> Words:
-    """An id without its punctuation, so that `tests/test_a.py::T::t` is `tests.test_a.T.t`."""
+    """An id without punctuation or random values: `tests/test_a.py::T::t` is `tests.test_a.T.t`."""
     name, parameters = _split_parameters(test)
     *scope, last = [word for word in _SEPARATOR.split(name) if word] or [""]
     return (*scope, last + parameters)

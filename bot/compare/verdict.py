@@ -96,8 +96,9 @@ def _match_all(all_sides: Sequence[Sides], head: list[Entry]) -> tuple[dict[Entr
     for sides in all_sides:
         base = sorted(gather(sides.base), key=place_order)
         placed = [(entry, sides.place_of(entry)) for entry in head] if base else []
-        partners = match(base, placed, sides.forward, sides.backward)
-        unchanged |= {new: old for old, new in partners.items()}
+        pairs = match(base, placed, sides.forward, sides.backward)
+        unchanged |= {new: old for old, new in pairs}
+        partners = dict(pairs)
         lost.append([entry for entry in base if entry not in partners])
     return unchanged, _lost_once(lost)
 
@@ -108,7 +109,7 @@ def _lost_once(lost: list[list[Entry]]) -> list[Entry]:
     distinct: list[Entry] = []
     for entries in lost:
         placed = [(entry, (entry.diagnostic.path, entry.diagnostic.line)) for entry in distinct]
-        partners = match(entries, placed, *unknown) if distinct else {}
+        partners = dict(match(entries, placed, *unknown)) if distinct else {}
         for entry in entries:
             if entry in partners:
                 partners[entry].absorb(entry)

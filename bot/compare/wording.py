@@ -28,19 +28,28 @@ _MAY_COUNT = re.compile(r"\b[0-9]")
 _LINE_REFERENCE = re.compile(r"(?:\blines? |(?<![\w./\\-])[\w./\\-]*\.[A-Za-z]{1,5}[:(])\d+(?:[:,-]\d+)*")
 _QUOTED = re.compile(r"(?<!\w)'[^']*'")
 # A number that is quoted, or says which argument, names a thing. Any other counts something.
-_COUNT = re.compile(
-    r"(?P<name>(?<!\w)'[^']*'|\b(?i:arg|argument|parameter|operand|index|item|entry) #?\d+)"
-    r"|(?<![\w.])\d+(?:\.\d+)*(?!\w)"
-)
+_NUMBERED = re.compile(r"\b(?i:arg|argument|parameter|operand|index|item|entry) #?\d+")
+_COUNT = re.compile(rf"(?P<name>{_QUOTED.pattern}|{_NUMBERED.pattern})|(?<![\w.])\d+(?:\.\d+)*(?!\w)")
+# What has no name is called by its kind and its line: 'If 4', 'lambda at 12:5', 'Loop@7'.
+_NAMED_BY_LINE = re.compile(r"(?<!\w)('[A-Za-z][A-Za-z ]{0,30}[ @])\d+(?::\d+)?'")
 _DIGITS = re.compile(r"\d+")
+
+
+def plain(message: str) -> str:
+    """A message without its style of spaces and quotes."""
+    text = " ".join(message.split()).rstrip(".")
+    for quote in _QUOTES:
+        text = text.replace(quote, "'")
+    return text
 
 
 @lru_cache(_CACHED)
 def wording(message: str) -> str:
-    """A message without its style of quotes, addresses, times and temporary paths."""
-    text = " ".join(message.split()).rstrip(".")
-    for quote in _QUOTES:
-        text = text.replace(quote, "'")
+    """A message without its style of quotes, addresses, times and temporary paths.
+
+    Stored acceptances hold ids made from this and `without_lines`, so neither may mask more or less.
+    """
+    text = plain(message)
     return _VOLATILE.sub("…", text) if _MAY_BE_VOLATILE.search(text) else text
 
 
@@ -49,10 +58,15 @@ def without_lines(words: str) -> str:
     return _LINE_REFERENCE.sub("…", words) if _MAY_COUNT.search(words) else words
 
 
+def without_line_names(words: str) -> str:
+    return _NAMED_BY_LINE.sub(r"\1…'", words)
+
+
+@lru_cache(_CACHED)
 def without_counts(words: str) -> str:
     if not _MAY_COUNT.search(words):
         return words
-    return _COUNT.sub(lambda found: found["name"] or "…", without_lines(words))
+    return _COUNT.sub(lambda found: found["name"] or "…", without_line_names(without_lines(words)))
 
 
 def template(words: str) -> str:
@@ -66,14 +80,23 @@ def rule(code: str | None) -> str:
     return WARNING_ALIAS.sub("-w", (code or "").casefold()).rstrip("=").replace("_", "-")
 
 
+def numbered_things(words: str) -> list[str]:
+    """Such as "argument 2"."""
+    return _NUMBERED.findall(words)
+
+
+def quotations(words: str) -> set[str]:
+    return {quoted[1:-1] for quoted in _QUOTED.findall(words)}
+
+
 def quoted_names(words: str) -> set[str]:
     """The names that a wording quotes, without their quotes and qualifiers."""
-    return {_last_part(quoted[1:-1]) for quoted in _QUOTED.findall(words)}
+    return set(map(_last_part, quotations(words)))
 
 
 def share_a_name(one: str, other: str) -> bool | None:
     """Whether two wordings quote one name. None if either quotes nothing."""
-    names, others = set(_QUOTED.findall(one)), set(_QUOTED.findall(other))
+    names, others = quotations(one), quotations(other)
     return not names.isdisjoint(others) if names and others else None
 
 

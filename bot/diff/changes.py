@@ -33,6 +33,7 @@ class _File:
     code: dict[int, str] = field(default_factory=dict)
     text: dict[int, str] = field(default_factory=dict)  # The same, without white space.
     headings: list[str] = field(default_factory=list)
+    hunks: list[range] = field(default_factory=list)  # The lines of each.
     hunk_of: dict[int, int] = field(default_factory=dict)
     block_of: dict[int, int] = field(default_factory=dict)  # Changed lines only.
 
@@ -42,6 +43,7 @@ class _File:
         new = hunk.new_start + all(line[0] == "-" for line in hunk.lines)
         here, there = (old, new) if sign == "-" else (new, old)
         self.headings.append(hunk.heading)
+        first = here
         for is_context, run in groupby(hunk.lines, key=lambda line: line[0] == " "):
             start, other_start = here, there
             for line in run:
@@ -54,6 +56,7 @@ class _File:
                 self.block_of.update(dict.fromkeys(range(start, here), len(self.blocks)))
                 self.blocks.append(_Block(start, here, other_start, there))
                 self.starts.append(start)
+        self.hunks.append(range(first, here))
 
 
 class Changes:
@@ -158,6 +161,10 @@ class Changes:
     def hunk(self, path: str, line: int) -> int | None:
         file = self._files.get(path)
         return file.hunk_of.get(line) if file else None
+
+    def hunk_lines(self, path: str, number: int) -> range:
+        file = self._files.get(path)
+        return file.hunks[number] if file and number < len(file.hunks) else range(0)
 
     def block(self, path: str, line: int) -> int | None:
         file = self._files.get(path)

@@ -5,6 +5,8 @@ from functools import cache
 from bot.diff.changes import Changes
 from bot.diff.syntax import function_defined
 
+_LONGEST_SIGNATURE = 16
+
 
 class Outline:
     """One side of a patch."""
@@ -18,6 +20,16 @@ class Outline:
     def home(self, path: str, line: int) -> str | None:
         """The name of the function that holds the line, or that it defines."""
         return self._homes(path).get(line)
+
+    def signature(self, path: str, line: int) -> str | None:
+        """The definition of a function up to this line, on one line, if the line is part of it."""
+        text = self._changes.code(path, line).strip()
+        for above in range(line - 1, line - _LONGEST_SIGNATURE, -1):
+            before = self._changes.code(path, above).strip()
+            if not before.endswith(("(", ",")):
+                break
+            text = before + text
+        return text if function_defined(text) else None
 
     def _find_redefined(self, path: str) -> set[str | None]:
         """The functions whose first line the other commit lacks."""

@@ -3,7 +3,7 @@
 import re
 
 # Longer lines are generated or minified, and their start says enough.
-_LONGEST = 300
+LONGEST_LINE = 300
 _NAME = re.compile(r"([^\W\d]\w*)")
 _WORD = re.compile(r"\w+")
 _KEYWORDS = (
@@ -16,6 +16,9 @@ _FUNCTION = re.compile(
     r"(?:[\w()]+ ){0,4}?(?:def|fn|fun|func|function|sub)\b\*? (?:\([^()]*\) )?(?P<keyed>\w+)"
     rf"|(?!(?:{_KEYWORDS}|class|pub\(\w+\))\b)"
     r"(?:[\w:<>,\[\]*&]+ ){1,6}[*&]*(?:\w+::)*(?P<typed>\w+)\([^;]*$"
+    # JavaScript's methods and the shell's functions, and then functions that are assigned to a name.
+    rf"|(?!(?:{_KEYWORDS}|function|foreach|lock)\b)(?P<bare>\w+) ?\([^()'\"]*\)(?:: [^=;]+)? \{{$"
+    r"|(?:\w+ ){0,2}(?:\w+\.)*(?P<assigned>\w+) ?[=:] (?:async )?(?:function\b|\([^()]*\) =>)"
 )
 _IMPORT = re.compile(
     r"\s*(?:import|from \S+ import|(?:pub )?use|using|# *include)\b|.{0,100}\brequire\(|\s*\"[\w./-]+\"\s*$"
@@ -27,7 +30,7 @@ _OPENS_PARAMETER = re.compile(r"[(,]\s*[*&]*$")
 
 def names_and_gaps(line: str) -> tuple[list[str], list[str]]:
     """The names in a text, and what stands before, between and after them."""
-    pieces = _NAME.split(line[:_LONGEST])
+    pieces = _NAME.split(line[:LONGEST_LINE])
     return pieces[1::2], pieces[::2]
 
 
@@ -38,20 +41,20 @@ def likeness(one: str, other: str) -> float:
 
 def share_kept(one: str, other: str) -> float:
     """The share of the first line's words that the other has too."""
-    words, others = (set(_WORD.findall(line[:_LONGEST])) for line in (one, other))
+    words, others = (set(_WORD.findall(line[:LONGEST_LINE])) for line in (one, other))
     return len(words & others) / (len(words) or 1)
 
 
 def function_defined(line: str) -> str | None:
-    found = _FUNCTION.match(" ".join(line[:_LONGEST].split()))
-    return found and (found["keyed"] or found["typed"])
+    found = _FUNCTION.match(" ".join(line[:LONGEST_LINE].split()))
+    return found and (found["keyed"] or found["typed"] or found["bare"] or found["assigned"])
 
 
 def is_import(line: str) -> bool:
     return _IMPORT.match(line) is not None
 
 
-def declared_at(line: str) -> list[int]:
+def _declared_at(line: str) -> list[int]:
     """Which of a line's names it declares, as against those that it only uses."""
     names, gaps = names_and_gaps(line)
     if is_import(line):
@@ -59,11 +62,13 @@ def declared_at(line: str) -> list[int]:
     function = function_defined(line)
 
     def is_declared(at: int) -> bool:
-        if at == 0 or names[at - 1] == "self":
+        if names[at] == function:
+            return True
+        if at == 0 or (names[at - 1] in ("self", "this") and gaps[at] in (".", "->")):
             return _ASSIGNS.match("x".join(gaps[at + 1 :])) is not None
-        if function and (names[at] == function or _OPENS_PARAMETER.search(gaps[at])):
+        if function and _OPENS_PARAMETER.search(gaps[at]):
             # In C, what opens a parameter is its type.
-            return names[at] == function or not _AFTER_A_TYPE.fullmatch(gaps[at + 1]) or "func" in names
+            return not _AFTER_A_TYPE.fullmatch(gaps[at + 1]) or "func" in names
         return bool(_AFTER_A_TYPE.fullmatch(gaps[at])) and not _NOT_A_TYPE.fullmatch(names[at - 1])
 
     return list(filter(is_declared, range(len(names))))
@@ -71,7 +76,7 @@ def declared_at(line: str) -> list[int]:
 
 def declared(line: str) -> set[str]:
     names = names_and_gaps(line)[0]
-    return {names[at] for at in declared_at(line)}
+    return {names[at] for at in _declared_at(line)}
 
 
 def squeeze(source: str) -> str:

@@ -49,6 +49,24 @@ def twins(count, shift=0):
     return [warning("src/f0.c", 3 * n + 1 + shift, "spare") for n in range(count)]
 
 
+def rewritten(count, old_line, new_line, path="src/f0.c"):
+    """A patch that replaces every line of one file, or moves them all to another."""
+    removed = tuple(f"-{old_line(n)}" for n in range(count))
+    added = tuple(f"+{new_line(n)}" for n in range(count))
+    if path == "src/f0.c":
+        hunks = (Hunk(old_start=1, new_start=1, lines=removed + added),)
+        return Patch(files=(FileChange(old_path=path, new_path=path, hunks=hunks),))
+    gone = FileChange(
+        old_path="src/f0.c", new_path=None, hunks=(Hunk(old_start=1, new_start=0, lines=removed),)
+    )
+    come = FileChange(old_path=None, new_path=path, hunks=(Hunk(old_start=0, new_start=1, lines=added),))
+    return Patch(files=(gone, come))
+
+
+def on_every_line(count, path="src/f0.c"):
+    return [warning(path, n + 1, "spare") for n in range(count)]
+
+
 def shapes(count):
     """Each shape's name, its pairs and patch, and how many new and fixed it must give."""
     patch = line_added_to(f"src/f{n}.c" for n in range(FILES))
@@ -62,6 +80,15 @@ def shapes(count):
     yield f"repeated in {LEGS} jobs", legs, patch, 0
     tests = [failed_test(n) for n in range(count)]
     yield "failed tests", [pair(tests, tests)], patch, 0
+    edited = rewritten(count, "int spare = f(v{});".format, "int spare = g(v{});".format)
+    yield "every line edited", [pair(on_every_line(count), on_every_line(count))], edited, 0
+    moved = rewritten(count, "int spare = first(v{});".format, "int spare = _first(v{});".format, "src/g.c")
+    yield (
+        "every line moved and edited",
+        [pair(on_every_line(count), on_every_line(count, "src/g.c"))],
+        moved,
+        0,
+    )
     yield "all new, all fixed", [pair(spread(count), spread(count, 1, "w"))], patch, count
 
 

@@ -7,7 +7,35 @@ from bot.compare.inventory import take_inventory
 from bot.compare.policy import accept, lookup
 from bot.model.scan import Severity
 from bot.model.verdict import Acceptance
-from tests.support.comparisons import change, code, counts, failed_test, job, judge, patch, places, warning
+from tests.support.comparisons import (
+    change,
+    code,
+    counts,
+    failed_test,
+    job,
+    judge,
+    logged,
+    patch,
+    places,
+    warning,
+)
+from tests.support.logs import run
+
+# Lines of a log, each with the id that commit 79e9ed6 gave it. Acceptances are stored under these.
+RELEASED_IDS = {
+    "./a.py:4:1: C901 'If 4' is too complex (5)": "f93f14",
+    "./a.py:20:1: C901 'If 20' is too complex (5)": "7f8705",
+    "./a.py:9:1: F401 'os' imported but unused": "ca2f0b443",
+    "./b.py:9:1: F401 'os' imported but unused": "ca2f0b3d0",
+    "a.c:3:9: warning: leak at 0x7ffe12ab40, first seen on line 2 [-Wleak]": "89cab3",
+    "FAILED t.py::test_a[user_8f4f8282] - assert 0": "4cfec3",
+    "FAILED t.py::test_a[user_d58522e9] - assert 0": "9d4751",
+    "FAILED t.py::test_b[1s] - assert 0": "3be7add12",
+    "FAILED t.py::test_b[5s] - assert 0": "3be7ad20b",
+    "FAILED t.py::test_c[3f2b8c1e-9d4a-4b7e-8c21-5a6d7e8f9012] - assert 0": "afe2ec",
+    "FAILED t.py::test_d[/tmp/tmpk3j_x9ab/a.txt] - assert 0": "2b4760",
+    "FAILED t.py::T::test_e - assert 0": "f212e8",
+}
 
 
 def ids(*diagnostics):
@@ -38,11 +66,20 @@ def id_at(verdict, line):
         (warning(source="int spare;"), warning(source="\tint  spare;", message="unused variable ‘spare’")),
         (warning(message="redefined from line 3"), warning(message="redefined from line 9")),
         (failed_test("a.py::T::t", "assert 1"), failed_test("tests.b.T.t", "KeyError")),
+        (failed_test("a.py::t[user_8f4f8282]"), failed_test("a.py::t[user_d58522e9]")),
+        (warning(message="'If 4' is too complex"), warning(message="'If 6' is too complex")),
     ],
 )
 def test_an_id_lasts_from_push_to_push(before, after):
     assert ids(before) == ids(after)
     assert re.fullmatch("[0-9a-f]{6}", ids(before)[0])
+
+
+@pytest.mark.parametrize(("line", "released_id"), RELEASED_IDS.items())
+def test_a_released_id_still_names_its_diagnostic(line, released_id):
+    head = logged(run("make check", *RELEASED_IDS))
+    (finding,) = lookup(judge(logged(run("make check")), head), released_id)
+    assert finding.diagnostic == head.scan.diagnostics[list(RELEASED_IDS).index(line)]
 
 
 def test_numbered_cases_of_different_tests_have_different_ids():

@@ -5,62 +5,96 @@ Each pass works on what the earlier ones left:
 1. Code that the patch moved, known by the same message, the same line and the same neighbours.
 2. An equal message on the line where the base's line ended up, after shifts and renames.
 3. On that line, the same fault in other words: a changed count, or another compiler.
-4. The same message about the same source line, or about an edited line that took its place. `Lookalikes`
+4. The same message on code that was reformatted, edited in place, or moved and lightly edited.
+5. The same message about the same source line, or about an edited line that took its place. `Lookalikes`
    rules out a different line that merely draws the same message.
-5. In a file with no patch, the same message anywhere, in order.
-6. A message that differs only by a name that the patch renames.
-7. With no patch, a file that fell silent is taken for a new one that has its diagnostics.
+6. A message about a whole file or function, wherever in it.
+7. In a file with no patch, the same message anywhere, in order.
+8. A message that differs by a name that the patch renames, or that changed with its line.
+9. With no patch, a file that fell silent is taken for a new one that has its diagnostics.
 """
 
 import re
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
-from pathlib import PurePosixPath
 
-from bot.compare.entries import MOST_ON_A_LINE, distance
+from bot.compare.matching.edits import EditedLines
 from bot.compare.matching.lookalikes import Lookalikes, where
-from bot.compare.matching.pool import Item, Pool
+from bot.compare.matching.moves import by_resemblance
+from bot.compare.matching.pool import Item, Pool, if_as_many
 from bot.compare.matching.renames import match_renamed
-from bot.compare.tools import compiles
-from bot.compare.wording import quoted_names, rule, same_fault, share_a_name, without_counts, wording
+from bot.compare.matching.restatements import by_fault, is_reworded, restates
+from bot.compare.matching.scopes import Scopes
+from bot.compare.wording import quoted_names, rule
 from bot.diff.changes import Changes
 from bot.diff.file_tree import basename
+from bot.diff.rewrites import Rewrites, run_from
 from bot.diff.syntax import is_import, squeeze
-from bot.model.scan import Diagnostic
 
 # A line without one, such as a lone brace, is the same text everywhere.
 _WORD = re.compile(r"\w")
 # The lines around a diagnostic's own that moved code is sought with, which tell it from a look-alike.
 _BOTH_SIDES: tuple[tuple[int, ...], ...] = ((-2, -1, 1, 2), (-1, 1))
+_TWO_ON_ONE_SIDE = ((-2, -1), (1, 2))
 _ONE_SIDE = ((-1,), (1,))
 
 
-def match_code(pool: Pool, forward: Changes, backward: Changes) -> None:
+def match_code(pool: Pool, forward: Changes, backward: Changes) -> list[tuple[Item, Item]]:
+    """Gives items their partners. Returns the further pairs in which one item only repeats a matched one."""
     old_paths, new_paths = {old.path for old in pool.olds}, {new.path for new in pool.news}
+    olds, lookalikes, rewrites = pool.olds, Lookalikes(forward, backward), Rewrites(forward, backward)
+    scopes, edited = Scopes(pool, lookalikes), EditedLines(rewrites, lookalikes)
     # A diff may take a look-alike for a line that moved, so the same neighbours are surer than its word.
     displaced = pool.where(_may_have_moved)
     for neighbours in _BOTH_SIDES:
-        displaced.pair(partial(_among_neighbours, neighbours))
+        displaced.pair(partial(_among_neighbours, neighbours), if_as_many)
     pool.pair(_at_mapped_place)
     pool.pair(_on_mapped_line)
-    pool.pair(lambda item: () if item.uncharted else _line_alone(item), _by_fault)
-    echoed = pool.sharing(_loosely)
-    for neighbours in (*_BOTH_SIDES, *_ONE_SIDE):
-        echoed.pair(partial(_among_neighbours, neighbours))
-    lookalikes = Lookalikes(forward, backward)
-    if_moved, if_edited = where(lookalikes.is_moved), where(lookalikes.is_edited)
-    echoed.pair(_with_source_in_file, if_moved)
-    echoed.pair(partial(_in_region, Changes.block), if_edited)
-    moved = echoed.pair(_with_moved_source, if_moved)
-    echoed.pair(partial(_in_region, Changes.hunk), if_edited)
-    echoed.pair(lookalikes.in_moved_function, if_edited)
+    pool.pair(lambda item: () if item.uncharted else _line_alone(item), by_fault(restates))
+    echoed = pool.sharing(lambda item: item.gists)
+    moved = _match_same_message(echoed, edited, lookalikes)
+    scopes.match(echoed)
     changed = pool.where(lambda item: item.changes.lists(item.own_path))
-    changed.pair(_with_source, partial(_by_fault, fits=lookalikes.is_moved))
+    changed.pair(
+        _with_source, by_fault(lambda old, new: restates(old, new) and lookalikes.is_moved(old, new))
+    )
     pool.pair(_in_block_by_rule, where(_lists_fewer_or_more))
     _match_uncharted(pool)
-    match_renamed(pool, forward, backward)
+    match_renamed(pool, forward, backward, rewrites)
+    reworded = changed.sharing(_rule)
+    edited.match_reworded(reworded)
+    reworded.where(_may_have_moved).pair(
+        _rule, by_resemblance(lambda old, new: is_reworded(old, new) and lookalikes.may_travel(old, new))
+    )
     _match_likely_renames(pool, moved, gone=old_paths - new_paths, come=new_paths - old_paths)
+    matched = [(old, old.partner) for old in olds if old.partner]
+    return list(edited.repeats(pool.where(lambda item: item.is_touched), matched))
+
+
+def _match_same_message(pool: Pool, edited: EditedLines, lookalikes: Lookalikes) -> list[tuple[Item, Item]]:
+    """Returns the pairs that only their source line ties, which may be all that shows a file's new name."""
+    if_moved, if_edited = where(lookalikes.is_moved), where(lookalikes.is_edited)
+    for neighbours in (*_BOTH_SIDES, *_TWO_ON_ONE_SIDE):
+        pool.pair(partial(_among_neighbours, neighbours), if_as_many)
+    edited.match_reformatted(pool)
+    for neighbours in _BOTH_SIDES:
+        pool.pair(partial(_among_neighbours, neighbours))
+    edited.match_edited(pool)
+    for neighbours in _ONE_SIDE:
+        pool.pair(partial(_among_neighbours, neighbours))
+    pool.where(_may_have_moved).pair(lambda item: item.gists, by_resemblance(lookalikes.may_travel))
+    pool.pair(_with_source_in_file, if_moved)
+    pool.where(_may_have_moved).pair(_before_same_tokens, if_moved)
+    edited.match_rewrapped(pool)
+    pool.pair(partial(_in_region, Changes.block), if_edited)
+    moved = pool.pair(_with_moved_source, if_moved)
+    pool.pair(partial(_in_region, Changes.hunk), if_edited)
+    pool.pair(lookalikes.in_moved_function, if_edited)
+    return moved
+
+
+def _rule(item: Item) -> list[Hashable]:
+    return [(item.entry.diagnostic.tool, rule(item.entry.diagnostic.code))]
 
 
 def _may_have_moved(item: Item) -> bool:
@@ -68,10 +102,6 @@ def _may_have_moved(item: Item) -> bool:
     return changes.text(path, line) is not None and (
         changes.touches(path, line) or changes.is_stranded(path, line)
     )
-
-
-def _loosely(item: Item) -> list[str]:
-    return [without_counts(words) for words in item.entry.wordings]
 
 
 def _sources(item: Item) -> list[str]:
@@ -96,53 +126,21 @@ def _line_alone(item: Item) -> list[Hashable]:
     return [] if item.line is None else [(item.path, item.line)]
 
 
-def _by_fault(
-    olds: list[Item], news: list[Item], fits: Callable[[Item, Item], bool] = lambda old, new: True
-) -> Iterator[tuple[Item, Item]]:
-    """Pair what is said of one line of code, where it is the same fault in other words."""
-    candidates = news[:MOST_ON_A_LINE]
-    for old in olds[:MOST_ON_A_LINE]:
-        said = _after_rename(old)
-        if alike := [
-            new
-            for new in candidates
-            if (_restates(said, new) or _restates(old.entry.diagnostic, new)) and fits(old, new)
-        ]:
-            nearest = min(alike, key=lambda new: distance(said, new.entry.diagnostic))
-            candidates.remove(nearest)
-            yield old, nearest
-
-
-def _after_rename(old: Item) -> Diagnostic:
-    """Messages name their own module, which follows its file's name."""
-    diagnostic = old.entry.diagnostic
-    if old.path == old.own_path:
-        return diagnostic
-    stem, new_stem = PurePosixPath(old.own_path).stem, PurePosixPath(old.path).stem
-    return replace(
-        diagnostic, message=re.sub(rf"\b{re.escape(stem)}\b", lambda _: new_stem, diagnostic.message)
-    )
-
-
-def _restates(old: Diagnostic, item: Item) -> bool:
-    new = item.entry.diagnostic
-    if same_fault(old, new):
-        return True
-    if old.tool != new.tool and old.code and old.code == new.code:
-        return True
-    # Two compilers may share no codes, but they point at the same name.
-    switched = old.tool != new.tool and compiles(old.tool) and compiles(new.tool)
-    return switched and share_a_name(wording(old.message), wording(new.message)) is True
-
-
 def _among_neighbours(offsets: Sequence[int], item: Item) -> list[Hashable]:
     own = item.changes.text(item.own_path, item.own_line)
     if own is None:
         return []
     neighbours = [item.changes.text(item.own_path, item.own_line + offset) for offset in offsets]
-    if None in neighbours or not any(_WORD.search(text or "") for text in neighbours):
+    if None in neighbours or sum(bool(_WORD.search(text or "")) for text in neighbours) < (
+        2 if offsets in _TWO_ON_ONE_SIDE else 1
+    ):
         return []
-    return [(words, own, *neighbours) for words in _loosely(item)]
+    return [(words, own, *neighbours) for words in item.gists]
+
+
+def _before_same_tokens(item: Item) -> list[Hashable]:
+    run = run_from(item.changes, item.own_path, item.own_line, item.entry.diagnostic.column or 0)
+    return [(words, run) for words in item.gists] if run else []
 
 
 def _with_source(item: Item) -> list[Hashable]:
@@ -150,19 +148,19 @@ def _with_source(item: Item) -> list[Hashable]:
 
 
 def _with_source_in_file(item: Item) -> list[Hashable]:
-    return [(item.path, words, source) for source in _sources(item) for words in _loosely(item)]
+    return [(item.path, words, source) for source in _sources(item) for words in item.gists]
 
 
 def _with_moved_source(item: Item) -> list[Hashable]:
     """A line that is still where it was has not moved to another file."""
     if not item.uncharted and not item.is_touched:
         return []
-    return [(words, source) for source in _sources(item) for words in _loosely(item)]
+    return [(words, source) for source in _sources(item) for words in item.gists]
 
 
 def _in_region(region_of: Callable[[Changes, str, int], int | None], item: Item) -> list[Hashable]:
     region = region_of(item.changes, item.own_path, item.own_line)
-    return [] if region is None else [(item.path, region, words) for words in _loosely(item)]
+    return [] if region is None else [(item.path, region, words) for words in item.gists]
 
 
 def _in_block_by_rule(item: Item) -> list[Hashable]:
@@ -185,9 +183,9 @@ def _match_uncharted(pool: Pool) -> None:
 
     uncharted.pair(in_column)
     uncharted.pair(lambda item: [(item.path, words) for words in item.entry.wordings])
-    uncharted.pair(lambda item: [(item.path, words) for words in _loosely(item)])
-    uncharted.pair(_with_source, _by_fault)
-    uncharted.pair(_line_alone, _by_fault)
+    uncharted.pair(lambda item: [(item.path, words) for words in item.gists])
+    uncharted.pair(_with_source, by_fault(restates))
+    uncharted.pair(_line_alone, by_fault(restates))
 
 
 def _match_likely_renames(pool: Pool, moved: list[tuple[Item, Item]], gone: set[str], come: set[str]) -> None:

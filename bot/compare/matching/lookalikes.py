@@ -5,15 +5,16 @@ import, unless other code went with it. An edited line must stay in its function
 split or merged, and no other line may be plainly more like the old one.
 """
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from functools import cache, cached_property
 
 from bot.compare.entries import MOST_ON_A_LINE
 from bot.compare.matching.pool import Item, Pairing, in_order
-from bot.compare.wording import quoted_names, without_counts
+from bot.compare.wording import quoted_names
 from bot.diff.changes import Changes
 from bot.diff.outline import Outline
-from bot.diff.syntax import declared, is_import, likeness, names_and_gaps, share_kept
+from bot.diff.syntax import declared, function_defined, is_import, likeness, names_and_gaps, share_kept
 
 # Of their words, lines that share this much are one line before and after an edit.
 _ALIKE = 0.5
@@ -50,13 +51,19 @@ class Lookalikes:
     def is_moved(self, old: Item, new: Item) -> bool:
         """For two lines with one text, and none of the same neighbours."""
         if old.path != new.path and is_import(old.code):
-            stay = all(item.changes.other_path(item.own_path) for item in (old, new))
-            return not stay or (old.own_path, new.own_path) in self._moves
+            return self.may_travel(old, new)
         if not self._in_different_functions(old, new):
             return True
         # A line may move to a function that is made for it, but then it is not also edited where it was.
         lasting = [item for item in (old, new) if self._home_lasts(item)]
         return len(lasting) < 2 and all(self._heir(item) < _PLAINLY_ALIKE for item in lasting)
+
+    def may_travel(self, old: Item, new: Item) -> bool:
+        """Many files have the same imports, so one has moved only if other code went with it."""
+        if old.path == new.path or not is_import(old.code):
+            return True
+        stay = all(item.changes.other_path(item.own_path) for item in (old, new))
+        return not stay or (old.own_path, new.own_path) in self._moves
 
     def is_edited(self, old: Item, new: Item) -> bool:
         """For two lines that lie close together, or in one function that moved."""
@@ -68,7 +75,7 @@ class Lookalikes:
                 same_shape = names_and_gaps(old.code)[1] == names_and_gaps(new.code)[1]
                 return lasting == 1 and in_one_block and same_shape and _declare_one_thing(old, new)
             # A function that is only renamed keeps some of its lines, and one that is replaced does not.
-            if self._home(old) not in self._outlines[old.changes].partly_kept(old.own_path):
+            if self.home(old) not in self._outlines[old.changes].partly_kept(old.own_path):
                 return likeness(old.code, new.code) >= _PLAINLY_ALIKE
         is_about_the_file = "end of file" in old.entry.diagnostic.message
         if not (old.is_touched and new.is_touched) or is_about_the_file or _declare_one_thing(old, new):
@@ -79,21 +86,24 @@ class Lookalikes:
         return in_one_block or alike >= (_ALIKE if self.in_moved_function(old) else _PLAINLY_ALIKE)
 
     def in_moved_function(self, item: Item) -> list[Hashable]:
-        home = self._home(item)
+        home = self.home(item)
         if not (home and item.is_touched and home in self._outlines[item.changes].redefined(item.own_path)):
             return []
-        return [(home, without_counts(words)) for words in item.entry.wordings]
+        # Many classes have a constructor, so its name does not say which one moved.
+        if self._definitions[item.changes][home] > 1:
+            return []
+        return [(home, words) for words in item.gists]
 
-    def _home(self, item: Item) -> str | None:
+    def home(self, item: Item) -> str | None:
         return self._outlines[item.changes].home(item.own_path, item.own_line)
 
     def _in_different_functions(self, old: Item, new: Item) -> bool:
-        one, other = self._home(old), self._home(new)
+        one, other = self.home(old), self.home(new)
         return bool(one and other) and one != other
 
     def _home_lasts(self, item: Item) -> bool:
         """Whether its function is in the same file on both sides."""
-        home, path = self._home(item), item.changes.other_path(item.own_path)
+        home, path = self.home(item), item.changes.other_path(item.own_path)
         if home not in self._outlines[item.changes].redefined(item.own_path):
             return True
         return path is not None and home in self._outlines[self._other[item.changes]].redefined(path)
@@ -105,6 +115,17 @@ class Lookalikes:
             return 0
         heirs = self._other[item.changes].block_lines(path, item.block, _LARGEST_EDIT)
         return max((share_kept(item.code, heir) for heir in heirs), default=0)
+
+    @cached_property
+    def _definitions(self) -> dict[Changes, Counter[str | None]]:
+        return {
+            side: Counter(
+                function_defined(side.code(path, line))
+                for path, line, text in side.changed_lines()
+                if "(" in text
+            )
+            for side in self._other
+        }
 
     @cached_property
     def _moves(self) -> set[tuple[str, str | None]]:

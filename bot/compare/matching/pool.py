@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
 from bot.compare.entries import Entry
+from bot.compare.wording import without_counts
 from bot.diff.changes import Changes
 
 
@@ -22,6 +23,15 @@ class Item:
     line: int | None
     uncharted: bool  # The patch does not show how its file changed.
     partner: "Item | None" = None
+
+    @property
+    def gists(self) -> list[str]:
+        """Its wordings, without the numbers that change as the code grows."""
+        return [without_counts(words) for words in self.entry.wordings]
+
+    @property
+    def test(self) -> str:
+        return self.entry.diagnostic.test or ""
 
     @property
     def code(self) -> str:
@@ -48,6 +58,11 @@ def in_order(olds: list[Item], news: list[Item]) -> Iterable[tuple[Item, Item]]:
     if len(olds) <= len(news):
         return zip(olds, _aligned(olds, news), strict=True)
     return zip(_aligned(news, olds), news, strict=True)
+
+
+def if_as_many(olds: list[Item], news: list[Item]) -> Iterable[tuple[Item, Item]]:
+    """Where one side has a twin more, a later pass may know which."""
+    return in_order(olds, news) if len(olds) == len(news) else ()
 
 
 def _position(item: Item) -> tuple[str, int, int]:

@@ -2,28 +2,38 @@
 
 The name must change where it is declared. Importing or calling something else is not a rename. Nor is a name
 that changes only on the diagnostic's own line, as an unused variable's does: one variable may as well have
-been dropped and another added.
+been dropped and another added. A parameter is known by its position, and `_total` is plainly `total`.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Iterator
 
+from bot.compare.matching.edits import heirs
 from bot.compare.matching.lookalikes import where
 from bot.compare.matching.pool import Item, Pool
-from bot.compare.wording import rule, without_counts
+from bot.compare.wording import rule
 from bot.diff.changes import Changes
 from bot.diff.file_tree import basename
-from bot.diff.syntax import declared, declared_at, names_and_gaps, squeeze
+from bot.diff.outline import Outline
+from bot.diff.rewrites import Rewrites
+from bot.diff.syntax import declared, function_defined, names_and_gaps, squeeze
 
-Renames = set[tuple[str, str]]
+Rename = tuple[str, str]
 
-_SMALL_BLOCK = 8
+# Further off, a name that is still declared may be another function's.
+_NEARBY = 4
 
 
-def match_renamed(pool: Pool, forward: Changes, backward: Changes) -> None:
+def match_renamed(pool: Pool, forward: Changes, backward: Changes, rewrites: Rewrites) -> None:
     """A variable under another name has no new fault, but a call to another function may have."""
-    if not (pool.olds and pool.news) or not (renames := set(_declared_anew(forward, backward))):
+    pool = pool.sharing(lambda item: [(rule(item.entry.diagnostic.code), *names_and_gaps(item.gists[0])[1])])
+    if not pool.olds:
         return
+    found = list(_declared_anew(forward, backward, rewrites))
+    renames = {rename for rename, _ in found}.union(_moved_modules(rewrites))
+    if not renames:
+        return
+    plain = {rename for rename, is_plain in found if is_plain}
     changed = {name for pair in renames for name in pair}
     old_uses, new_uses = _uses(forward), _uses(backward)
 
@@ -31,20 +41,31 @@ def match_renamed(pool: Pool, forward: Changes, backward: Changes) -> None:
         names, gaps = names_and_gaps(text)
         return (*("" if name in changed else name for name in names), *map(squeeze, gaps))
 
-    def keys(item: Item) -> list[Hashable]:
-        code, message = rule(item.entry.diagnostic.code), _message(item)
-        if changed.isdisjoint(names_and_gaps(message)[0]):
+    def said(item: Item) -> list[Hashable]:
+        if changed.isdisjoint(names_and_gaps(item.gists[0])[0]):
             return []
-        file = item.path if item.changes.other_path(item.own_path) else basename(item.path)
-        return [(file, masked(item.code) if item.is_touched else item.line, code, masked(message))]
+        return [(rule(item.entry.diagnostic.code), masked(item.gists[0]))]
 
-    def fits(old: Item, new: Item) -> bool:
-        differences = _differences(_message(old), _message(new)) | _differences(old.code, new.code)
+    def on_same_line(item: Item) -> list[Hashable]:
+        file = item.path if item.changes.other_path(item.own_path) else basename(item.path)
+        return [(file, masked(item.code) if item.is_touched else item.line, key) for key in said(item)]
+
+    def on_edited_line(item: Item) -> list[Hashable]:
+        return [(place, key) for key in said(item) for place in heirs(item, rewrites)]
+
+    def explained(differences: set[Rename], old: Item) -> bool:
         # A name that changes on this line alone may as well have been dropped, and another added.
-        is_alone = any(1 in (old_uses[before], new_uses[after]) for before, after in differences)
+        is_alone = any(1 in (old_uses[before], new_uses[after]) for before, after in differences - plain)
         return differences <= renames and not (is_alone and old.is_touched)
 
-    pool.pair(keys, where(fits))
+    def in_words(old: Item, new: Item) -> set[Rename]:
+        return _differences(old.gists[0], new.gists[0])
+
+    pool.pair(
+        on_same_line,
+        where(lambda old, new: explained(in_words(old, new) | _differences(old.code, new.code), old)),
+    )
+    pool.pair(on_edited_line, where(lambda old, new: explained(in_words(old, new), old)))
 
 
 def _uses(changes: Changes) -> Counter[str]:
@@ -53,39 +74,32 @@ def _uses(changes: Changes) -> Counter[str]:
     return Counter(name for text in (*lines, *changes.paths) for name in set(names_and_gaps(text)[0]))
 
 
-def _message(item: Item) -> str:
-    return without_counts(item.entry.wordings[0])
-
-
-def _differences(old: str, new: str) -> Renames:
+def _differences(old: str, new: str) -> set[Rename]:
     pairs = zip(names_and_gaps(old)[0], names_and_gaps(new)[0], strict=False)
     return {(before, after) for before, after in pairs if before != after}
 
 
-def _declared_anew(forward: Changes, backward: Changes) -> Iterator[tuple[str, str]]:
-    """The old and new name of each module that the patch moves, and each declaration that it keeps."""
-    # Git shows a short file that is both moved and edited as one deleted and one added.
-    arrived = {basename(path): path for path in backward.paths if backward.other_path(path) is None}
-    for path in forward.paths:
-        other_path = forward.other_path(path) or arrived.get(basename(path), "")
-        if other_path:
-            yield from _differences(path, other_path)
-        for removed, added in zip(forward.blocks(path), backward.blocks(other_path), strict=False):
-            if removed and added:
-                yield from _renames_in(removed, added)
+def _moved_modules(rewrites: Rewrites) -> Iterator[Rename]:
+    return (rename for path, other in rewrites.successors.items() for rename in _differences(path, other))
 
 
-def _renames_in(removed: list[str], added: list[str]) -> Iterator[tuple[str, str]]:
-    kept = set(map(squeeze, removed)).intersection(map(squeeze, added))
-    # In a larger block, a name that remains may be another function's.
-    remaining = {name for line in added for name in declared(line)} if len(added) <= _SMALL_BLOCK else ()
-    by_shape: dict[Hashable, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
-    for side, lines in enumerate((removed, added)):
-        for line in lines:
-            if squeeze(line) not in kept:
-                by_shape[tuple(map(squeeze, names_and_gaps(line)[1]))][side].append(line)
-    for olds, news in by_shape.values():
-        for old, new in zip(olds, news, strict=False):
-            before, after = names_and_gaps(old)[0], names_and_gaps(new)[0]
-            pairs = ((before[at], after[at]) for at in declared_at(old))
-            yield from ((name, other) for name, other in pairs if name != other and name not in remaining)
+def _declared_anew(forward: Changes, backward: Changes, rewrites: Rewrites) -> Iterator[tuple[Rename, bool]]:
+    """The old and new name of each declaration that the patch keeps, and whether it is plainly one."""
+    outline = Outline(forward)
+    for path, new_path in rewrites.successors.items():
+        for old, new in rewrites.swaps(path):
+            signature = outline.signature(path, old.line)
+            if old.text not in declared(signature or forward.code(path, old.line)):
+                continue
+            nearby = (
+                line
+                for line in range(new.line - _NEARBY, new.line + _NEARBY + 1)
+                if backward.touches(new_path, line)
+            )
+            if not any(old.text in declared(backward.code(new_path, line)) for line in nearby):
+                is_parameter = signature is not None and function_defined(signature) != old.text
+                yield (old.text, new.text), is_parameter or _bare(old.text) == _bare(new.text)
+
+
+def _bare(name: str) -> str:
+    return name.replace("_", "").casefold()

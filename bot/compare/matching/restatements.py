@@ -1,0 +1,131 @@
+"""Whether two different messages about one piece of code are one fault."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from bot.compare.entries import MOST_ON_A_LINE, distance
+from bot.compare.matching.pool import Item, Pairing
+from bot.compare.tools import compiles
+from bot.compare.wording import (
+    numbered_things,
+    quotations,
+    rule,
+    same_fault,
+    share_a_name,
+    template,
+    without_counts,
+    wording,
+)
+from bot.diff.syntax import LONGEST_LINE, likeness, squeeze
+from bot.model.scan import Diagnostic
+
+_NAME = re.compile(r"[^\W\d]\w*")
+_QUALIFIED_NAME = re.compile(r"[\w.:$@/*-]+")
+# How much of their words two messages must share, with a rule in common and with no rule to go by.
+_ALIKE_IN_ONE_RULE, _ALIKE = 0.5, 0.75
+# So many words in a row, in both a message and its line, are a quotation of the line.
+_ECHO = 3
+_LONGEST_STATEMENT = 20
+
+
+def by_fault(is_one: Callable[[Item, Item], bool]) -> Pairing:
+    """Pair what is said of one line of code, each with the likest that is the same fault."""
+
+    def pairing(olds: list[Item], news: list[Item]) -> Iterator[tuple[Item, Item]]:
+        candidates = news[:MOST_ON_A_LINE]
+        for old in olds[:MOST_ON_A_LINE]:
+            if alike := [new for new in candidates if is_one(old, new)]:
+                said = _after_rename(old)
+                nearest = min(alike, key=lambda new: distance(said, new.entry.diagnostic))
+                candidates.remove(nearest)
+                yield old, nearest
+
+    return pairing
+
+
+def restates(old: Item, new: Item) -> bool:
+    """For a line whose text is the same on both sides."""
+    one, other = old.entry.diagnostic, new.entry.diagnostic
+    if one.tool != other.tool:
+        # Two compilers may share no codes, but they point at the same name.
+        switched = compiles(one.tool) and compiles(other.tool)
+        if (one.code and one.code == other.code) or (switched and share_a_name(_words(old), _words(new))):
+            return True
+    if same_fault(one, other) or same_fault(_after_rename(old), other):
+        return one.tool != other.tool or not _name_other_things(old, new)
+    return one.column == other.column and is_reworded(old, new)
+
+
+def is_reworded(old: Item, new: Item) -> bool:
+    """Whether one rule says much the same of the same thing, as after an edit or an upgrade."""
+    one, other = old.entry.diagnostic, new.entry.diagnostic
+    words, other_words = _words(old), _words(new)
+    if (one.tool, rule(one.code)) != (other.tool, rule(other.code)):
+        return False
+    if numbered_things(words) != numbered_things(other_words) or _name_other_things(old, new):
+        return False
+    statements = squeeze(_statement(old)), squeeze(_statement(new))
+    is_edited = all(statements) and statements[0] != statements[1]
+    if not is_edited and _quote_other_names(words, other_words):
+        return False
+    forms = (template(" ".join(_own_words(item))).casefold() for item in (old, new))
+    return likeness(*forms) >= (_ALIKE_IN_ONE_RULE if one.code else _ALIKE)
+
+
+def _name_other_things(old: Item, new: Item) -> bool:
+    """Whether each message names something in its line that the other does not, as two unused imports do."""
+    said, other_said = (set(_NAME.findall(" ".join(_own_words(item)))) for item in (old, new))
+    return all(
+        not only.isdisjoint(_NAME.findall(_statement(item) or _line(item)))
+        for item, only in ((old, said - other_said), (new, other_said - said))
+    )
+
+
+def _quote_other_names(words: str, other_words: str) -> bool:
+    """Where no edit explains it, another bare name is another subject. `list[int]` is only a type."""
+    one, other = quotations(words), quotations(other_words)
+    return all(any(map(_QUALIFIED_NAME.fullmatch, only)) for only in (one - other, other - one))
+
+
+def _own_words(item: Item) -> list[str]:
+    """The message without what only repeats its line."""
+    words = without_counts(_words(item)).split()
+    runs = set(_runs(_line(item).split()))
+    echoed = {at + step for at, run in enumerate(_runs(words)) if run in runs for step in range(_ECHO)}
+    return [word for at, word in enumerate(words) if at not in echoed]
+
+
+def _runs(words: list[str]) -> list[tuple[str, ...]]:
+    bare = ["".join(_NAME.findall(word)) for word in words]
+    return [tuple(bare[at : at + _ECHO]) for at in range(len(bare) - _ECHO + 1)]
+
+
+def _words(item: Item) -> str:
+    return wording(_after_rename(item).message)
+
+
+def _line(item: Item) -> str:
+    return (item.code or item.entry.diagnostic.source or "")[:LONGEST_LINE]
+
+
+def _statement(item: Item) -> str:
+    """Its line and those up to the end of its brackets, or "" if the patch does not show so far."""
+    text = _line(item)
+    for step in range(1, _LONGEST_STATEMENT):
+        if text.count("(") + text.count("[") <= text.count(")") + text.count("]"):
+            return text
+        text += " " + item.changes.code(item.own_path, item.own_line + step)[:LONGEST_LINE]
+    return ""
+
+
+def _after_rename(item: Item) -> Diagnostic:
+    """Messages name their own module, which follows its file's name."""
+    diagnostic = item.entry.diagnostic
+    if item.path == item.own_path:
+        return diagnostic
+    stem, new_stem = PurePosixPath(item.own_path).stem, PurePosixPath(item.path).stem
+    return replace(
+        diagnostic, message=re.sub(rf"\b{re.escape(stem)}\b", lambda _: new_stem, diagnostic.message)
+    )
