@@ -36,7 +36,7 @@ class Spec:
     role: Role
     effect: str
     target: str = ""  # The name of the argument, if the command needs one.
-    takes_reason: bool = False
+    takes_more: str = ""  # The names of the arguments that may follow it.
 
 
 COMMANDS: Mapping[Verb, Spec] = {
@@ -47,10 +47,12 @@ COMMANDS: Mapping[Verb, Spec] = {
     Verb.IGNORE: Spec(
         role=Role.WRITER,
         target="ID-or-CODE",
-        takes_reason=True,
-        effect="Stop counting one diagnostic, or all with a code, as new in this pull request.",
+        takes_more="[ID…] [reason]",
+        effect="Stop counting these diagnostics, or all with a code, as new in this pull request.",
     ),
-    Verb.UNIGNORE: Spec(role=Role.WRITER, target="ID-or-CODE", effect="Take an acceptance back."),
+    Verb.UNIGNORE: Spec(
+        role=Role.WRITER, target="ID-or-CODE", takes_more="[ID…]", effect="Take acceptances back."
+    ),
     Verb.EXPLAIN: Spec(
         role=Role.AUTHOR,
         target="ID",
@@ -70,13 +72,13 @@ _REFUSALS = {
 class Command:
     verb: Verb
     target: str = ""
-    reason: str = ""
+    reason: str = ""  # All that follows the target. Its leading words may be further ids.
     problem: Note | None = None  # Why it cannot be carried out as it was typed.
 
 
 def usage(verb: Verb) -> str:
     spec = COMMANDS[verb]
-    return " ".join(filter(None, (PREFIX, verb, spec.target, "[reason]" if spec.takes_reason else "")))
+    return " ".join(filter(None, (PREFIX, verb, spec.target, spec.takes_more)))
 
 
 def help_table() -> str:
@@ -107,8 +109,8 @@ def parse_commands(body: str) -> tuple[Command, ...]:
 
 
 _ARGUMENTS = re.compile(
-    r"""(?: (?P<mark>`{1,3}|["']) (?P<enclosed>[^`]+?) (?P=mark) | (?P<bare>\S+) ) [\s:,.]* (?:[-–—]\s)?
-        (?P<reason>.*)""",
+    r"""(?: (?P<mark>`{1,3}|["']) (?P<enclosed>[^`]+?) (?P=mark) | (?P<bare>[0-9a-f]{6,}(?=,)|\S+) )
+        [\s:,.]* (?:[-–—]\s)? (?P<reason>.*)""",
     re.VERBOSE,
 )
 
@@ -121,11 +123,16 @@ def _parse(line: str) -> Command:
     verb = Verb(name)
     if not COMMANDS[verb].target:
         return Command(verb=verb)
-    match = _ARGUMENTS.fullmatch(arguments)
-    target = _bare_target(match["enclosed"] or match["bare"]) if match else ""
-    if not match or not target:
+    target, rest = first_word(arguments)
+    if not target:
         return Command(verb=verb, problem=Note(text="An id is missing. Write {}.", quoted=(usage(verb),)))
-    return Command(verb=verb, target=target, reason=match["reason"] if COMMANDS[verb].takes_reason else "")
+    return Command(verb=verb, target=target, reason=rest if COMMANDS[verb].takes_more else "")
+
+
+def first_word(arguments: str) -> tuple[str, str]:
+    """A target as people paste it, and what follows."""
+    match = _ARGUMENTS.fullmatch(arguments)
+    return (_bare_target(match["enclosed"] or match["bare"]), match["reason"]) if match else ("", "")
 
 
 def _bare_target(typed: str) -> str:

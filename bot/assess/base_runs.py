@@ -141,6 +141,7 @@ class BaseRuns:
 
     async def _watch(self, commits: Iterable[str]) -> None:
         """Done before runs are looked for, so that one that ends in between is either seen or wakes us."""
-        if not self._watched.issuperset(commits):
+        # A queue's group has its own way of being woken, and must leave the pull request's watch alone.
+        if not (self._lookups.pull.queued_on or self._watched.issuperset(commits)):
             self._watched.update(commits)
             await self._lookups.reader.memory.watch(self._lookups.pull.number, self._watched)

@@ -71,8 +71,9 @@ class _Search:
 
     async def consider(self, candidate: Candidate) -> None:
         run = settled(candidate.run)
-        if run is None:
+        if not candidate.run.finished:
             self._wait_for(candidate)
+        if run is None:
             return
         listed, setbacks = await list_run(self._reader, run, trust_cache=True)
         self.setbacks |= setbacks

@@ -38,7 +38,7 @@ def by_claim(results: Sequence[ReadJob], head: str) -> dict[Checkout, list[ReadJ
 
 
 def _claim(result: ReadJob, head: str) -> Checkout | None:
-    if result.run.event in ("push", "workflow_dispatch"):
+    if result.run.event in ("push", "workflow_dispatch", "merge_group"):
         return Checkout(commit=head)
     checkout = result.job.scan.checkout if result.job.scan else Checkout()
     if checkout.merged_head == head and checkout.merged_into:
@@ -49,6 +49,8 @@ def _claim(result: ReadJob, head: str) -> Checkout | None:
 
 async def verify(lookups: Lookups, base_runs: BaseRuns, claim: Checkout) -> Build:
     pull = lookups.pull
+    if pull.queued_on:
+        return Build(commit=pull.head, on=pull.queued_on)
     if claim.merged_into and await _is_on_base_branch(lookups, base_runs, claim.merged_into):
         return Build(commit=claim.commit, on=claim.merged_into)
     # Once the pull request is merged, the branch holds the head itself.

@@ -73,7 +73,7 @@ class _WorkflowReader:
 
     async def read(self) -> HeadWorkflow:
         workflow = self._workflow
-        for event in HEAD_EVENTS:
+        for event in ("merge_group", *HEAD_EVENTS):
             runs = [run for run in self._runs if run.event == event]
             added = await self._hear([run for run in runs if _is_of_branch(run, self._pull)] or runs)
             names = {result.job.name for result in added}

@@ -36,6 +36,7 @@ _RETRIABLE = (Outcome.FAILED, Outcome.TIMED_OUT, Outcome.CANCELLED)
 class Assessment:
     report: Report
     failed_runs: tuple[Run, ...]
+    passed_jobs: frozenset[str]
     setbacks: Setbacks
 
 
@@ -55,11 +56,12 @@ async def assess(lookups: Lookups, runs: Sequence[Run], notes: tuple[Note, ...] 
         setbacks |= met
     reader.progress("Comparing")
     verdict = await _judge(lookups, await gather(base_runs, Patches(lookups), matches))
-    results = (result for workflow in workflows for result in workflow.results)
+    results = [result for workflow in workflows for result in workflow.results]
     failed = {result.run.id: result.run for result in results if result.job.outcome in _RETRIABLE}
     return Assessment(
         report=_report(lookups.pull, workflows, matches, verdict, setbacks.notes),
         failed_runs=tuple(failed.values()),
+        passed_jobs=frozenset(each.job.name for each in results if each.job.outcome is Outcome.PASSED),
         setbacks=setbacks | lookups.setbacks,
     )
 

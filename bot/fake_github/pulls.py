@@ -12,7 +12,7 @@ from bot.fake_github.payloads import events
 from bot.fake_github.plans import JobPlan
 from bot.fake_github.runs import Run, RunOptions
 from bot.fake_github.triggers import Trigger, direct_trigger
-from bot.fake_github.world import CommentRecord, Event, PullRecord, now
+from bot.fake_github.world import CheckRunRecord, CommentRecord, Event, PullRecord, now
 
 
 class Comment(CommentRecord):
@@ -24,6 +24,28 @@ class Comment(CommentRecord):
     def delete(self) -> Event:
         del self.pull.repo.comments[self.id]
         return events.issue_comment(self, "deleted")
+
+
+@dataclass(frozen=True, slots=True)
+class QueueGroup:
+    """A pull request in the merge queue, squashed onto its parent."""
+
+    pull: PullRecord
+    commit: Commit
+    branch: str
+
+    @property
+    def check_runs(self) -> list[CheckRunRecord]:
+        return [check for check in self.pull.repo.check_runs.values() if check.head_sha == self.commit.sha]
+
+    def checks_requested(self) -> Event:
+        return events.merge_group(self.pull, self.commit, self.branch)
+
+    def run(self, jobs: Sequence[JobPlan] = (), **options: Unpack[RunOptions]) -> Run:
+        repo = self.pull.repo
+        return Run(
+            repo, direct_trigger(repo.full_name, self.commit, self.branch, "merge_group"), jobs, **options
+        )
 
 
 @dataclass(kw_only=True, eq=False)
@@ -64,6 +86,13 @@ class Pull(PullRecord):
         branch = f"pull-request/{self.number}"
         self.repo.branches[branch] = self.head
         return Run(self.repo, direct_trigger(self.repo.full_name, self.head, branch), jobs, **options)
+
+    def enqueue(self, behind: QueueGroup | None = None) -> QueueGroup:
+        parent = behind.commit if behind else self.repo.branches[self.base_branch]
+        branch = f"gh-readonly-queue/{self.base_branch}/pr-{self.number}-{parent.sha}"
+        commit = self.repo.add_commit((parent,), merged_files(parent, self.head), f"Merge #{self.number}")
+        self.repo.branches[branch] = commit
+        return QueueGroup(self, commit, branch)
 
     def add_comment(self, author: str, body: str, *, by_app: bool = False) -> Comment:
         comment = Comment(id=self.repo.world.next_id(), pull=self, author=author, body=body, by_app=by_app)

@@ -53,6 +53,11 @@ class Run(RunRecord):
         self.repo.world.tick(longest * STEP_TIME.seconds)
         return self.completed()
 
+    def finish_job(self, name: str) -> Event:
+        """End one job, while the run goes on."""
+        self.job(name).finished = True
+        return events.workflow_job(self.job(name))
+
     def rerun(self, *jobs: JobPlan, finished: bool = True) -> Run:
         """Start an attempt that runs `jobs` again. The others are copied, with new ids and old times."""
         again = {self.job(plan.name): plan for plan in jobs}

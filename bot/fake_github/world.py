@@ -150,6 +150,7 @@ class PullRecord:
     listed_base: Commit  # The API's `base.sha`, which does not follow the branch.
     state: str = "open"
     locked: bool = False
+    mergeable: bool | None = True  # False with conflicts, and None until GitHub has worked it out.
     fork_deleted: bool = False
     merged_as: Commit | None = None
     created: datetime = field(default_factory=now)

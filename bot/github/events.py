@@ -7,6 +7,7 @@ import msgspec
 from bot.github import payloads
 from bot.github.payloads import Json
 from bot.model.github import Repo, Run
+from bot.model.merge_queue import QueueGroup, named_group
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -16,9 +17,17 @@ class RunChanged:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class GroupQueued:
+    repo: Repo
+    group: QueueGroup
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class PullChanged:
     repo: Repo
     pull: int
+    left: str | None = None  # The commit that it no longer proposes.
+    closed: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,11 +53,12 @@ class Removed:
     repo_ids: tuple[int, ...] | None  # None when the whole installation is gone.
 
 
-Event = RunChanged | PullChanged | Commented | RerunPressed | Removed
+Event = RunChanged | GroupQueued | PullChanged | Commented | RerunPressed | Removed
 
 _ACTIONS = {
     "workflow_run": ("requested", "in_progress", "completed"),
-    "pull_request": ("opened", "reopened", "synchronize", "edited"),
+    "pull_request": ("opened", "reopened", "synchronize", "edited", "closed"),
+    "merge_group": ("checks_requested",),
     "issue_comment": ("created",),
     "check_run": ("rerequested",),
     "check_suite": ("rerequested",),
@@ -91,9 +101,12 @@ def _read(name: str, data: Json) -> Event | None:
     repo = Repo(installation=installation, id=data["repository"]["id"], name=data["repository"]["full_name"])
     if name == "workflow_run":
         return RunChanged(repo=repo, run=payloads.run(data["workflow_run"], repo.id))
+    if name == "merge_group":
+        queued = data[name]
+        group = named_group(queued["head_ref"], queued["head_sha"], queued.get("base_sha"))
+        return GroupQueued(repo=repo, group=group) if group else None
     if name == "pull_request":
-        matters = data["action"] != "edited" or "base" in (data.get("changes") or {})
-        return PullChanged(repo=repo, pull=data["pull_request"]["number"]) if matters else None
+        return _pull_changed(repo, data)
     if name == "issue_comment":
         return _commented(repo, data)
     number = data[name].get("external_id") or ""
@@ -103,6 +116,14 @@ def _read(name: str, data: Json) -> Event | None:
         pull=int(number) if number.isdecimal() else None,
         user=data["sender"]["login"],
     )
+
+
+def _pull_changed(repo: Repo, data: Json) -> PullChanged | None:
+    if data["action"] == "edited" and "base" not in (data.get("changes") or {}):
+        return None
+    pull, closed = data["pull_request"], data["action"] == "closed"
+    left = (pull.get("head") or {}).get("sha") if closed else data.get("before")
+    return PullChanged(repo=repo, pull=pull["number"], left=left, closed=closed)
 
 
 def _commented(repo: Repo, data: Json) -> Commented | None:

@@ -31,6 +31,7 @@ def pull(data: Json) -> Pull:
         base_branch=base["ref"],
         repo_id=repo["id"],
         repo_url=repo.get("html_url") or f"https://github.com/{repo['full_name']}",
+        mergeable=data.get("mergeable", True),
     )
 
 

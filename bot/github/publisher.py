@@ -9,6 +9,7 @@ from bot.model.check import CheckAnnotation, CheckOutput
 from bot.model.github import CheckRun, Comment
 
 CHECK_NAME = "logscan"
+SET_ASIDE_NAME = "logscan (earlier)"
 ANNOTATIONS_PER_REQUEST = 50
 
 
@@ -45,25 +46,30 @@ class Publisher:
         return [payloads.check_run(item) for item in found]
 
     async def create_check(
-        self, commit: str, number: int, output: CheckOutput, annotations: Sequence[CheckAnnotation]
+        self, commit: str, owner: str, output: CheckOutput, url: str, annotations: Sequence[CheckAnnotation]
     ) -> int:
-        # A fork's check run lists no pull request, so the Re-run button's event needs the number from here.
-        identity = {"name": CHECK_NAME, "head_sha": commit, "external_id": str(number)}
-        return int((await self._calls.post("/check-runs", identity | _check(output, annotations)))["id"])
+        identity = {"name": CHECK_NAME, "head_sha": commit, "external_id": owner}
+        return int((await self._calls.post("/check-runs", identity | _check(output, url, annotations)))["id"])
 
     async def edit_check(
-        self, check_id: int, output: CheckOutput, annotations: Sequence[CheckAnnotation]
+        self, check_id: int, output: CheckOutput, url: str, annotations: Sequence[CheckAnnotation]
     ) -> None:
         """GitHub appends `annotations` to those that the check run has."""
-        await self._calls.patch(f"/check-runs/{check_id}", _check(output, annotations))
+        await self._calls.patch(f"/check-runs/{check_id}", _check(output, url, annotations))
+
+    async def set_check_aside(self, check: CheckRun) -> None:
+        """A check run cannot be deleted. Under another name it satisfies no rule that requires it."""
+        harmless = (
+            {"status": "completed", "conclusion": "skipped"} if check.conclusion in (None, "neutral") else {}
+        )
+        await self._calls.patch(f"/check-runs/{check.id}", {"name": SET_ASIDE_NAME} | harmless)
 
 
-def _check(output: CheckOutput, annotations: Sequence[CheckAnnotation]) -> Json:
-    state = {"status": "completed", "conclusion": output.conclusion}
+def _check(output: CheckOutput, url: str, annotations: Sequence[CheckAnnotation]) -> Json:
     shown: Json = {"title": output.title, "summary": output.summary}
     if annotations:
         shown["annotations"] = [_annotation(annotation) for annotation in annotations]
-    return (state if output.conclusion else {"status": "in_progress"}) | {"output": shown}
+    return {"status": "completed", "conclusion": output.conclusion, "details_url": url, "output": shown}
 
 
 def _annotation(annotation: CheckAnnotation) -> Json:

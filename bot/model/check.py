@@ -15,7 +15,9 @@ class CheckAnnotation:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CheckOutput:
-    conclusion: str | None  # "success", "neutral" or "failure". None while the check is in progress.
+    conclusion: str  # "success", "skipped" or "failure"
     title: str
     summary: str
     annotations: tuple[CheckAnnotation, ...] = ()
+    # A workflow is still running, so a change that leaves the title as it is can wait for the next write.
+    provisional: bool = False

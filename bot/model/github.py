@@ -27,6 +27,9 @@ class Pull:
     base_branch: str
     repo_id: int
     repo_url: str
+    mergeable: bool | None = True  # False with conflicts, and None until GitHub has worked it out.
+    # Set where this stands for the pull request's group in the merge queue: the group's parent.
+    queued_on: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

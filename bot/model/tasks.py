@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from bot.model.github import Repo, Run
+from bot.model.merge_queue import QueueGroup
 from bot.model.verdict import Answer, Note
 
 
@@ -20,6 +21,13 @@ class Refresh(Struct, frozen=True, kw_only=True, tag="refresh"):
     pull: int
 
 
+class RefreshGroup(Struct, frozen=True, kw_only=True, tag="refresh-group"):
+    """Write the check run of a commit in the merge queue, and tell its pull request of a failure."""
+
+    repo: Repo
+    group: QueueGroup
+
+
 class Forget(Struct, frozen=True, kw_only=True, tag="forget"):
     """Delete what is stored for an installation, or for one of its repositories."""
 
@@ -31,7 +39,7 @@ class Upkeep(Struct, frozen=True, kw_only=True, tag="upkeep"):
     """Ask for missed deliveries again, and prune what is old."""
 
 
-Task = Resolve | Refresh | Forget | Upkeep
+Task = Resolve | Refresh | RefreshGroup | Forget | Upkeep
 
 
 class Ticket(Struct, frozen=True, kw_only=True):

@@ -126,6 +126,15 @@ class Baseline:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class QueueFailure:
+    """The pull request failed in the merge queue. The report's verdict includes what went wrong there."""
+
+    commit: str
+    parent: str
+    passed_alone: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Report:
     """All that the comment and the check run say."""
 
@@ -140,3 +149,4 @@ class Report:
     pending: tuple[str, ...] = ()  # The names of the workflows that still run.
     notes: tuple[Note, ...] = ()
     answers: tuple[Answer, ...] = ()
+    queue_failure: QueueFailure | None = None

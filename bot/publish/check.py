@@ -1,18 +1,28 @@
-"""Keeping the check run. Its state is read back from GitHub, so a lost reply doubles nothing."""
+"""Keeping the check run. After a write of unknown fate it is read back, so a lost reply doubles nothing."""
 
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from bot.github.errors import RefusedError
 from bot.github.publisher import ANNOTATIONS_PER_REQUEST
 from bot.model.check import CheckAnnotation, CheckOutput
-from bot.model.github import CheckRun, Pull
+from bot.model.github import CheckRun
 from bot.model.jobs import Annotation
 from bot.publish.destination import Destination
 from bot.runs.memory import Cache
 
 _Written = tuple[CheckAnnotation, ...]
+_PASSING = ("success", "skipped", "neutral")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Ledger:
+    """What is known of one pull request's check runs on one commit. A stored format."""
+
+    sure: bool = False  # GitHub holds just what was last written.
+    set_aside: int = 0  # Check runs up to this id no longer bear the name.
 
 
 def still_to_add(
@@ -29,71 +39,129 @@ def still_to_add(
     return None if left.total() else missing
 
 
-async def write_check(to: Destination, output: CheckOutput, *, even_if_same: bool = False) -> None:
-    """The Re-run button awaits an update, and so needs `even_if_same`."""
-    existing = await _find(to)
-    try:
-        await _write(to, existing, output, even_if_same)
-    except RefusedError as error:
-        if existing is None or error.status != 404:
-            raise
-        # GitHub deletes check runs when it does their logs, which can be before we forget them.
-        await _write(to, None, output, even_if_same)
+class CheckKeeper:
+    def __init__(self, to: Destination, *, reread: bool = False) -> None:
+        """`reread` asks GitHub even for what is remembered."""
+        self._to, self._reread = to, reread
+        self._cache = Cache(to.memory)
+        # A fork's check run lists no pull request, and two pull requests can share a commit.
+        self._owner = str(to.pull.number)
+        self._listed: list[CheckRun] | None = None
 
+    async def write(
+        self, output: CheckOutput, comment_id: int | None, *, even_if_same: bool, must_lead: bool
+    ) -> None:
+        """The Re-run button awaits an update, and so needs `even_if_same`.
 
-async def _write(to: Destination, existing: CheckRun | None, output: CheckOutput, even_if_same: bool) -> None:
-    pull, publisher = to.pull, to.publisher
-    missing = await _missing_from(to, existing, output) if existing else None
-    if existing is None or missing is None:
-        first, *batches = _batches(output.annotations)
-        check_id = await publisher.create_check(pull.head, pull.number, output, first)
-    elif missing or even_if_same or not _shows(existing, output):
-        check_id, batches = existing.id, _batches(missing)
-    else:
-        return
-    for batch in batches:
-        await publisher.edit_check(check_id, output, batch)
-    written = CheckRun(
-        id=check_id,
-        external_id=str(pull.number),
-        conclusion=output.conclusion,
-        title=output.title,
-        summary=output.summary,
-        has_annotations=bool(output.annotations),
-    )
-    await Cache(to.memory).keep({_key(check_id): output.annotations, _latest_key(pull): written})
+        A required check is judged by the commit's newest, which `must_lead` makes agree with this one.
+        """
+        pull, found = self._to.pull, await self._find()
+        url = f"{pull.repo_url}/pull/{pull.number}" + (f"#issuecomment-{comment_id}" if comment_id else "")
+        own = [each for each in found if each.external_id == self._owner]
+        is_hidden = must_lead and found and found[-1] not in own and found[-1].conclusion != output.conclusion
+        existing = own[-1] if own and not is_hidden else None
+        # Earlier releases wrote check runs that were in progress.
+        for stuck in (each for each in own if each.conclusion is None and each is not existing):
+            await self._to.publisher.edit_check(stuck.id, output, url, ())
+        try:
+            await self._write(existing, output, url, even_if_same)
+        except RefusedError as error:
+            if existing is None or error.status != 404:
+                raise
+            # GitHub deletes check runs when it does their logs, which can be before we forget them.
+            await self._write(None, output, url, even_if_same)
 
+    async def withhold(self, *, own_too: bool = True) -> None:
+        """Take back the commit's passes. A failure stands until there is a verdict to replace it."""
+        found = await self._find()
+        for owner, newest in {each.external_id: each for each in found}.items():
+            if newest.conclusion in _PASSING and (own_too or owner != self._owner):
+                # Oldest first: one that kept the name would speak in the newest's place.
+                await self._set_aside([each for each in found if each.external_id == owner])
 
-async def _find(to: Destination) -> CheckRun | None:
-    """What was last written stands in where GitHub's list is refused or lags."""
-    pull, listed = to.pull, []
-    with suppress(RefusedError):
-        listed = await to.publisher.check_runs(pull.head, to.author.id)
-    # Two pull requests on one commit can have different verdicts.
-    ours = [run for run in listed if run.external_id == str(pull.number)]
-    remembered = (await Cache(to.memory).recall([_latest_key(pull)], CheckRun)).all.values()
-    return max([*ours, *remembered], key=lambda run: run.id, default=None)
+    async def abandon(self) -> None:
+        """Close the check run that an earlier release left in progress on a commit that is no head now."""
+        left = await self._cache.one(self._key("check", self._owner), CheckRun)
+        if left and left.conclusion is None and left.id > (await self._ledger(self._owner)).set_aside:
+            await self._set_aside([left])
 
+    async def _set_aside(self, checks: Sequence[CheckRun]) -> None:
+        for check in checks:
+            try:
+                await self._to.publisher.set_check_aside(check)
+            except RefusedError as error:
+                if error.status != 404:
+                    raise
+        ledger = _Ledger(sure=True, set_aside=checks[-1].id)
+        await self._cache.keep({self._key("check-ledger", checks[-1].external_id): ledger})
 
-async def _missing_from(
-    to: Destination, check: CheckRun, output: CheckOutput
-) -> list[CheckAnnotation] | None:
-    """None where only a new check run will do. A completed one cannot be set going again."""
-    if check.conclusion and not output.conclusion:
-        return None
-    if not check.has_annotations:
-        return list(output.annotations)
-    # A refusal to list annotations looks like having none, so what was last written stands in.
-    written = (await Cache(to.memory).recall([_key(check.id)], _Written)).all.get(_key(check.id), ())
-    return still_to_add(await to.github.annotations(check.id) or written, output.annotations)
+    async def _write(
+        self, existing: CheckRun | None, output: CheckOutput, url: str, even_if_same: bool
+    ) -> None:
+        pull, publisher = self._to.pull, self._to.publisher
+        missing = await self._missing_from(existing, output) if existing else None
+        if existing and missing == [] and not even_if_same and _shows(existing, output):
+            if self._listed is not None:
+                await self._remember(existing, output)
+            return
+        await self._cache.keep(await self._marked(sure=False))
+        if existing is None or missing is None:
+            if existing and existing.conclusion is None:
+                await publisher.edit_check(existing.id, output, url, ())
+            first, *batches = _batches(output.annotations)
+            check_id = await publisher.create_check(pull.head, self._owner, output, url, first)
+        else:
+            check_id, batches = existing.id, _batches(missing)
+        for batch in batches:
+            await publisher.edit_check(check_id, output, url, batch)
+        written = CheckRun(
+            id=check_id,
+            external_id=self._owner,
+            conclusion=output.conclusion,
+            title=output.title,
+            summary=output.summary,
+            has_annotations=bool(output.annotations),
+        )
+        await self._remember(written, output)
 
+    async def _find(self) -> list[CheckRun]:
+        """Those that bear the name, oldest first. Memory stands in where the list is refused or lags."""
+        to, key = self._to, self._key("check", self._owner)
+        ledger, last = await self._ledger(self._owner), await self._cache.one(key, CheckRun)
+        if self._listed is None and (self._reread or not ledger.sure):
+            self._listed = []
+            with suppress(RefusedError):
+                self._listed = await to.publisher.check_runs(to.pull.head, to.author.id)
+            if last is None and not any(each.external_id == self._owner for each in self._listed):
+                await self._cache.keep(await self._marked(sure=True))
+        # After a write that was confirmed, memory is at least as new as the list.
+        order = (*(self._listed or ()), last) if ledger.sure else (last, *(self._listed or ()))
+        by_id = {each.id: each for each in order if each}
+        checks = [by_id[check_id] for check_id in sorted(by_id)]
+        return [each for each in checks if each.id > (await self._ledger(each.external_id)).set_aside]
 
-def _key(check_id: int) -> str:
-    return f"check/{check_id}"
+    async def _missing_from(self, check: CheckRun, output: CheckOutput) -> list[CheckAnnotation] | None:
+        """None where only a new check run will do."""
+        if not check.has_annotations:
+            return list(output.annotations)
+        written = await self._cache.one(f"check/{check.id}", _Written)
+        if written and (await self._ledger(self._owner)).sure:
+            return still_to_add(written, output.annotations)
+        # A refusal to list annotations looks like having none, so what was last written stands in.
+        return still_to_add(await self._to.github.annotations(check.id) or written or (), output.annotations)
 
+    async def _remember(self, check: CheckRun, output: CheckOutput) -> None:
+        records = {f"check/{check.id}": output.annotations, self._key("check", self._owner): check}
+        await self._cache.keep(records | await self._marked(sure=True))
 
-def _latest_key(pull: Pull) -> str:
-    return f"check/{pull.number}/{pull.head}"
+    async def _marked(self, *, sure: bool) -> dict[str, object]:
+        return {self._key("check-ledger", self._owner): replace(await self._ledger(self._owner), sure=sure)}
+
+    async def _ledger(self, owner: str) -> _Ledger:
+        return await self._cache.one(self._key("check-ledger", owner), _Ledger) or _Ledger()
+
+    def _key(self, kind: str, owner: str) -> str:
+        return f"{kind}/{owner}/{self._to.pull.head}"
 
 
 def _identity(annotation: Annotation | CheckAnnotation) -> tuple[object, ...]:
@@ -101,8 +169,9 @@ def _identity(annotation: Annotation | CheckAnnotation) -> tuple[object, ...]:
 
 
 def _shows(check: CheckRun, output: CheckOutput) -> bool:
-    shown = (check.conclusion, check.title, check.summary.strip())
-    return shown == (output.conclusion, output.title, output.summary.strip())
+    if (check.conclusion, check.title) != (output.conclusion, output.title):
+        return False
+    return output.provisional or check.summary.strip() == output.summary.strip()
 
 
 def _batches(annotations: Sequence[CheckAnnotation]) -> list[Sequence[CheckAnnotation]]:

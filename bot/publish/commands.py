@@ -37,6 +37,7 @@ class CommandDesk:
         self._refusals: dict[str, Note] = {}
         self._writers: dict[str, bool] = {}
         self.acceptances = list(state.acceptances)
+        self.restarted = False  # GitHub was asked to run jobs again, which no report shows yet.
 
     @property
     def need_a_comment(self) -> bool:
@@ -131,6 +132,7 @@ class CommandDesk:
             if "not accessible" in error.message:
                 return refuse("The App lacks the permission {} here.", "actions: write")
             return refuse("GitHub would not re-run {}: {}.", run.workflow, error.message)
+        self.restarted = True
         return Reply(note=Note(text="Asked GitHub to re-run the failed jobs of {}.", quoted=(run.workflow,)))
 
     async def _restart(self, run: Run) -> None:
@@ -149,11 +151,11 @@ class CommandDesk:
         answer = Answer(
             user=command.user,
             verb=command.verb,
-            target=command.target,
+            target=reply.target or command.target,
             refused=reply.refused,
             note=reply.note,
         )
         command = self._commands[command.key] = replace(command, answer=answer, answered_on=self._pull.head)
         await self._memory.update_command(command, accept=reply.accepted, withdraw=reply.withdrawn)
         kept = [each for each in self.acceptances if each not in reply.withdrawn]
-        self.acceptances = [*kept, reply.accepted] if reply.accepted else kept
+        self.acceptances = [*kept, *reply.accepted]

@@ -3,7 +3,8 @@
 import asyncio
 import time
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from hashlib import sha256
 
 import structlog
 
@@ -11,7 +12,8 @@ from bot.github.errors import RateLimitedError, RefusedError, UnavailableError
 from bot.model.github import Comment
 from bot.model.pulls import PullState
 from bot.publish.destination import Destination
-from bot.report.comment import MARKER
+from bot.report.comment import MARKER, described_head
+from bot.runs.memory import Cache
 
 log = structlog.get_logger()
 # Creating a comment has no idempotency key, and the list can lag behind a write. After a post whose fate
@@ -29,6 +31,15 @@ class InDoubtError(Exception):
         self.seconds = seconds
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Written:
+    """The comment as it was last written, which saves reading it before each edit. A stored format."""
+
+    id: int | None  # None while there may be a second one.
+    head: str | None
+    digest: str
+
+
 class CommentKeeper:
     def __init__(self, destination: Destination, state: PullState) -> None:
         self._author = destination.author
@@ -38,10 +49,19 @@ class CommentKeeper:
         self._number = destination.pull.number
         self._ours: list[Comment] = []
         self._listed_at = 0.0
+        self._key = f"comment/{self._number}"
+        self._written: _Written | None = None
         # A comment was posted in place of one that was given up for lost. A later look deletes any extra.
         self.may_be_doubled = False
 
     async def find(self) -> None:
+        written = await Cache(self._memory).one(self._key, _Written)
+        if written and written.id and written.id == self._state.comment_id:
+            self._written = written
+        else:
+            await self._read()
+
+    async def _read(self) -> None:
         self._listed_at = time.time()
         self._ours = await self._list_ours()
         # Lists come from different replicas, so one that lacks a post of unknown fate proves little.
@@ -55,7 +75,15 @@ class CommentKeeper:
                 self._ours = [await self._publisher.comment(self._state.comment_id)]
 
     @property
-    def body(self) -> str:
+    def id(self) -> int | None:
+        return self._state.comment_id
+
+    @property
+    def described_head(self) -> str | None:
+        return self._written.head if self._written else described_head(self._body)
+
+    @property
+    def _body(self) -> str:
         return self._ours[0].body if self._ours else ""
 
     @property
@@ -64,6 +92,20 @@ class CommentKeeper:
 
     async def write(self, body: str, *, may_create: bool) -> bool:
         """Whether anything was written."""
+        known, digest = self._written, sha256(body.encode()).hexdigest()
+        wrote = bool(known and known.id and known.digest != digest and await self._edit(known.id, body))
+        if not wrote:
+            # With nothing new to say, one read shows whether someone has changed or deleted the comment.
+            if known:
+                await self._read()
+            wrote = await self._write(body, may_create)
+        sure_id = None if self.may_be_doubled else self.id
+        written = _Written(id=sure_id, head=described_head(body), digest=digest)
+        if self.id and written != known:
+            await Cache(self._memory).keep({self._key: written})
+        return wrote
+
+    async def _write(self, body: str, may_create: bool) -> bool:
         for extra in self._ours[1:]:
             with suppress(RefusedError):
                 await self._publisher.delete_comment(extra.id)
@@ -71,7 +113,7 @@ class CommentKeeper:
         if comment_id is not None:
             if comment_id != self._state.comment_id:
                 await self._note(comment_id)
-            if _same(self.body, body):
+            if _same(self._body, body):
                 return False
             if await self._edit(comment_id, body):
                 return True

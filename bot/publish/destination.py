@@ -1,9 +1,13 @@
 """Where a report is published, by whom, and what is remembered of having done so."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
+import structlog
+
+from bot.github.errors import RefusedError
 from bot.github.publisher import Publisher
 from bot.github.repository import Repository
 from bot.model.github import Comment, Pull
@@ -11,6 +15,8 @@ from bot.model.pulls import PullState
 from bot.model.tasks import QueuedCommand
 from bot.model.verdict import Acceptance
 from bot.runs.memory import Records
+
+log = structlog.get_logger()
 
 
 class Author(Protocol):
@@ -28,6 +34,8 @@ class PullMemory(Records, Protocol):
 
     async def visit(self, head: str) -> PullState: ...
 
+    async def pulls_at(self, head: str) -> list[int]: ...
+
     async def note_comment(self, comment_id: int | None, *, posted_at: float | None = None) -> None: ...
 
     async def claim_post(self, seen: PullState) -> bool: ...
@@ -36,7 +44,7 @@ class PullMemory(Records, Protocol):
         self,
         command: QueuedCommand,
         *,
-        accept: Acceptance | None = None,
+        accept: Collection[Acceptance] = (),
         withdraw: Collection[Acceptance] = (),
     ) -> None: ...
 
@@ -51,3 +59,12 @@ class Destination:
     @property
     def publisher(self) -> Publisher:
         return Publisher(self.github)
+
+
+@contextmanager
+def unless_refused(what: str) -> Iterator[None]:
+    """A locked pull request, an archived repository or a permission not granted: no retry would help."""
+    try:
+        yield
+    except RefusedError as error:
+        log.warning(f"GitHub refused the {what}", cause=str(error))

@@ -1,66 +1,136 @@
-"""The one task that writes: read a pull request's present state, and publish what that state calls for."""
+"""The tasks that write: read a pull request's present state, and publish what that state calls for."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from bot.assess.head_runs import head_runs
+from bot.assess.head_runs import concerns, head_runs
 from bot.assess.lookups import Lookups
 from bot.assess.report import Assessment, assess
 from bot.compare.policy import accept
 from bot.model.github import Run
-from bot.model.verdict import Note
+from bot.model.merge_queue import QueueGroup, group_of
+from bot.model.verdict import Acceptance, Note, Report
+from bot.publish import merge_queue
+from bot.publish.check import CheckKeeper
 from bot.publish.commands import CommandDesk
 from bot.publish.comment import CommentKeeper
-from bot.publish.destination import Destination
+from bot.publish.destination import Destination, unless_refused
+from bot.publish.gate import FollowUp, Gate
 from bot.publish.report import publish
-from bot.report.comment import described_head
 from bot.runs.fetch_config import configured
-from bot.runs.find import settled
+from bot.runs.find import runs_of_commit, settled
 from bot.runs.reader import RunReader
 from bot.runs.setbacks import Setbacks, Trouble
+
+# A commit that is younger, and has no results, is not worth reading the settings for. The next look is.
+_YOUNG_SECONDS = 20
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Refreshed:
     wrote_comment: bool = False
     trouble: Trouble = Trouble.NONE
-    # A run is still going. Its end should wake us, but GitHub does not promise to deliver it.
-    waiting: bool = False
+    then: FollowUp = FollowUp()  # noqa: RUF009
 
 
-async def refresh(reader: RunReader, to: Destination) -> Refreshed:
-    """While the reader is patient, a report that another try might complete is not published."""
+async def refresh(reader: RunReader, to: Destination, retried: Collection[Trouble] = ()) -> Refreshed:
+    """While the reader is patient, a report that another try might complete is not published.
+
+    `retried` is the kinds of trouble after which the caller will try again.
+    """
     pull, state = to.pull, await to.memory.visit(to.pull.head)
     commands, comment = CommandDesk(to, state), CommentKeeper(to, state)
     await commands.acknowledge()
+    gate = await Gate.open(to, lambda run: concerns(run, pull))
+    queued = await merge_queue.queue_failure(to.memory, pull)
     reader = replace(reader, fresh_since=commands.rerun_asked_at)
-    must_speak = comment.may_exist or commands.need_a_comment
+    must_speak = comment.may_exist or commands.need_a_comment or queued is not None
+    if not (pull.is_open or must_speak):
+        return Refreshed()
     is_rerun = bool(reader.fresh_since)
-    runs = await head_runs(Lookups(reader, pull), thorough=is_rerun) if pull.is_open or must_speak else []
-    if not must_speak and not any(map(settled, runs)):
-        return Refreshed(waiting=bool(runs))
+    runs = await head_runs(Lookups(reader, pull), thorough=is_rerun)
+    is_quiet = not (must_speak or gate.has_decided or any(map(settled, runs)))
+    if is_quiet and gate.age < _YOUNG_SECONDS:
+        return Refreshed(then=FollowUp(waiting=True))
+    reader, notes = await configured(reader)
+    if is_quiet and not reader.config.fail_on:
+        return Refreshed(then=FollowUp(waiting=bool(runs)))
 
     await comment.find()
+    lookups, described = Lookups(reader, pull), comment.described_head
+    own = await assess(lookups, runs, notes)
+    if report := merge_queue.with_queue_failure(own, queued, runs):
+        shown = replace(own, report=report)
+    else:
+        shown = await _or_earlier(lookups, own, notes, described)
+    trouble = shown.setbacks.trouble
+    if reader.patient and trouble:
+        return await _try_again(reader, gate, trouble)
+    await commands.obey(shown)
+    report = replace(await _accepted(shown.report, commands.acceptances), answers=commands.answers)
+    wrote = await publish(report, reader.config, to, comment)
+    awaited = own.setbacks.awaits_base or commands.restarted
+    then = await gate.conclude(
+        lookups,
+        runs,
+        report if shown is own else await _accepted(own.report, commands.acceptances),
+        outstanding=awaited or own.setbacks.trouble in retried,
+        is_rerun=is_rerun,
+        comment_id=comment.id,
+    )
+    if described not in (None, pull.head):
+        with unless_refused("check run"):
+            await CheckKeeper(replace(to, pull=replace(pull, head=described))).abandon()
+    waiting = then.waiting or bool(report.pending) or awaited or comment.may_be_doubled
+    return Refreshed(wrote_comment=wrote, trouble=trouble, then=replace(then, waiting=waiting))
+
+
+async def refresh_group(
+    reader: RunReader, to: Destination, group: QueueGroup, retried: Collection[Trouble] = ()
+) -> Refreshed:
+    """Conclude the check on a merge queue's commit. `to` is its pull request, which hears of a failure."""
+    head, state = to.pull.head, await to.memory.visit(to.pull.head)
+    to = replace(to, pull=merge_queue.as_pull(group, to.pull))
+
+    def is_own(run: Run) -> bool:
+        """Once merged, the commit has the base branch's runs too."""
+        return group_of(run) is not None
+
+    gate = await Gate.open(to, is_own)
+    await merge_queue.await_parent(to.memory, group)
     reader, notes = await configured(reader)
-    assessment = await _assess_latest(Lookups(reader, pull), runs, notes, described_head(comment.body))
+    runs = [run for run in await runs_of_commit(reader, group.commit) if is_own(run)]
+    lookups = Lookups(reader, to.pull)
+    assessment = await assess(lookups, runs, notes)
     setbacks = assessment.setbacks
     if reader.patient and setbacks.trouble:
-        return Refreshed(trouble=setbacks.trouble)
-    await commands.obey(assessment)
-    verdict = await asyncio.to_thread(accept, assessment.report.verdict, commands.acceptances)
-    report = replace(assessment.report, verdict=verdict, answers=commands.answers)
-    wrote = await publish(report, reader.config, to, comment, is_rerun=is_rerun)
-    waiting = bool(report.pending) or setbacks.awaits_base or comment.may_be_doubled
-    return Refreshed(wrote_comment=wrote, trouble=setbacks.trouble, waiting=waiting)
+        return await _try_again(reader, gate, setbacks.trouble)
+    report = await _accepted(assessment.report, state.acceptances)
+    outstanding = setbacks.awaits_base or setbacks.trouble in retried
+    then = await gate.conclude(lookups, runs, report, outstanding=outstanding, comment_id=state.comment_id)
+    result = merge_queue.result_of(group, head, runs, report, reader.config.fail_on)
+    is_news = result is not None and await merge_queue.keep_result(to.memory, result)
+    waiting = then.waiting or bool(report.pending) or setbacks.awaits_base
+    then = replace(then, waiting=waiting, wake=(group.pull,) if is_news else ())
+    return Refreshed(trouble=setbacks.trouble, then=then)
 
 
-async def _assess_latest(
-    lookups: Lookups, runs: Sequence[Run], notes: tuple[Note, ...], described: str | None
+async def _try_again(reader: RunReader, gate: Gate, trouble: Trouble) -> Refreshed:
+    if reader.config.fail_on:
+        await gate.withhold()
+    return Refreshed(trouble=trouble)
+
+
+async def _accepted(report: Report, acceptances: Sequence[Acceptance]) -> Report:
+    return replace(report, verdict=await asyncio.to_thread(accept, report.verdict, acceptances))
+
+
+async def _or_earlier(
+    lookups: Lookups, current: Assessment, notes: tuple[Note, ...], described: str | None
 ) -> Assessment:
     """The head, or until that has results, the commit that the comment describes."""
     pull = lookups.pull
-    current = await assess(lookups, runs, notes)
     if current.report.has_results or described in (None, pull.head):
         return current
     earlier = Lookups(lookups.reader, replace(pull, head=described))

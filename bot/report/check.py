@@ -1,9 +1,9 @@
 """The check run: the comment's verdict, with annotations on the new diagnostics' lines."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
-from bot.compare.policy import fails
 from bot.model.check import CheckAnnotation, CheckOutput
 from bot.model.scan import Severity
 from bot.model.verdict import Finding, Report
@@ -11,7 +11,7 @@ from bot.report.escape import publishable_line, publishable_lines
 from bot.report.layout import lay_out
 from bot.report.markdown import body, footer
 from bot.report.places import repository_path
-from bot.report.tally import could_compare, counted, headline
+from bot.report.tally import counted, headline
 
 # Each 50 cost a request.
 MAX_ANNOTATIONS = 200
@@ -20,31 +20,24 @@ _TITLE_CHARACTERS = 63
 _TITLE_BYTES = 255
 
 
-def render_check(report: Report, fail_on: Severity | None) -> CheckOutput:
-    conclusion = _conclusion(report, fail_on)
+def render_check(report: Report, conclusion: str, fail_on: Severity | None) -> CheckOutput:
     annotations = list(islice(_annotations(report), MAX_ANNOTATIONS + 1))
     remarks = []
     if conclusion == "failure":
         remarks.append(f"This check fails because the repository sets `fail-on: {fail_on}`.")
     if len(annotations) > MAX_ANNOTATIONS:
         remarks.append(f"Only the first {MAX_ANNOTATIONS} new diagnostics are annotated.")
-    title = headline(report)
+    title = headline(replace(report, pending=())) + (" so far" if report.pending else "")
+    parts = [*body(report), *remarks, footer(report)]
+    if not report.has_results:
+        title, parts = "nothing to check", ["No job that logscan reads has run on this commit."]
     return CheckOutput(
         conclusion=conclusion,
         title=title[0].upper() + title[1:],
-        summary=lay_out([*body(report), *remarks, footer(report)]),
+        summary=lay_out(parts),
         annotations=tuple(annotations[:MAX_ANNOTATIONS]),
+        provisional=bool(report.pending),
     )
-
-
-def _conclusion(report: Report, fail_on: Severity | None) -> str | None:
-    if fail_on and fails(report.verdict, fail_on):
-        return "failure"
-    if report.pending or not report.has_results:
-        # A check in progress holds up a merge, which only a repository that set `fail-on` asked for.
-        return None if fail_on else "neutral"
-    # A job that did not pass may not have got as far as the diagnostics that it would have added.
-    return "success" if could_compare(report) and not report.verdict.failures else "neutral"
 
 
 def _annotations(report: Report) -> Iterator[CheckAnnotation]:

@@ -34,6 +34,7 @@ def body(subject: Verdict | Report) -> Iterator[Part]:
     yield f"{_ICONS[mood(subject)]} **logscan: {headline(subject)}**"
     if report:
         yield _line("🕓", sentences.staleness_sentence(report))
+        yield _line("🚦", sentences.queue_sentence(report))
     yield from _failures(verdict.root_causes, verdict.failures, report)
     yield from tables.to_act_on(verdict, report)
     yield _line("🔧", sentences.versions_sentence(verdict.version_changes))

@@ -103,6 +103,18 @@ def staleness_sentence(report: Report) -> Phrase:
     return ("This describes an older commit, ", older, ". There are no results for ", newer, " yet.")
 
 
+def queue_sentence(report: Report) -> Phrase:
+    """Empty unless the pull request failed in the merge queue."""
+    if not (queued := report.queue_failure):
+        return ()
+    commit, parent = (
+        Link(short(each), f"{report.repo_url}/commit/{each}") for each in (queued.commit, queued.parent)
+    )
+    alone = " It passed on this pull request alone." if queued.passed_alone else ""
+    built = ("The merge queue's run failed on ", commit, ", which is this pull request on top of ", parent)
+    return (*built, f".{alone} What failed there is included below, with that commit's line numbers.")
+
+
 def pending_sentence(report: Report) -> Phrase:
     """Empty when every workflow has ended."""
     if not report.pending:

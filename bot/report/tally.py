@@ -59,10 +59,14 @@ def could_compare(subject: Verdict | Report) -> bool:
     return subject.has_results and subject.complete and subject.baseline is not None
 
 
+def _failed_in_queue(subject: Verdict | Report) -> bool:
+    return isinstance(subject, Report) and subject.queue_failure is not None
+
+
 def mood(subject: Verdict | Report) -> Mood:
     verdict = verdict_of(subject)
     severities = {finding.diagnostic.severity for finding in counted(verdict.new)}
-    if failed(verdict.failures) or Severity.ERROR in severities:
+    if failed(verdict.failures) or Severity.ERROR in severities or _failed_in_queue(subject):
         return Mood.BAD
     if severities:
         return Mood.WORSE
@@ -79,7 +83,7 @@ def headline(subject: Inventory | Verdict | Report) -> str:
         return "no results yet"
     verdict = verdict_of(subject)
     parts = [*_job_parts(verdict.failures), *_by_sort(counted(verdict.new), "new ")]
-    if not parts and could_compare(subject):
+    if not parts and could_compare(subject) and not _failed_in_queue(subject):
         parts.append(
             "nothing new so far" if isinstance(subject, Report) and subject.pending else "nothing new"
         )
@@ -96,7 +100,7 @@ def headline(subject: Inventory | Verdict | Report) -> str:
 
 
 def _caveats(report: Report) -> list[str]:
-    caveats = []
+    caveats = ["did not pass the merge queue"] if report.queue_failure else []
     if report.baseline is None:
         caveats.append("no baseline to compare with")
     if not report.complete:

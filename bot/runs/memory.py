@@ -109,6 +109,9 @@ class Cache:
         if stored:
             await asyncio.to_thread(decode)
 
+    async def one(self, key: str, kind: type[T]) -> T | None:
+        return (await self.recall([key], kind)).all.get(key)
+
     async def keep(self, records: Mapping[str, object]) -> None:
         def encode() -> dict[str, bytes]:
             return {key: zlib.compress(msgspec.json.encode(each), 3) for key, each in records.items()}

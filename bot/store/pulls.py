@@ -79,7 +79,7 @@ class PullStore(Results):
         self,
         command: QueuedCommand,
         *,
-        accept: Acceptance | None = None,
+        accept: Collection[Acceptance] = (),
         withdraw: Collection[Acceptance] = (),
     ) -> None:
         """A command's answer and its effect are stored together, or not at all."""
@@ -92,8 +92,8 @@ class PullStore(Results):
         if withdraw:
             keys = accepted.c.key.in_([each.target.lower() for each in withdraw])
             statements.append(accepted.delete().where(self._rows.within(accepted, keys)))
-        if accept:
-            row = self._rows.row(key=accept.target.lower(), record=_json(accept))
+        for each in accept:
+            row = self._rows.row(key=each.target.lower(), record=_json(each))
             statements.append(self._database.upsert(accepted, row))
         await self._database.execute(*statements)
 

@@ -17,7 +17,7 @@ import sqlalchemy.exc
 import structlog
 from dbos import DBOS, DBOSClient, EnqueueOptions, WorkflowSerializationFormat
 
-from bot.model.tasks import Forget, Refresh, Resolve, Task, Ticket
+from bot.model.tasks import Forget, Refresh, RefreshGroup, Resolve, Task, Ticket
 from bot.store import heartbeat
 from bot.store.database import Database
 from bot.store.task_table import ENDED, WAITING, Backlog, TaskTable
@@ -47,6 +47,9 @@ def _key_and_lane(task: Task) -> tuple[str, str]:
         case Refresh(repo=repo, pull=pull):
             lane = f"{repo.installation}/refresh/{(repo.id + pull) % _LANES}"
             return f"{repo.installation}/{repo.id}/pull/{pull}/", lane
+        case RefreshGroup(repo=repo, group=group):
+            _, lane = _key_and_lane(Refresh(repo=repo, pull=group.pull))
+            return f"{repo.installation}/{repo.id}/group/{group.commit}/", lane
         case Resolve(repo=repo, run=run):
             lane = f"{repo.installation}/resolve/{run.id % _LANES}"
             return f"{repo.installation}/{repo.id}/run/{run.id}/{run.attempt}/", lane

@@ -17,6 +17,9 @@ class Results:
         self._database = database
         self._repo_rows = RepoRows(database, repo)
 
+    async def pulls_at(self, head: str) -> list[int]:
+        return [row.pull for row in await self._repo_rows.select(tables.pulls, tables.pulls.c.head == head)]
+
     async def load(self, keys: Collection[str]) -> dict[str, tuple[bytes, float]]:
         """Each known key's value, and when it was stored."""
         wanted, table = list(keys), tables.results

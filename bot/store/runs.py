@@ -42,9 +42,6 @@ class RunStore(Results):
             for row in await self._repo_rows.select(tables.watches, tables.watches.c.commit == commit)
         ]
 
-    async def pulls_at(self, head: str) -> list[int]:
-        return [row.pull for row in await self._repo_rows.select(tables.pulls, tables.pulls.c.head == head)]
-
     async def note_flakes(self, urls: Mapping[str, str]) -> None:
         rows = [self._repo_rows.row(signature=signature, url=urls[signature]) for signature in sorted(urls)]
         if rows:

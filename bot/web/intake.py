@@ -8,10 +8,13 @@ import structlog
 from msgspec.structs import replace
 
 from bot.commands import PREFIX, Verb, parse_commands
-from bot.github.events import Commented, Event, PullChanged, Removed, RerunPressed, RunChanged
+from bot.github.events import Commented, Event, GroupQueued, PullChanged, Removed, RerunPressed, RunChanged
 from bot.limits import MAX_COMMANDS_PER_MINUTE
 from bot.model.github import Repo, Run
-from bot.model.tasks import Forget, QueuedCommand, Refresh, Resolve, Task, Ticket
+from bot.model.merge_queue import group_of
+from bot.model.tasks import Forget, QueuedCommand, Refresh, RefreshGroup, Resolve, Task, Ticket
+from bot.publish.gate import has_passed
+from bot.publish.merge_queue import group_built_on
 from bot.store.database import Database
 from bot.store.pulls import PullStore
 from bot.store.queue import Queue
@@ -41,11 +44,13 @@ class Intake:
     async def _tasks(self, event: Event) -> list[Task]:
         match event:
             case RunChanged(repo=repo, run=run) if run.finished:
-                return [Resolve(repo=repo, run=run)]
+                return await self._ended(repo, run)
             case RunChanged(repo=repo, run=run):
                 return await self._started(repo, run)
-            case PullChanged(repo=repo, pull=pull):
-                return [Refresh(repo=repo, pull=pull)]
+            case GroupQueued(repo=repo, group=group):
+                return [RefreshGroup(repo=repo, group=group)]
+            case PullChanged():
+                return await self._pull_changed(event)
             case Commented():
                 return await self._queue_commands(event.repo, event.pull, await self._commands(event))
             case RerunPressed():
@@ -54,6 +59,19 @@ class Intake:
                 ids = [None] if repo_ids is None else repo_ids
                 return [Forget(installation=installation, repo_id=repo_id) for repo_id in ids]
 
+    async def _ended(self, repo: Repo, run: Run) -> list[Task]:
+        history = RunStore(self.database, repo)
+        groups = [group for group in (group_of(run), await group_built_on(history, run)) if group]
+        if groups:
+            await history.note_run(run)
+        return [Resolve(repo=repo, run=run), *(RefreshGroup(repo=repo, group=group) for group in groups)]
+
+    async def _pull_changed(self, event: PullChanged) -> list[Task]:
+        """Another pull request on the commit that this one left may have waited for it."""
+        sharing = await RunStore(self.database, event.repo).pulls_at(event.left) if event.left else []
+        numbers = {*sharing, event.pull} - ({event.pull} if event.closed else set())
+        return [Refresh(repo=event.repo, pull=number) for number in sorted(numbers)]
+
     async def _started(self, repo: Repo, run: Run) -> list[Task]:
         """A run that starts after another has ended, as a re-run does, makes the comment out of date."""
         history = RunStore(self.database, repo)
@@ -61,9 +79,15 @@ class Intake:
         await history.note_run(run)
         if any(each.progress >= run.progress for each in known if each.id == run.id):
             return []
-        refreshes = [Refresh(repo=repo, pull=pull) for pull in await history.pulls_at(run.commit)]
+        group = group_of(run)
+        pulls = [group.pull] if group else await history.pulls_at(run.commit)
+        refreshes: list[Task] = [
+            RefreshGroup(repo=repo, group=group) if group else Refresh(repo=repo, pull=pull) for pull in pulls
+        ]
         if any(each.finished for each in known):
-            return [*refreshes]
+            return refreshes
+        if any([await has_passed(history, pull, run.commit) for pull in pulls]):
+            return refreshes
         # A pull request's own event comes before its runs exist, and their ends may never be sent.
         for task in refreshes:
             await self.queue.put(Ticket(task=task, delivery=self.delivery, looks=1), _FIRST_LOOK_SECONDS)

@@ -11,10 +11,10 @@ from bot.github.app import App
 from bot.github.errors import NotInstalledError, RateLimitedError, RefusedError, UnavailableError
 from bot.github.repository import Repository
 from bot.model.github import Repo
-from bot.model.tasks import Forget, Refresh, Resolve, Ticket
+from bot.model.tasks import Forget, Refresh, RefreshGroup, Resolve, Ticket
 from bot.publish.comment import InDoubtError
 from bot.publish.destination import Destination
-from bot.publish.refresh import refresh
+from bot.publish.refresh import refresh, refresh_group
 from bot.runs.reader import RunReader
 from bot.runs.scanner_pool import ScannerPool, prune_spool
 from bot.runs.setbacks import Trouble
@@ -52,7 +52,7 @@ class Tasks:
         task = ticket.task
         name = type(task).__name__.lower()
         structlog.contextvars.bind_contextvars(task=name, delivery=ticket.delivery)
-        if isinstance(task, Resolve | Refresh):
+        if isinstance(task, Resolve | Refresh | RefreshGroup):
             structlog.contextvars.bind_contextvars(
                 repository=task.repo.name, installation=task.repo.installation
             )
@@ -88,7 +88,7 @@ class Tasks:
         match task := ticket.task:
             case Resolve():
                 await self._resolve(task, ticket)
-            case Refresh():
+            case Refresh() | RefreshGroup():
                 return await self._refresh(task, ticket)
             case Forget():
                 return await self._forget(task, ticket)
@@ -104,10 +104,11 @@ class Tasks:
             await self._queue.put(Ticket(task=work, delivery=ticket.delivery, received_at=ticket.received_at))
         log.info("resolved", run=task.run.id, pulls=sorted(numbers))
 
-    async def _refresh(self, task: Refresh, ticket: Ticket) -> Again | None:
-        structlog.contextvars.bind_contextvars(pr=task.pull)
+    async def _refresh(self, task: Refresh | RefreshGroup, ticket: Ticket) -> Again | None:
+        number = task.pull if isinstance(task, Refresh) else task.group.pull
+        structlog.contextvars.bind_contextvars(pr=number)
         repo, github = task.repo, await self._github(task.repo)
-        pull = await github.pull(task.pull)
+        pull = await github.pull(number)
         if pull.repo_id != repo.id:
             log.info("the repository's name now belongs to another")
             return None
@@ -119,13 +120,22 @@ class Tasks:
             patient=retries.is_patient(ticket, time.time()),
         )
         memory = PullStore(self._database, repo, pull.number)
-        done = await refresh(reader, Destination(github=github, pull=pull, author=self._app, memory=memory))
+        to = Destination(github=github, pull=pull, author=self._app, memory=memory)
+        retried = [trouble for trouble, most in _TRIES.items() if ticket.failures < most]
+        if isinstance(task, Refresh):
+            done = await refresh(reader, to, retried)
+        else:
+            done = await refresh_group(reader, to, task.group, retried)
+        for other in done.then.wake:
+            await self._queue.put(Ticket(task=Refresh(repo=repo, pull=other), delivery=ticket.delivery))
         if not pull.is_open:
             await reader.memory.watch(pull.number, ())
         if done.wrote_comment and ticket.received_at:
             metrics.EVENT_TO_COMMENT.observe(time.time() - ticket.received_at)
         again = retries.after_failure(ticket, _TRIES[done.trouble])
-        again = again or (retries.second_look(ticket) if done.waiting else None)
+        if not again and done.then.look_in is not None:
+            again = Again(Ticket(task=task, delivery=ticket.delivery), done.then.look_in)
+        again = again or (retries.second_look(ticket) if done.then.waiting else None)
         log.info("refreshed", wrote_comment=done.wrote_comment, again_in=again and again.delay)
         return again
 

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.fake_github import Fault
-from tests.support.stories import B, asked, base_ci, id_of, pull_ci, quiet, source, with_unused
+from tests.support.stories import asked, base_ci, broken, id_of, pull_ci, quiet, with_unused
 
 
 def lines(check):
@@ -18,11 +18,11 @@ async def test_it_has_the_comments_verdict_and_blocks_nothing(commented):
     assert "unused variable 'fresh'" in annotation["message"]
 
 
-async def test_it_is_neutral_when_there_is_nothing_to_compare_with(server, repo):
+async def test_it_is_skipped_when_there_is_nothing_to_compare_with(server, repo):
     pull = repo.pull_request(with_unused("fresh"))
     await server.hear(pull_ci(pull).completed())
     [check] = pull.check_runs
-    assert (check.conclusion, check.annotations) == ("neutral", [])
+    assert (check.conclusion, check.annotations) == ("skipped", [])
 
 
 @pytest.mark.parametrize(
@@ -57,14 +57,28 @@ async def test_it_fails_only_at_the_level_that_the_repository_sets(server, repo,
     assert [check.conclusion for check in pull.check_runs] == [conclusion]
 
 
-async def test_a_gate_stays_open_until_every_workflow_has_ended(server, repo):
-    base_ci(repo, repo.commit("main", {".github/logscan.yml": "fail-on: warning\n"}))
-    pull = repo.pull_request({B: source(13)})
-    docs = pull.run([quiet("docs")], workflow="Docs", finished=False)
+async def test_it_links_to_the_comment(commented):
+    [check], [comment] = commented.check_runs, commented.app_comments
+    assert check.details_url == f"{commented.url}#issuecomment-{comment.id}"
+
+
+async def test_without_fail_on_it_never_fails_or_holds_a_job_that_waits_for_all_checks(server, pull):
+    waiter = pull.run([quiet("wait")], workflow="All checks", finished=False)
+    await server.hear(pull.opened(), pull.run([broken()]).completed())
+    assert [(check.status, check.conclusion) for check in pull.check_runs] == [("completed", "skipped")]
+    await server.hear(waiter.finish())
+    assert [(check.status, check.conclusion) for check in pull.check_runs] == [("completed", "skipped")]
+
+
+async def test_what_was_written_is_not_read_back_and_a_pending_count_rewrites_no_check(server, repo, pull):
+    others = [pull.run([quiet(name)], workflow=name, finished=False) for name in ("One", "Two", "Three")]
     await server.hear(pull_ci(pull).completed())
-    assert [check.status for check in pull.check_runs] == ["in_progress"]
-    await server.hear(docs.finish())
-    assert [check.conclusion for check in pull.check_runs] == ["success"]
+    start = len(asked(server, repo))
+    for run in others:
+        await server.hear(run.finish())
+    ours = [r.method for r in asked(server, repo)[start:] if "/check-runs" in r.path or "/comments" in r.path]
+    assert ours == ["PATCH"] * 4
+    assert [check.title for check in pull.check_runs] == ["1 new warning"]
 
 
 @pytest.mark.parametrize("button", ["rerequested", "suite_rerequested"])

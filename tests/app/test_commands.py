@@ -199,3 +199,34 @@ async def test_retry_is_answered_truly_while_github_fails(server, repo, pull, fa
     await say(server, pull, "maintainer", "/logscan retry")
     assert answer in latest_answer(pull)
     assert len(run.attempts) == attempts
+
+
+@pytest.fixture
+async def three(server, repo):
+    """A pull request with three new warnings, and their ids."""
+    base_ci(repo)
+    pull = repo.pull_request(with_unused("one", "two", "three"))
+    await server.hear(pull_ci(pull).completed())
+    return pull, [id_of(pull, name) for name in ("one", "two", "three")]
+
+
+@pytest.mark.parametrize(
+    "typed", ["{0} {1} a decade old", "`{0}`, `{1}`: a decade old", "{0},{1} - a decade old"]
+)
+async def test_several_ids_are_accepted_and_taken_back_at_once(server, three, typed):
+    pull, ids = three
+    await say(server, pull, "maintainer", "/logscan ignore " + typed.format(*ids))
+    assert counts(pull) == {"new": 1, "accepted": 2, "unchanged": 1}
+    assert text(pull).count("`maintainer`: `a decade old`") == 2
+    assert latest_answer(pull).endswith(f"Accepted `{ids[0]}`, `{ids[1]}` for this pull request.")
+    await say(server, pull, "maintainer", f"/logscan unignore {ids[1]} {ids[2]} {ids[0]}")
+    assert counts(pull) == {"new": 3, "unchanged": 1}
+    assert f"`{ids[2]}` was not accepted." in latest_answer(pull)
+
+
+async def test_a_mistyped_id_is_named_and_so_is_one_that_follows_it(server, three):
+    pull, ids = three
+    typo = ids[1][:-1] + "z"
+    await say(server, pull, "maintainer", f"/logscan ignore {ids[0]} {typo} {ids[2]}")
+    assert counts(pull) == {"new": 2, "accepted": 1, "unchanged": 1}
+    assert f"Not accepted, but taken as part of the reason: `{typo}`, `{ids[2]}`." in latest_answer(pull)

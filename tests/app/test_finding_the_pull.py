@@ -15,7 +15,6 @@ from tests.support.stories import (
     text,
     warning,
     with_unused,
-    writes,
 )
 
 ONE_NEW = {"new": 1, "unchanged": 1}
@@ -125,13 +124,6 @@ async def test_a_pull_request_target_run_on_the_bases_commit_is_no_baseline(serv
     target = base_ci(repo, event="pull_request_target", branch=pull.branch)
     await server.hear(target.completed(), pull_ci(pull).completed())
     assert counts(pull) == {"uncompared": 2}
-
-
-async def test_a_merge_queues_run_is_no_pull_requests(server, repo, pull):
-    branch = f"gh-readonly-queue/main/pr-{pull.number}-{repo.tip.sha}"
-    queued = repo.commit(branch, with_unused("fresh"))
-    await server.hear(repo.run(queued, [broken()], event="merge_group", branch=branch).completed())
-    assert writes(server, repo) == []
 
 
 async def test_a_run_that_the_lists_leave_out_is_fetched_by_its_id(server, repo):

@@ -9,10 +9,12 @@ from bot.github.transport import Connection, Transport
 from bot.model.pulls import PullState
 from bot.model.scan import Diagnostic, Severity
 from bot.model.verdict import Finding, Report, Verdict
+from bot.publish.check import CheckKeeper
 from bot.publish.comment import CommentKeeper
 from bot.publish.destination import Destination
 from bot.publish.report import publish
 from bot.repo_config import RepoConfig
+from bot.report.check import render_check
 from bot.runs.memory import BriefMemory
 from tests.support.server import counts
 from tests.support.stories import PROJECT, A, with_unused
@@ -51,7 +53,10 @@ async def test_a_report_is_published_and_then_corrected_with_no_app_and_no_datab
             to = Destination(github=client, pull=target, author=author, memory=Forgetful())
             comment = CommentKeeper(to, NOTHING_KNOWN)
             await comment.find()
-            return await publish(replace(report, verdict=verdict), RepoConfig(), to, comment)
+            told = replace(report, verdict=verdict)
+            output = render_check(told, "success", None)
+            await CheckKeeper(to).write(output, comment.id, even_if_same=False, must_lead=False)
+            return await publish(told, RepoConfig(), to, comment)
 
         assert await tell(Verdict(new=(Finding(id="abc123", diagnostic=warning, jobs=()),)))
         assert counts(pull) == {"new": 1}

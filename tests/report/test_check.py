@@ -1,41 +1,14 @@
-import pytest
-
 from bot.model.check import CheckAnnotation
 from bot.model.scan import Severity
 from bot.report.check import MAX_ANNOTATIONS, render_check
-from tests.support.verdicts import Page, failure, finding, findings, report
+from tests.support.verdicts import Page, finding, findings, report
 
 WARNING, ERROR = Severity.WARNING, Severity.ERROR
 BROKEN = findings(1, severity=ERROR)
 
 
-@pytest.mark.parametrize(
-    ("fields", "fail_on", "conclusion"),
-    [
-        ({}, None, "success"),
-        ({"new": BROKEN}, None, "success"),
-        ({"failures": [failure()]}, None, "neutral"),
-        ({"failures": [failure()]}, ERROR, "neutral"),
-        ({"pending": ("Docs",)}, None, "neutral"),
-        ({"has_results": False}, None, "neutral"),
-        ({"baseline": None}, None, "neutral"),
-        ({"new": findings(1)}, ERROR, "success"),
-        ({"new": findings(1)}, WARNING, "failure"),
-        ({"new": BROKEN}, ERROR, "failure"),
-        ({"new": BROKEN, "pending": ("Docs",)}, ERROR, "failure"),
-        ({"new": findings(1, ambient=True), "accepted": BROKEN, "unchanged": BROKEN}, WARNING, "success"),
-        ({"pending": ("Docs",)}, ERROR, None),
-        ({"uncompared": BROKEN}, ERROR, "neutral"),
-        ({"unverified": BROKEN}, ERROR, "neutral"),
-        ({"complete": False}, ERROR, "neutral"),
-    ],
-)
-def test_the_check_blocks_only_where_the_repository_asks(fields, fail_on, conclusion):
-    assert render_check(report(**fields), fail_on).conclusion == conclusion
-
-
 def test_the_check_gives_the_comments_verdict_and_says_why_it_fails():
-    check = render_check(report(new=findings(2), fixed=findings(1)), WARNING)
+    check = render_check(report(new=findings(2), fixed=findings(1)), "failure", WARNING)
     page = Page(check.summary)
     assert check.title == "2 new warnings, 1 fixed"
     assert page.lines[0] == "🟡 logscan: 2 new warnings, 1 fixed"
@@ -46,7 +19,7 @@ def test_the_check_gives_the_comments_verdict_and_says_why_it_fails():
 def test_only_new_diagnostics_on_a_line_of_the_repository_are_annotated():
     unplaced = (finding(path=None), finding(line=None), finding(path="../a.c"), finding(ambient=True))
     placed = finding("no member", severity=ERROR, code="C2039", column=7)
-    check = render_check(report(new=(*unplaced, placed), fixed=BROKEN, uncompared=BROKEN), None)
+    check = render_check(report(new=(*unplaced, placed), fixed=BROKEN, uncompared=BROKEN), "success", None)
     assert check.annotations == (
         CheckAnnotation(
             path="src/io.c",
@@ -60,7 +33,7 @@ def test_only_new_diagnostics_on_a_line_of_the_repository_are_annotated():
 
 
 def test_annotations_stay_within_githubs_limits_and_the_cap_is_stated():
-    check = render_check(report(new=findings(201, "😀" * 20_000, code="😀" * 300)), None)
+    check = render_check(report(new=findings(201, "😀" * 20_000, code="😀" * 300)), "success", None)
     assert len(check.annotations) == MAX_ANNOTATIONS
     assert all(len(each.title.encode()) <= 255 for each in check.annotations)
     assert all(len(each.message.encode()) < 64_000 for each in check.annotations)

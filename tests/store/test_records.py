@@ -32,7 +32,7 @@ async def fill(database, repo):
     await history.note_flakes({"signature": "url"})
     await pull.visit("head")
     await pull.add_commands([ORDER])
-    await pull.update_command(ORDER, accept=Acceptance(target="E501", user="maintainer", reason="a\0b"))
+    await pull.update_command(ORDER, accept=[Acceptance(target="E501", user="maintainer", reason="a\0b")])
     await Pacing(database, repo.installation).pause(5)
 
 

@@ -79,6 +79,7 @@ def pull(subject: PullRecord) -> Json:
 def full_pull(subject: PullRecord) -> Json:
     return pull(subject) | {
         "merged": subject.merged_as is not None,
+        "mergeable": subject.mergeable if subject.state == "open" else None,
         "comments": len(subject.comments),
         "changed_files": len(pull_changes(subject)),
     }

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from dataclasses import asdict
 
 from bot.fake_github.app import Installation
+from bot.fake_github.history import Commit
 from bot.fake_github.payloads import accounts, actions, code, feedback
 from bot.fake_github.world import (
     CheckRunRecord,
     CommentRecord,
     Event,
+    Job,
     PullRecord,
     RepositoryRecord,
     RunRecord,
@@ -51,6 +53,21 @@ def repositories_removed(repo: RepositoryRecord) -> Event:
 def workflow_run(run: RunRecord, action: str) -> Event:
     details = {"workflow_run": actions.run(run, run.latest), "workflow": asdict(run.workflow)}
     return _event(run.repo, "workflow_run", action, run.trigger.actor, details)
+
+
+def workflow_job(job: Job) -> Event:
+    details = {"workflow_job": actions.job(job)}
+    return _event(job.run.repo, "workflow_job", "completed", job.run.trigger.actor, details)
+
+
+def merge_group(pull: PullRecord, commit: Commit, branch: str) -> Event:
+    group = {
+        "head_sha": commit.sha,
+        "head_ref": f"refs/heads/{branch}",
+        "base_sha": commit.parents[0].sha,
+        "base_ref": f"refs/heads/{pull.base_branch}",
+    }
+    return _event(pull.repo, "merge_group", "checks_requested", pull.author, {"merge_group": group})
 
 
 def pull_request(pull: PullRecord, action: str, extra: Mapping[str, object]) -> Event:
