@@ -11,7 +11,9 @@ RUNNER_IMAGE = "runner image"
 
 _COMMAND = regex(r"\s*::(?P<level>warning|error)(?: (?P<properties>.*?))?::(?P<message>.*)")
 _PROPERTY = regex(r"(?:^|,) ?(?P<name>[A-Za-z]+)=(?P<value>[^,]*)")
-_RULE_IN_TITLE = regex(r"[\w-]+ ?\((?P<bracketed>[\w/-]+)\)|(?P<bare>[A-Z]+\d+|lint/[\w/]+)")
+_RULE_IN_TITLE = regex(
+    r"[\w-]+ ?\((?P<bracketed>[\w/-]+)\)|(?P<bare>[A-Z]+\d+|lint/[\w/]+)|(?P<tool>Pyrefly) (?P<own>[a-z-]+)"
+)
 _NUMBER = regex(NUMBER)
 _PLACED = regex(rf"{PLACE}:? +(?P<message>\S.*)")
 # Actions that wrap a tool repeat its totals as notices.
@@ -62,12 +64,12 @@ def _read_command(cursor: Cursor) -> Found | None:
     if path and (placed := _PLACED.fullmatch(message)) and path.endswith(placed["path"]):
         message = placed["message"]
     rule = _RULE_IN_TITLE.fullmatch(given.get("title", "")) if path else None
-    code = rule and (rule["bracketed"] or rule["bare"])
+    code = rule and (rule["bracketed"] or rule["bare"] or rule["own"])
     message = message.removeprefix(f"{code} ") if code else message
     line, column = (_NUMBER.fullmatch(given.get(name, "")) if path else None for name in ("line", "col"))
     return [
         Diagnostic(
-            tool=TOOL,
+            tool=rule["tool"].lower() if rule and rule["tool"] else TOOL,
             kind=Kind.CODE if path else Kind.CI,
             severity=Severity(command["level"]),
             code=code,

@@ -252,7 +252,7 @@ TOOLS = (
     Tool(
         name="gcc",
         title="GCC",
-        reads="Warnings and errors, with include chains and template backtraces",
+        reads="Warnings and errors, with include chains and template backtraces, in any of its languages",
         cause=Cause.BUILD,
         command=r"(?<![\w.-])(?:gcc|g\+\+|cc|c\+\+)(?:-\d+)?\s",
         programs=("cc", "g++", "c++"),

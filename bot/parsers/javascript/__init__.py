@@ -11,8 +11,9 @@ from bot.parsers.javascript import (
     playwright,
     typescript,
     vitest,
+    warnings,
 )
 
-_MODULES = (typescript, lint, jest, vitest, mocha, node, playwright, jasmine, bun, build)
+_MODULES = (typescript, lint, jest, vitest, mocha, node, playwright, jasmine, bun, build, warnings)
 PARSERS = tuple(parser for module in _MODULES for parser in module.PARSERS)
 TOOLS = tuple(tool for module in _MODULES for tool in module.TOOLS)

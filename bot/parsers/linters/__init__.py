@@ -2,16 +2,16 @@
 
 from bot.model.scan import Cause
 from bot.parsers.base import Declaration
-from bot.parsers.linters import prose, shell, yaml
-from bot.parsers.tool import Tool, files
+from bot.parsers.linters import prose, shell, vfile, yaml
+from bot.parsers.tool import Flags, Tool, files
 
-PARSERS: tuple[Declaration, ...] = (*shell.PARSERS, *yaml.PARSERS, *prose.PARSERS)
+PARSERS: tuple[Declaration, ...] = (*shell.PARSERS, *yaml.PARSERS, *prose.PARSERS, *vfile.PARSERS)
 
 TOOLS = (
     Tool(
         name="shellcheck",
         title="ShellCheck",
-        reads="the tty and gcc formats",
+        reads="the tty and gcc formats. Info and style findings count as warnings",
         cause=Cause.LINT,
         command=r"(?i:\bshellcheck)",
         fails_on_warnings=True,
@@ -52,6 +52,20 @@ TOOLS = (
         cause=Cause.LINT,
         command=r"(?i:\bmarkdownlint)",
         settings=files(".markdownlint*"),
+    ),
+    Tool(
+        name=vfile.TOOL,
+        title="remark-lint, alex and other tools of unified",
+        reads="vfile-reporter and vfile-reporter-pretty",
+        cause=Cause.LINT,
+        command=r"\b(?:remark|rehype|alex)(?:\s|$)",
+        programs=("rehype", "alex"),
+        settings=files(
+            *(f".{name}{kind}" for name in ("remark", "rehype", "alex") for kind in ("rc*", "ignore")),
+            "package.json [remarkConfig]",
+            "package.json [alex]",
+        ),
+        flags=Flags(narrow="--silent$", harmless="--(?:frail|no-stdout|report)$"),
     ),
     Tool(
         name="codespell",

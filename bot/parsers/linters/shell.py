@@ -22,10 +22,12 @@ _STANDARD_INPUT = ("-", "/dev/stdin")
 
 def _report(remark: re.Match[str], tool: str, text: str, **fields: Any) -> Iterator[Diagnostic | Fact]:
     # Old releases of both tools name no level.
-    if severity := severity_of(remark["severity"] or "warning"):
+    severity = severity_of(remark["severity"] or "warning")
+    # Some of ShellCheck's most useful findings, such as a missing quote, are only "info".
+    if severity := severity or (Severity.WARNING if tool == "shellcheck" else None):
         yield from_groups(remark, tool, severity, text=text, **fields)
     yield Fact(Sign.RAN, tool)
-    # Advice is no diagnostic, yet like a warning it is enough to make both tools exit with 1.
+    # Even advice is enough to make both tools exit with 1.
     yield Fact(Sign.EXPLAINS, Cause.LINT, text)
 
 

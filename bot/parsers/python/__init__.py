@@ -4,16 +4,32 @@ from bot.parsers.python import (
     bandit,
     chores,
     crash,
+    cython,
     doctest,
     interpreter,
     lint,
     pyflakes,
+    pyrefly,
     pytest,
     sphinx,
     typecheck,
     unittest,
+    warnings,
 )
 
-_MODULES = (lint, typecheck, pytest, unittest, doctest, interpreter, sphinx, bandit, pyflakes, chores)
-PARSERS = tuple(parser for module in (*_MODULES, crash) for parser in module.PARSERS)
+_MODULES = (
+    lint,
+    typecheck,
+    pyrefly,
+    cython,
+    pytest,
+    unittest,
+    doctest,
+    interpreter,
+    sphinx,
+    bandit,
+    pyflakes,
+    chores,
+)
+PARSERS = tuple(parser for module in (warnings, *_MODULES, crash) for parser in module.PARSERS)
 TOOLS = tuple(tool for module in _MODULES for tool in module.TOOLS)

@@ -1,56 +1,19 @@
-"""What Python itself prints: warnings, and the traceback of an exception that nothing caught."""
+"""What Python itself prints: a syntax error, and the traceback of an exception that nothing caught."""
 
 from collections.abc import Sequence
 from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Found, Parser, Rank, regex
+from bot.parsers.base import Cursor, Found, Parser, regex
 from bot.parsers.python.places import CHAIN_LINKS, FRAME, TESTING, TRACEBACK, innermost_own, last_traceback
-from bot.parsers.shapes import PLACE, is_indented, number, take
+from bot.parsers.shapes import is_indented, take
 from bot.parsers.tool import Tool, Works
 
-_WARNING = regex(rf"(?P<indent> *){PLACE}: (?P<code>(?:[A-Z]\w*)?Warning):(?P<message>.*)")
-# A warning that is printed while tests run follows their progress on its line.
-_PROGRESS = regex(r"^(?:.* \.\.\. |(?:\S+\.py )?[.FEsx]+(?=/(?:home|opt|usr|tmp|Users|__w)/))")
 _EXCEPTION = regex(r"(?P<code>[A-Za-z_][\w.]*)(?::(?: (?P<message>.*))?)?")
 _SYNTAX_ERROR = regex(r"(?:Syntax|Indentation|Tab)Error: .+")
 _LOG_RECORD = regex(r"\b(?:ERROR|WARNING|CRITICAL|INFO|DEBUG)\b|^Exception (?:ignored|in thread)")
 _LOGGED_CHAIN = "python.logged"
 _ENTRY_POINTS = ("<module>", "_run_module_as_main")
-
-
-def _read_warning(cursor: Cursor) -> Found | None:
-    if not (found := _WARNING.fullmatch(cursor.line)):
-        return None
-    path, indent = _PROGRESS.sub("", found["path"]), found["indent"]
-    unplaced = path.startswith("<") or path == "sys"
-    # Other tools say "Warning:" too, and Python's own has the source line under it.
-    if found["code"] == "Warning" and not (
-        path.endswith(".py") and next(cursor.ahead(), "").startswith("  ")
-    ):
-        return None
-    # pytest indents the whole of each warning in its summary.
-    if indent:
-        lines = take(cursor, lambda line: line.startswith(indent) and not _WARNING.fullmatch(line))
-    else:
-        lines = [
-            line for line in islice(cursor.ahead(), 1) if line.startswith("  ") and not FRAME.match(line)
-        ]
-        cursor.consume(len(lines))
-    quoted = [line.strip() for line in lines if line.startswith(f"{indent}  ") and line.strip()]
-    said = (line.strip() for line in [found["message"], *lines])
-    return [
-        Diagnostic(
-            tool="pytest" if indent else "python",
-            severity=Severity.WARNING,
-            code=found["code"],
-            message=next(filter(None, said), found["code"]),
-            path=None if unplaced else path,
-            line=None if unplaced else number(found["line"]),
-            context=path if unplaced else None,
-            source=quoted[-1] if quoted else None,
-        )
-    ]
 
 
 def _crash(frames: Sequence[str], exception: str) -> Found:
@@ -115,7 +78,6 @@ def _read_syntax_error(cursor: Cursor) -> Found | None:
 
 
 PARSERS = (
-    Parser(triggers=("Warning:",), read=_read_warning, rank=Rank.NARROW),
     Parser(triggers=(r"Traceback \(most recent",), read=_read_traceback),
     Parser(triggers=("Exception Group Traceback",), read=_read_group),
     Parser(triggers=(r"(?:Syntax|Indentation|Tab)Error: ",), read=_read_syntax_error),

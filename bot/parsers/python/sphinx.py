@@ -2,6 +2,7 @@
 
 from bot.model.scan import EVERYTHING, Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
+from bot.parsers.records import from_groups
 from bot.parsers.shapes import NUMBER, PATH, number, severity_of, without_progress
 from bot.parsers.tool import Tool, Works, files
 
@@ -14,6 +15,23 @@ _UNPLACED = regex(_SAYING)
 _DOCUMENT = regex(r"\.(?:rst|rest|md|txt|py|pyi|ipynb|inc|po)(?:\.\w+)?$|^docstring of |^<\w+>$")
 _CATEGORY = regex(r" \[(?P<code>[a-z_]+(?:\.[\w-]+)*)\]$")
 _RUNNING = "sphinx.running"
+
+
+_MISSPELLING = regex(
+    rf"(?:WARNING: )?(?P<path>{PATH}):(?:(?P<docstring>docstring of [^:]+):)?(?P<line>{NUMBER}): : "
+    r"(?P<message>Spell check: [^:]+): .*"
+)
+_MISSPELLING_TOTAL = regex(r"WARNING: Found \d+ misspelled words")
+
+
+def _read_misspelling(cursor: Cursor) -> Found | None:
+    """sphinxcontrib-spelling lists the words, and warns of their number."""
+    if _MISSPELLING_TOTAL.fullmatch(cursor.line):
+        return [Fact(Sign.EXPLAINS, Cause.LINT)]
+    if not (found := _MISSPELLING.fullmatch(without_progress(cursor.line))):
+        return None
+    word = from_groups(found, "sphinx", Severity.WARNING, code="spelling", context=found["docstring"])
+    return [word, Fact(Sign.EXPLAINS, Cause.LINT)]
 
 
 def _read_problem(cursor: Cursor) -> Found | None:
@@ -69,6 +87,7 @@ def _read_fatal(cursor: Cursor) -> Found | None:
 
 
 PARSERS = (
+    Parser(triggers=(": Spell check: ", " misspelled words"), read=_read_misspelling, rank=Rank.NARROW),
     Parser(
         triggers=("WARNING: ", r": (?:ERROR|SEVERE|CRITICAL): ", r"[A-Z]/[234]\) "),
         read=_read_problem,
@@ -89,7 +108,7 @@ TOOLS = (
     Tool(
         name="sphinx",
         title="Sphinx",
-        reads="warnings and errors, in documents and docstrings",
+        reads="warnings and errors, in documents and docstrings, and misspellings",
         cause=Cause.BUILD,
         command=r"\bsphinx-build\b|-m sphinx\b",
         works=Works.BY_FILE,
