@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from bot.diff.changes import Changes
 from bot.diff.file_tree import basename
-from bot.diff.sequences import align, gaps
+from bot.diff.sequences import Link, align, gaps
 
 # Formatters add, drop and swap the punctuation that this leaves out.
 _TOKEN = re.compile(r"""\w+|[^\s\w"'`(),;\\]""")
@@ -36,19 +36,25 @@ class Rewrite:
         self._shared: dict[int, Counter[int]] = defaultdict(Counter)
         for old, new in self._heir_of.items():
             self._shared[old.line][new.line] += 1
-        self._in_long_run: set[Token] = set()
+        self._reformatted: set[Token] = set()
         edits = (link for link in self._links if olds[link[0]].line in changed)
         for _, run in groupby(enumerate(edits), lambda each: (each[1][0] - each[0], each[1][1] - each[0])):
-            tokens = [olds[at] for _, (at, _) in run]
-            if len(tokens) >= _LONG_RUN or len(self._links) == len(olds) == len(news):
-                self._in_long_run.update(tokens)
+            links = [link for _, link in run]
+            if len(links) >= _LONG_RUN or self._only_rewraps(links):
+                self._reformatted.update(olds[at] for at, _ in links)
+
+    def _only_rewraps(self, run: list[Link]) -> bool:
+        """Whether a run is all of some lines, and all of more or fewer new ones."""
+        lines, new_lines = {self.olds[at].line for at, _ in run}, {self.news[at].line for _, at in run}
+        sizes = sum(self._old_sizes[line] for line in lines), sum(self._new_sizes[line] for line in new_lines)
+        return len(lines) != len(new_lines) and sizes == (len(run), len(run))
 
     def heir(self, token: Token) -> Token | None:
         return self._heir_of.get(token)
 
-    def is_in_long_run(self, token: Token) -> bool:
+    def is_reformatted(self, token: Token) -> bool:
         """Whether the code around it is the same too, but for its layout."""
-        return token in self._in_long_run
+        return token in self._reformatted
 
     def heirs(self, line: int) -> list[int]:
         """The new lines that are mostly made of this one, or that hold most of it. The fullest is first."""

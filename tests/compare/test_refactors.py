@@ -99,6 +99,16 @@ def test_a_formatter_keeps_each_twin_at_its_own_token():
     assert (counts(found), places(found.new)) == ({"new": 1, "unchanged": 2}, [("a", 2)])
 
 
+def test_a_joined_line_is_not_taken_for_a_look_alike_that_was_deleted():
+    said, body = "«def: no types»", "\n  super().__init__(**more)"
+    old = {
+        "a": f"{said}def __init__(self,\n  nap,\n  **more):{body}",
+        "b": f"{said}def __init__(self, **more):{body}",
+    }
+    found = compare(old, {"a": f"{said}def __init__(self, nap, **more):{body}", "b": "pass"})
+    assert (counts(found), places(found.fixed)) == ({"fixed": 1, "unchanged": 1}, [("b", 1)])
+
+
 def test_a_bracket_may_be_left_alone_on_its_line():
     said = "«arg-type: wrong type»"
     old, new = f"{said}return mean([\n  a,\n  b\n])", f"return mean(\n  {said}[\n    a,\n    b,\n  ]\n)"

@@ -28,7 +28,7 @@ class EditedLines:
 
     def match_reformatted(self, pool: Pool) -> None:
         """The same message at the same token, among tokens that only changed their layout."""
-        pool.pair(self._at_token(Rewrite.is_in_long_run))
+        pool.pair(self._at_token(Rewrite.is_reformatted))
 
     def match_edited(self, pool: Pool) -> None:
         """The same message on what is plainly the same line."""
