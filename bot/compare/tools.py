@@ -72,6 +72,11 @@ def needs_a_clean_file(diagnostic: Diagnostic) -> bool:
     return _has_code(declared(diagnostic.tool).needs_clean_file, diagnostic.code)
 
 
+def is_about_many_files(diagnostic: Diagnostic) -> bool:
+    """As duplicated code and import cycles are."""
+    return _has_code(declared(diagnostic.tool).about_many_files, diagnostic.code)
+
+
 def fatal_scope(tool: str, path: str | None) -> tuple[str, str | None]:
     """What a fatal error in this file ends."""
     return tool, None if declared(tool).works is Works.BY_PROGRAM else path

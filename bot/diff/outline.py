@@ -56,7 +56,7 @@ class Outline:
                 # Braces and the end of a long signature stand at the function's own depth.
                 while around and code and code[0] not in "{)#" and indent <= around[-1][0]:
                     around.pop()
-                if "(" in code and (name := function_defined(code)):
+                if ("(" in code or code.startswith("def ")) and (name := function_defined(code)):
                     around.append((indent, name))
                 if around:
                     homes[number] = around[-1][1]

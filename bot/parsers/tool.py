@@ -110,6 +110,7 @@ class Tool:
     # Patterns for whole codes, in lower case and with "-" for "_".
     fatal: str = ""  # It gives up after these. A plain syntax error needs no mention.
     needs_clean_file: str = ""  # It seeks these last, and not in a file that has an error.
+    about_many_files: str = ""  # It reports these in whichever file it read last.
     limits: tuple[Limit, ...] = ()
     settings: tuple[SettingsFile, ...] = ()
     flags: Flags = field(default_factory=Flags)

@@ -9,6 +9,7 @@ from bot.compare.matching.failed_tests import match_tests
 from bot.compare.matching.pool import Item, Pool
 from bot.compare.notices import headline
 from bot.compare.random_values import without_random_values
+from bot.compare.tools import is_about_many_files
 from bot.compare.wording import without_counts, without_lines, wording
 from bot.diff.changes import Changes
 
@@ -35,7 +36,7 @@ def match(
 
     pool = Pool(olds, news)
     match_tests(pool.where(lambda item: item.test), forward, backward)
-    pool.where(_is_about_many_files).pair(_by_message)
+    pool.where(lambda item: is_about_many_files(item.entry.diagnostic)).pair(_by_message)
     repeats = match_code(pool.where(lambda item: item.own_line and not item.test), forward, backward)
     _match_unplaced(pool.where(lambda item: not item.test))
     pairs = [(item, item.partner) for item in olds if item.partner]
@@ -53,14 +54,13 @@ def _old_item(entry: Entry, forward: Changes, is_uncharted: Callable[[str], bool
 
 def _match_unplaced(pool: Pool) -> None:
     unplaced = pool.where(lambda item: not item.own_line)
-    for loosen in (
-        str,
-        without_lines,
-        without_counts,
-        lambda words: without_counts(without_random_values(words)),
-    ):
+    for loosen in (str, without_lines, without_counts, _without_any_values):
         unplaced.pair(partial(_with_context, loosen))
     pool.pair(_as_notice)
+
+
+def _without_any_values(words: str) -> str:
+    return without_counts(without_random_values(words))
 
 
 def _with_context(loosen: Callable[[str], str], item: Item) -> list[Hashable]:
@@ -74,11 +74,6 @@ def _as_notice(item: Item) -> list[Hashable]:
         return []
     head_lacks_place = item.changes.backwards != bool(item.own_path)
     return [(headline(item.entry.diagnostic.message), head_lacks_place)]
-
-
-def _is_about_many_files(item: Item) -> bool:
-    """Pylint puts duplicated code and import cycles at the top of whichever module it read last."""
-    return item.entry.diagnostic.code in ("R0801", "R0401")
 
 
 def _by_message(item: Item) -> list[Hashable]:

@@ -20,7 +20,7 @@ from functools import partial
 
 from bot.compare.matching.edits import EditedLines
 from bot.compare.matching.lookalikes import Lookalikes, where
-from bot.compare.matching.moves import by_resemblance
+from bot.compare.matching.moves import by_resemblance, by_surroundings
 from bot.compare.matching.pool import Item, Pool, if_as_many
 from bot.compare.matching.renames import match_renamed
 from bot.compare.matching.restatements import by_fault, is_reworded, restates
@@ -78,10 +78,10 @@ def _match_same_message(pool: Pool, edited: EditedLines, lookalikes: Lookalikes)
         pool.pair(partial(_among_neighbours, neighbours), if_as_many)
     edited.match_reformatted(pool)
     for neighbours in _BOTH_SIDES:
-        pool.pair(partial(_among_neighbours, neighbours))
+        pool.pair(partial(_among_neighbours, neighbours), by_surroundings)
     edited.match_edited(pool)
     for neighbours in _ONE_SIDE:
-        pool.pair(partial(_among_neighbours, neighbours))
+        pool.pair(partial(_among_neighbours, neighbours), by_surroundings)
     pool.where(_may_have_moved).pair(lambda item: item.gists, by_resemblance(lookalikes.may_travel))
     pool.pair(_with_source_in_file, if_moved)
     pool.where(_may_have_moved).pair(_before_same_tokens, if_moved)

@@ -4,9 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import product
 
 from bot.compare.entries import MOST_ON_A_LINE
-from bot.compare.matching.pool import Item, Pairing
+from bot.compare.matching.pool import Item, Pairing, in_order
 from bot.diff.syntax import LONGEST_LINE
 
 _WORD = re.compile(r"\w+")
@@ -14,6 +15,7 @@ _ALIKE = 0.6
 # Shorter lines, such as `return None`, resemble one another everywhere.
 _SHORTEST, _SHORTEST_NEIGHBOUR = 16, 10
 _RAREST_WORDS = 3
+_MOST_PAIRS = 100
 
 
 def by_resemblance(fits: Callable[[Item, Item], bool]) -> Pairing:
@@ -26,6 +28,16 @@ def by_resemblance(fits: Callable[[Item, Item], bool]) -> Pairing:
                 yield old, new
 
     return pairing
+
+
+def by_surroundings(olds: list[Item], news: list[Item]) -> Iterator[tuple[Item, Item]]:
+    """Pair twins. Where one side has more, those in the likest company are the same."""
+    if len(olds) != len(news) and len(olds) * len(news) <= _MOST_PAIRS:
+        in_turn = set(in_order(olds, news))
+        pairs = sorted(product(olds, news), key=lambda pair: (-_company(*pair), pair not in in_turn))
+        yield from ((old, new) for old, new in pairs if not (old.partner or new.partner))
+    else:
+        yield from in_order(olds, news)
 
 
 def _candidates(olds: list[Item], news: list[Item]) -> Iterator[tuple[Item, Item]]:
@@ -50,8 +62,12 @@ def _resemblance(old: Item, new: Item) -> float:
     own = _overlap(_text(old), _text(new))
     if own < _ALIKE:
         return 0
-    above, below, *further = (_overlap_beside(old, new, step) for step in (-1, 1, -2, 2))
-    return 2 * own + above + below + sum(further) / 2 if max(above, below) >= _ALIKE else 0
+    has_neighbour = any(_overlap_beside(old, new, step) >= _ALIKE for step in (-1, 1))
+    return 2 * own + _company(old, new) if has_neighbour else 0
+
+
+def _company(old: Item, new: Item) -> float:
+    return sum(_overlap_beside(old, new, step) / abs(step) for step in (-2, -1, 1, 2))
 
 
 def _overlap_beside(old: Item, new: Item, step: int) -> float:

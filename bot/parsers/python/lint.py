@@ -250,6 +250,7 @@ TOOLS = (
         fails_on_warnings=True,
         family=Family.PYTHON_LINTERS,
         fatal="e0001",
+        about_many_files="r0801|r0401",
         settings=files(
             "pylintrc",
             ".pylintrc",
