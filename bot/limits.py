@@ -55,14 +55,16 @@ MAX_DOWNLOAD_SECONDS = 600
 MAX_STALL_SECONDS = 15
 # Downloads that one worker holds on disk at once. An installation gets a quarter of them.
 MAX_SPOOLED_FILES = 32
-# The memory for one run's results and their comparison. About 150,000 distinct diagnostics fit.
-MAX_RUN_BYTES = 224 * MB
+# The memory for one run's results and their comparison. About 100,000 distinct diagnostics fit.
+MAX_RUN_BYTES = 256 * MB
 # The JSON of one log's or artifact's scans, which is stored and decoded in one piece.
 MAX_RESULT_BYTES = 48 * MB
 # The memory of one scanning process, where the system enforces it.
-MAX_SCANNER_BYTES = 288 * MB
+MAX_SCANNER_BYTES = 256 * MB
 # How often an input may end the process that reads it, before the comment names it as not read.
 MAX_DEATHS = 3
+# One value in a line of the server's own log. A library's error may quote all of its input.
+MAX_LOGGED_CHARS = 6_000
 
 
 def in_words(size: int) -> str:

@@ -7,6 +7,8 @@ import sys
 import structlog
 from structlog.typing import EventDict, Processor, WrappedLogger
 
+from bot.limits import MAX_LOGGED_CHARS
+
 # No code here logs a secret. This is for what libraries put in their exceptions.
 _SECRET = re.compile(
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*|\bgh[a-z]_[\w.-]+|\bgithub_pat_\w+|\beyJ[\w-]+\.[\w.-]+"
@@ -19,7 +21,17 @@ def redact(text: str) -> str:
 
 
 def _redact_fields(_logger: WrappedLogger, _method: str, fields: EventDict) -> EventDict:
-    return {name: redact(value) if isinstance(value, str) else value for name, value in fields.items()}
+    return {name: _fit_to_log(value) for name, value in fields.items()}
+
+
+def _fit_to_log(value: object) -> object:
+    """Of a long value both ends are kept, as a traceback has its cause last."""
+    if not isinstance(value, str) and len(str(value)) <= MAX_LOGGED_CHARS:
+        return value
+    # Masked before it is cut, since a part of a secret would not be recognised.
+    text, half = redact(str(value)), MAX_LOGGED_CHARS // 2
+    left_out = len(text) - 2 * half
+    return f"{text[:half]} [{left_out:,} characters left out] {text[-half:]}" if left_out > 0 else text
 
 
 def configure_logs(level: int = logging.INFO) -> None:

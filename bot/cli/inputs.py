@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bot.cli.errors import UsageError, warn
 from bot.cli.progress import reading
-from bot.encoding import decode_file
+from bot.encoding import decode_file, mend
 from bot.model.jobs import Job, ScannedFile
 from bot.model.scan import ScanOptions, UnreadableError
 from bot.sources.files import scan_path, scan_stream
@@ -94,9 +94,9 @@ def _read(argument: str, options: ScanOptions) -> list[Input]:
             files = list(scan_stream(sys.stdin.buffer, options, name=path.name, progress=progress))
         else:
             files = list(scan_path(path, options, progress=progress))
-    files = files or [ScannedFile(name=path.name, problem="it holds no logs or reports")]
+    files = files or [ScannedFile(name=mend(path.name), problem="it holds no logs or reports")]
     scans_in = Counter(file.name for file in files)
-    own_names = (path.name, path.name.removesuffix(".gz"))
+    own_names = (mend(path.name), mend(path.name).removesuffix(".gz"))
     inputs = []
     for file in files:
         is_itself = file.name in own_names
@@ -108,7 +108,7 @@ def _read(argument: str, options: ScanOptions) -> list[Input]:
             Input(
                 job=Job(name=name, scan=file.scan, problem=file.problem),
                 key=name if by_job else stem,
-                origin=str(path if is_itself else path / file.name),
+                origin=mend(str(path if is_itself else path / file.name)),
                 alone=is_itself and len(files) == 1,
             )
         )

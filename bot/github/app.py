@@ -18,7 +18,8 @@ from bot.settings import Credentials
 class App:
     def __init__(self, connection: Connection, credentials: Credentials) -> None:
         self.id = credentials.app_id
-        self.calls = Calls(Transport(connection, AppIdentity(credentials)))
+        self.now = connection.clock.now
+        self.calls = Calls(Transport(connection, AppIdentity(credentials, self.now)))
         self._connection = connection
         self._identities: LRUCache[int, InstallationIdentity] = LRUCache(maxsize=20_000)
         self._login: str | None = None

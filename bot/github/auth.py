@@ -41,14 +41,14 @@ def jwt_claims(app_id: str, now: int) -> dict[str, str | int]:
 
 
 class AppIdentity:
-    def __init__(self, credentials: Credentials) -> None:
+    def __init__(self, credentials: Credentials, now: Callable[[], float] = time.time) -> None:
         # Parsed once: checking an RSA key takes far longer than signing with it.
         key = load_pem_private_key(credentials.private_key.encode(), password=None)
         assert isinstance(key, RSAPrivateKey)
 
         @cached(TTLCache(maxsize=1, ttl=5 * 60))
         def sign() -> str:
-            return jwt.encode(jwt_claims(credentials.app_id, int(time.time())), key, algorithm="RS256")
+            return jwt.encode(jwt_claims(credentials.app_id, int(now())), key, algorithm="RS256")
 
         self._sign = sign
 

@@ -17,7 +17,9 @@ from gidgethub.abc import GitHubAPI
 from yarl import URL
 
 from bot import metrics
+from bot.encoding import mend_json
 from bot.github.auth import Identity
+from bot.github.clock import GitHubClock
 from bot.github.errors import RateLimitedError, RefusedError, UnavailableError
 from bot.github.rate_limit import note_remaining, seconds_to_wait
 from bot.limits import MAX_DOWNLOAD_SECONDS, MAX_STALL_SECONDS, MB
@@ -63,6 +65,7 @@ class Connection:
         self.replies: LRUCache[tuple[int, str], _Reply] = LRUCache(
             maxsize=24 * MB, getsizeof=lambda reply: len(reply.body) + 1024
         )
+        self.clock = GitHubClock()
 
     def proxy_for(self, target: URL) -> str | None:
         # aiohttp's own `trust_env` would also proxy loopback, and send credentials from ~/.netrc.
@@ -116,7 +119,9 @@ class Transport(GitHubAPI):
             if response.status >= 300:
                 raise RefusedError(response.status, "redirected away from the configured API address")
             kept = {name: response.headers[name] for name in ("etag", "link") if name in response.headers}
-            reply = _Reply(kept | {"content-type": "application/json; charset=utf-8"}, await response.read())
+            reply = _Reply(
+                kept | {"content-type": "application/json; charset=utf-8"}, mend_json(await response.read())
+            )
         if (reply.body or method == "GET") and not _is_json(reply.body):
             raise UnavailableError("GitHub's reply is not JSON")
         if (
@@ -182,6 +187,7 @@ class Transport(GitHubAPI):
                 proxy=self.connection.proxy_for(target),
             )
         metrics.API_REQUESTS.labels(method, str(response.status)).inc()
+        self.connection.clock.note(response.headers.get("date", ""))
         if self._installation:
             note_remaining(self._installation, response.headers)
         return response
@@ -201,7 +207,7 @@ class Transport(GitHubAPI):
 
     async def _failure(self, response: aiohttp.ClientResponse, renewed: bool) -> Exception:
         message = _message(await response.read()) or response.reason or ""
-        wait = seconds_to_wait(response.status, response.headers, message, time.time())
+        wait = seconds_to_wait(response.status, response.headers, message, self.connection.clock.now())
         if wait is not None:
             if self._throttle:
                 await self._throttle.limited(wait)
@@ -248,7 +254,7 @@ def _is_json(body: bytes) -> bool:
 
 def _message(body: bytes) -> str:
     try:
-        data: Any = json.loads(body)
+        data: Any = json.loads(mend_json(body))
         return str(data["message"])[:300]
     except (ValueError, TypeError, KeyError):
         return ""

@@ -50,6 +50,8 @@ class Ticket(Struct, frozen=True, kw_only=True):
     received_at: float | None = None  # When its event came; None for a second look that nobody asked for.
     failures: int = 0
     looks: int = 0
+    deaths: int = 0  # Of workers that were running it.
+    retrials: int = 0  # Times that it was let read logs again after too many deaths.
 
 
 class QueuedCommand(Struct, frozen=True, kw_only=True):

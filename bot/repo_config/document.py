@@ -5,7 +5,7 @@ Nodes keep their lines and their text as typed, so `off` and `1.10` stay words, 
 
 import yaml
 
-from bot.encoding import decode
+from bot.encoding import decode, mend
 from bot.limits import MAX_CONFIG_BYTES, in_words
 
 _NULL = "tag:yaml.org,2002:null"
@@ -17,6 +17,14 @@ class BrokenFileError(Exception):
         self.line = line
         self.words = words
         self.quoted = quoted
+
+
+class _Loader(yaml.SafeLoader):
+    def compose_scalar_node(self, anchor: dict[object, yaml.Node]) -> yaml.ScalarNode:
+        """In double quotes, an escape can spell half a surrogate pair."""
+        node = super().compose_scalar_node(anchor)
+        node.value = mend(node.value)
+        return node
 
 
 def line_of(node: yaml.Node) -> int:
@@ -34,7 +42,7 @@ def read_document(data: bytes) -> yaml.Node | None:
     # YAML takes neither tabs nor the no-break spaces of a web page as white space.
     text = decode(data).replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").expandtabs(2)
     try:
-        roots = [root for root in yaml.compose_all(text, yaml.SafeLoader) if not is_null(root)]
+        roots = [root for root in yaml.compose_all(text, _Loader) if not is_null(root)]
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise BrokenFileError(line, "YAML does not allow the character {}", text[error.position]) from error

@@ -16,7 +16,7 @@ from bot.model.scan import Diagnostic, Scan, Step
 _COPIES = 3
 # What a comparison adds for each file, each distinct diagnostic, and each further job that prints one.
 _FILE_BYTES = 2 * KB
-_DIAGNOSTIC_BYTES = 512
+_DIAGNOSTIC_BYTES = 1536
 _REPEAT_BYTES = 48
 
 

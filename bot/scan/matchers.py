@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, cast
 
+from bot.encoding import mend_json
 from bot.limits import MAX_MATCHER_BYTES, MAX_MATCHER_PATTERNS, in_words
 from bot.model.scan import Diagnostic, Severity, UnreadableError
 from bot.parsers.base import Cursor, Declaration, Found, Parser, Rank
@@ -123,7 +124,9 @@ def _json(text: str) -> Any:
         lambda match: match["string"] or "\n" * match[0].count("\n"), text.lstrip("\ufeff")
     )
     try:
-        return json.loads(strict, object_hook=lambda pairs: {key.lower(): pairs[key] for key in pairs})
+        return json.loads(
+            mend_json(strict.encode()), object_hook=lambda pairs: {key.lower(): pairs[key] for key in pairs}
+        )
     except json.JSONDecodeError as error:
         raise UnreadableError(f"it is not valid JSON: {error.msg} at line {error.lineno}") from None
     except (RecursionError, ValueError):

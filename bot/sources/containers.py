@@ -13,6 +13,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import IO, cast
 
+from bot.encoding import mend
 from bot.model.scan import UnreadableError
 from bot.sources.names import is_other_folder
 from bot.sources.run_logs import whole_jobs
@@ -54,7 +55,10 @@ def file_entry(path: Path, name: str) -> Entry:
     except OSError:
         is_file = False  # Reading it will name the cause.
     return Entry(
-        name=name, read=read, size=path.stat().st_size if is_file else None, path=path if is_file else None
+        name=mend(name),
+        read=read,
+        size=path.stat().st_size if is_file else None,
+        path=path if is_file else None,
     )
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -24,6 +24,7 @@ MIGRATIONS = Path(__file__).with_name("migrations")
 OUTAGES = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError)
 _MIGRATION_LOCK = 0x6C6F677363616E  # Any number that other users of the server are unlikely to take.
 _POSTGRES_THREADS = 4
+_VALUES_AT_ONCE = 500
 # Kept open, for our threads and for those of DBOS, which shares the engine.
 _CONNECTIONS = 8
 _PRAGMAS = (
@@ -89,6 +90,20 @@ class Database:
     async def execute(self, *statements: sa.Executable) -> None:
         """Run the statements in one transaction."""
         await self.transact(lambda connection: [connection.execute(each) for each in statements])
+
+    async def add_missing(
+        self, table: sa.Table, rows: Sequence[dict[str, Any]], *first: sa.Executable
+    ) -> None:
+        """Insert any number of rows, other than those whose key is taken, in one transaction with `first`."""
+
+        def add(connection: sa.Connection) -> None:
+            for statement in first:
+                connection.execute(statement)
+            if rows:
+                connection.execute(self.insert(table).on_conflict_do_nothing(), rows)
+
+        if rows or first:
+            await self.transact(add)
 
     def insert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
         return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
@@ -156,6 +171,12 @@ def open_database(settings: Settings) -> Iterator[Database]:
         except alembic.util.CommandError:
             raise SettingsError(f"the database in {variable} was written by a newer logscan") from None
         yield database
+
+
+def in_batches(values: Collection[T]) -> list[list[T]]:
+    """For `IN` lists: a statement takes only so many parameters."""
+    listed = list(values)
+    return [listed[start : start + _VALUES_AT_ONCE] for start in range(0, len(listed), _VALUES_AT_ONCE)]
 
 
 def cause_of(error: sa.exc.DBAPIError) -> str:

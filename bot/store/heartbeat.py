@@ -1,5 +1,7 @@
 """Which workers are alive. DBOS leaves a dead worker's tasks alone until it is told of the death."""
 
+import sqlalchemy as sa
+
 from bot.store.database import Database
 from bot.store.tables import workers
 
@@ -16,6 +18,10 @@ async def retire(database: Database, worker_id: str) -> None:
     await database.execute(workers.delete().where(workers.c.id == worker_id))
 
 
+def is_alive(database: Database) -> sa.ColumnElement[bool]:
+    """A beat in the future is from before the clock was set back. A living worker soon replaces it."""
+    return sa.func.abs(workers.c.seen_at - database.now()) <= DEAD_AFTER_SECONDS
+
+
 async def living(database: Database) -> set[str]:
-    is_alive = workers.c.seen_at >= database.now() - DEAD_AFTER_SECONDS
-    return {row.id for row in await database.rows(workers.select().where(is_alive))}
+    return {row.id for row in await database.rows(workers.select().where(is_alive(database)))}

@@ -62,7 +62,9 @@ def _condition(connection: sa.Connection) -> Condition:
     schema = _schema(MigrationContext.configure(connection).get_current_revision())
     if schema is not Schema.CURRENT:
         return Condition(schema=schema)
-    living = sa.select(sa.func.count()).where(workers.c.seen_at >= time.time() - DEAD_AFTER_SECONDS)
+    living = sa.select(sa.func.count()).where(
+        sa.func.abs(workers.c.seen_at - time.time()) <= DEAD_AFTER_SECONDS
+    )
     return Condition(schema=schema, live_workers=connection.execute(living).scalar_one())
 
 

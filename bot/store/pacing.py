@@ -1,7 +1,7 @@
 """Each installation's allowance of writes, and its pause after a rate limit, shared by all workers."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import sqlalchemy as sa
 
@@ -22,6 +22,11 @@ class Allowance:
     def turn(self, now: float, *, creates: bool) -> float:
         """When the next write may go."""
         return max(now, self.next_write_at, self.refilled_at + _CREATION_SECONDS - 3600 if creates else 0)
+
+    def no_later_than(self, latest: float) -> "Allowance":
+        """No write is booked past `latest`, so one that seems to be was booked before the clock went back."""
+        step = max(self.next_write_at - latest, 0)
+        return Allowance(next_write_at=self.next_write_at - step, refilled_at=self.refilled_at - step)
 
     def spend(self, turn: float, interval: float, *, creates: bool) -> "Allowance":
         refilled_at = max(self.refilled_at, turn) + _CREATION_SECONDS if creates else self.refilled_at
@@ -49,16 +54,12 @@ class Pacing:
             connection.execute(self._ensure_row())
             row = connection.execute(installations.select().where(self._ours).with_for_update()).one()
             now = time.time()
-            allowance = Allowance(
-                next_write_at=max(row.next_write_at, row.paused_until), refilled_at=row.refilled_at
-            )
-            turn = allowance.turn(now, creates=creates)
+            allowance = Allowance(next_write_at=row.next_write_at, refilled_at=row.refilled_at)
+            allowance = allowance.no_later_than(now + patience + interval)
+            turn = max(allowance.turn(now, creates=creates), float(row.paused_until))
             if turn - now <= patience:
-                left = allowance.spend(turn, interval, creates=creates)
-                update = installations.update().where(self._ours)
-                connection.execute(
-                    update.values(next_write_at=left.next_write_at, refilled_at=left.refilled_at)
-                )
+                allowance = allowance.spend(turn, interval, creates=creates)
+            connection.execute(installations.update().where(self._ours).values(asdict(allowance)))
             return turn - now
 
         return await self._database.transact(book)

@@ -11,7 +11,8 @@ from bot.model.pulls import PullState
 from bot.model.tasks import QueuedCommand
 from bot.model.verdict import Acceptance
 from bot.store import tables
-from bot.store.database import Database
+from bot.store.database import Database, in_batches
+from bot.store.records import records_in
 from bot.store.repo_rows import RepoRows
 from bot.store.results import Results
 
@@ -31,15 +32,16 @@ class PullStore(Results):
 
             connection.execute(self._database.upsert(tables.pulls, self._rows.row(head=head)))
             [pull] = rows(tables.pulls)
+            if (pull.posted_at or 0) > (now := time.time()):  # The clock was set back.
+                connection.execute(
+                    tables.pulls.update().where(self._rows.within(tables.pulls)).values(posted_at=now)
+                )
+                [pull] = rows(tables.pulls)
             return PullState(
                 comment_id=pull.comment_id,
                 posted_at=pull.posted_at,
-                commands=tuple(
-                    msgspec.json.decode(row.record, type=QueuedCommand) for row in rows(tables.orders)
-                ),
-                acceptances=tuple(
-                    msgspec.json.decode(row.record, type=Acceptance) for row in rows(tables.acceptances)
-                ),
+                commands=tuple(records_in(rows(tables.orders), QueuedCommand)),
+                acceptances=tuple(records_in(rows(tables.acceptances), Acceptance)),
             )
 
         return await self._database.transact(read)
@@ -60,8 +62,9 @@ class PullStore(Results):
         return bool(await self._database.rows(claim.returning(table.c.pull)))
 
     async def commands_since(self, moment: float) -> list[QueuedCommand]:
-        rows = await self._rows.select(tables.orders, tables.orders.c.stored_at > moment)
-        return [msgspec.json.decode(row.record, type=QueuedCommand) for row in rows]
+        # Those from the future came before the clock was set back.
+        is_recent = tables.orders.c.stored_at.between(moment, time.time() + 1)
+        return records_in(await self._rows.select(tables.orders, is_recent), QueuedCommand)
 
     async def add_commands(self, commands: Sequence[QueuedCommand]) -> None:
         """A command that is stored already stays as it is, so a repeated delivery is not obeyed twice."""
@@ -71,9 +74,7 @@ class PullStore(Results):
             self._rows.row(key=command.key, record=_json(command), stored_at=now + index * 1e-6)
             for index, command in enumerate(commands)
         ]
-        await self._database.execute(
-            self._database.insert(tables.orders).values(rows).on_conflict_do_nothing()
-        )
+        await self._database.add_missing(tables.orders, rows)
 
     async def update_command(
         self,
@@ -89,8 +90,7 @@ class PullStore(Results):
             .where(self._rows.within(table, table.c.key == command.key))
             .values(record=_json(command))
         ]
-        if withdraw:
-            keys = accepted.c.key.in_([each.target.lower() for each in withdraw])
+        for keys in map(accepted.c.key.in_, in_batches([each.target.lower() for each in withdraw])):
             statements.append(accepted.delete().where(self._rows.within(accepted, keys)))
         for each in accept:
             row = self._rows.row(key=each.target.lower(), record=_json(each))

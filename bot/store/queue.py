@@ -37,7 +37,7 @@ _SLOTS = 96
 _POLL_SECONDS = 0.25
 # A poll costs as much as a small task, so an early one waits this long for each task that is running.
 _WAKE_SECONDS = 0.003
-# Bounds a task that kills its worker. Restarts for other reasons count too, so it is generous.
+# Bounds a task that kills its worker even when it reads no logs. Others' deaths count too, so it is generous.
 _MAX_RECOVERIES = 25
 _INSIST_SECONDS = 2
 
@@ -72,7 +72,7 @@ class Queue:
         # With one id, SQLite's only process resumes what the last one left. Elsewhere ids must differ.
         self.worker_id = "local" if database.is_sqlite else uuid.uuid4().hex
         self._handler: Handler | None = None
-        self._running: set[asyncio.Task[None]] = set()
+        self._running: dict[asyncio.Task[None], str] = {}  # With each one's id.
         self._unrecorded: set[str] = set()
         self._is_waking = False
 
@@ -119,9 +119,13 @@ class Queue:
         )
         if self._running:
             _, unfinished = await asyncio.wait(self._running, timeout=patience)
+            stopped = [task_id for work, task_id in self._running.items() if work in unfinished]
             for work in unfinished:
                 work.cancel()
             await asyncio.gather(*unfinished, return_exceptions=True)
+            if stopped:
+                with suppress(sqlalchemy.exc.SQLAlchemyError):
+                    await self._table.excuse(stopped)
         await destroyed
         loop.set_default_executor(threads)
 
@@ -189,17 +193,20 @@ class Queue:
             workflow.add_done_callback(note_end)
         # In a context of its own, DBOS does not take the calls that it makes for steps of this workflow.
         work = asyncio.create_task(self._run(task_id, ticket), context=contextvars.Context())
-        self._running.add(work)
-        work.add_done_callback(self._running.discard)
+        self._running[work] = task_id
+        work.add_done_callback(self._running.pop)
         await work
 
     async def _run(self, task_id: str, text: str) -> None:
         if (handler := self._handler) is None:
             raise asyncio.CancelledError  # Claimed just as this worker began to stop.
         ticket = msgspec.json.decode(text, type=Ticket)
-        with suppress(sqlalchemy.exc.SQLAlchemyError):  # Twins that remain only repeat the work.
+        deaths = 0
+        # Twins that remain only repeat the work, and a damaged one fails by itself.
+        with suppress(sqlalchemy.exc.SQLAlchemyError, msgspec.DecodeError):
+            deaths = await self._table.deaths(task_id)
             ticket = await self._absorb_twins(task_id, ticket)
-        await handler(ticket)
+        await handler(msgspec.structs.replace(ticket, deaths=ticket.deaths + deaths))
 
     async def _absorb_twins(self, task_id: str, ticket: Ticket) -> Ticket:
         """Delete the waiting tasks with this key: this one is durable, and reads the state they would."""
@@ -211,7 +218,7 @@ class Queue:
         tickets = [msgspec.json.decode(twin.input["args"][0], type=Ticket) for twin in twins if twin.input]
         await DBOS.delete_workflows_async(ids)
         # The one with the fewest tries behind it, so that a new event gets a new event's patience.
-        return min([ticket, *tickets], key=lambda each: (each.looks, each.failures))
+        return min([ticket, *tickets], key=lambda each: (each.looks, each.failures, each.deaths))
 
     async def _delete(self, prefix: str, statuses: Collection[str]) -> None:
         while ids := await self._table.ids(prefix, statuses):

@@ -6,10 +6,8 @@ import sqlalchemy as sa
 
 from bot.model.github import Repo
 from bot.store import tables
-from bot.store.database import Database
+from bot.store.database import Database, in_batches
 from bot.store.repo_rows import RepoRows
-
-_KEYS_PER_QUERY = 500
 
 
 class Results:
@@ -22,7 +20,7 @@ class Results:
 
     async def load(self, keys: Collection[str]) -> dict[str, tuple[bytes, float]]:
         """Each known key's value, and when it was stored."""
-        wanted, table = list(keys), tables.results
+        table = tables.results
         # SQLite lets a damaged row hold a value of any type.
         query = sa.select(
             table.c.key, sa.cast(table.c.value, sa.LargeBinary).label("value"), table.c.stored_at
@@ -30,13 +28,12 @@ class Results:
 
         def read(connection: sa.Connection) -> dict[str, tuple[bytes, float]]:
             found = {}
-            for start in range(0, len(wanted), _KEYS_PER_QUERY):
-                batch = table.c.key.in_(wanted[start : start + _KEYS_PER_QUERY])
+            for batch in map(table.c.key.in_, in_batches(keys)):
                 for row in connection.execute(query.where(self._repo_rows.within(table, batch))):
                     found[row.key] = (row.value, row.stored_at)
             return found
 
-        return await self._database.transact(read) if wanted else {}
+        return await self._database.transact(read) if keys else {}
 
     async def save(self, values: Mapping[str, bytes]) -> None:
         def write(connection: sa.Connection) -> None:

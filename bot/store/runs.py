@@ -4,10 +4,11 @@ import time
 from collections.abc import Collection, Mapping
 
 import msgspec
-import sqlalchemy as sa
 
 from bot.model.github import Run
 from bot.store import tables
+from bot.store.database import in_batches
+from bot.store.records import records_in
 from bot.store.results import Results
 
 _FLAKE_SECONDS = 14 * 86400
@@ -22,19 +23,17 @@ class RunStore(Results):
         await self._database.execute(self._database.upsert(tables.runs, row, where=is_news))
 
     async def runs(self, commits: Collection[str]) -> list[Run]:
-        rows = await self._repo_rows.select(tables.runs, tables.runs.c.commit.in_(commits))
-        return [msgspec.json.decode(row.record, type=Run) for row in rows]
+        batches = map(tables.runs.c.commit.in_, in_batches(commits))
+        rows = [row for batch in batches for row in await self._repo_rows.select(tables.runs, batch)]
+        return records_in(rows, Run)
 
     async def watch(self, pull: int, commits: Collection[str]) -> None:
         """From now on, a run that ends on one of these commits, and on no other, refreshes `pull`."""
         table = tables.watches
-        statements: list[sa.Executable] = [
-            table.delete().where(self._repo_rows.within(table, table.c.pull == pull))
-        ]
-        if commits:
-            rows = [self._repo_rows.row(commit=commit, pull=pull) for commit in set(commits)]
-            statements.append(self._database.insert(table).values(rows).on_conflict_do_nothing())
-        await self._database.execute(*statements)
+        rows = [self._repo_rows.row(commit=commit, pull=pull) for commit in set(commits)]
+        await self._database.add_missing(
+            table, rows, table.delete().where(self._repo_rows.within(table, table.c.pull == pull))
+        )
 
     async def watchers(self, commit: str) -> list[int]:
         return [
@@ -44,10 +43,7 @@ class RunStore(Results):
 
     async def note_flakes(self, urls: Mapping[str, str]) -> None:
         rows = [self._repo_rows.row(signature=signature, url=urls[signature]) for signature in sorted(urls)]
-        if rows:
-            await self._database.execute(
-                self._database.insert(tables.flakes).values(rows).on_conflict_do_nothing()
-            )
+        await self._database.add_missing(tables.flakes, rows)
 
     async def flakes(self) -> dict[str, str]:
         """For each failure that lately came and went on one commit, the job that shows it."""

@@ -12,7 +12,14 @@ RUNNING = "PENDING"
 _DELAYED = "DELAYED"
 WAITING = ("ENQUEUED", _DELAYED)
 ENDED = ("SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED")
-_COLUMNS = ("workflow_uuid", "status", "executor_id", "created_at", "delay_until_epoch_ms")
+_COLUMNS = (
+    "workflow_uuid",
+    "status",
+    "executor_id",
+    "created_at",
+    "delay_until_epoch_ms",
+    "recovery_attempts",
+)
 _IDS_AT_ONCE = 500
 
 
@@ -27,7 +34,8 @@ class TaskTable:
     def __init__(self, database: Database) -> None:
         self._database = database
         schema = None if database.is_sqlite else "dbos"
-        self._task = sa.table("workflow_status", *map(sa.column, _COLUMNS), schema=schema).c
+        self._table = sa.table("workflow_status", *map(sa.column, _COLUMNS), schema=schema)
+        self._task = self._table.c
 
     async def ids(self, prefix: str, statuses: Collection[str]) -> list[str]:
         """The oldest few hundred."""
@@ -37,6 +45,21 @@ class TaskTable:
         )
         rows = await self._database.rows(query.order_by(task.created_at).limit(_IDS_AT_ONCE))
         return [row.workflow_uuid for row in rows]
+
+    async def deaths(self, task_id: str) -> int:
+        """How many workers started this task before the present one, and were never heard of again."""
+        query = sa.select(self._task.recovery_attempts).where(self._task.workflow_uuid == task_id)
+        return sum(max(starts - 1, 0) for (starts,) in await self._database.rows(query))
+
+    async def excuse(self, task_ids: Collection[str]) -> None:
+        """These were stopped on purpose, which is no death."""
+        fewer = self._table.update().values(recovery_attempts=self._task.recovery_attempts - 1)
+        await self._database.execute(fewer.where(self._task.workflow_uuid.in_(task_ids)))
+
+    def bring_forward(self, seconds: float) -> sa.Executable:
+        """Moves every delayed task."""
+        earlier = self._task.delay_until_epoch_ms - sa.literal(round(seconds * 1000), sa.BigInteger)
+        return self._table.update().where(self._task.status == _DELAYED).values(delay_until_epoch_ms=earlier)
 
     async def holders(self) -> set[str]:
         """The workers that have started a task and not ended it."""

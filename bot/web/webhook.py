@@ -15,6 +15,7 @@ from aiohttp import web
 from aiohttp.http_exceptions import HttpProcessingError
 
 from bot import metrics
+from bot.encoding import mend_json
 from bot.github.events import EVENT_NAMES, Event, MalformedError, read_event
 from bot.github.payloads import Json
 from bot.limits import MAX_WEBHOOK_BYTES, in_words
@@ -42,7 +43,7 @@ def is_signed(secret: str, body: bytes, signature: str) -> bool:
 def decode_body(body: bytes, content_type: str) -> Json:
     try:
         is_form = content_type == "application/x-www-form-urlencoded" and not body.startswith(b"{")
-        data = json.loads(parse_qs(body.decode())["payload"][0] if is_form else body)
+        data = json.loads(mend_json(parse_qs(body.decode())["payload"][0].encode() if is_form else body))
     except (ValueError, KeyError, RecursionError):
         data = None
     if not isinstance(data, dict):

@@ -1,6 +1,5 @@
 """Asking again for deliveries that failed, which GitHub never retries by itself."""
 
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -50,7 +49,7 @@ async def catch_up(app: App, database: Database) -> None:
     missed = unsettled(deliveries)
     stored_at = (each.delivered_at for each in deliveries if each.status == 202)
     worked_at = max([await read_mark(database, Mark.LISTENING), *stored_at])
-    due = [tries[0] for tries in missed if is_due(tries, time.time(), worked_at)][:_MOST_ASKED]
+    due = [tries[0] for tries in missed if is_due(tries, app.now(), worked_at)][:_MOST_ASKED]
     refused = {delivery.id for delivery in due}
     for delivery in due:
         with suppress(RefusedError):  # Too old to be sent again.

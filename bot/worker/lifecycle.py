@@ -14,6 +14,7 @@ from bot.model.tasks import Ticket, Upkeep
 from bot.runs.scanner_pool import ScannerPool, prune_spool
 from bot.settings import Credentials, Settings
 from bot.store import heartbeat
+from bot.store.clock import ClockWatch
 from bot.store.database import Database
 from bot.store.queue import Queue
 from bot.worker.tasks import Tasks
@@ -33,10 +34,13 @@ async def running_worker(
         pulse = _Pulse(database, queue)
         # Before the first task, so that no other worker takes this one for dead.
         await pulse.beat()
+        clock = ClockWatch(database)
+        await clock.look()
         await queue.start(tasks.run)
         beating = _every(heartbeat.BEAT_SECONDS, pulse.beat)
         chores = [
             _every(heartbeat.BEAT_SECONDS, pulse.take_over),
+            _every(heartbeat.BEAT_SECONDS, clock.look),
             _every(settings.upkeep_interval, lambda: queue.put(Ticket(task=Upkeep()))),
         ]
         try:

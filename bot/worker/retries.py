@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from bot.limits import MAX_DEATHS
 from bot.model.tasks import Ticket
 
 # A report with a gap is held back for this many tries, or this long, then published and corrected later.
@@ -22,6 +23,8 @@ _FIRST_LOOK_SECONDS = 30
 _LONGEST_LOOK_SECONDS = 900
 # A rate limit of a minute or more, met within a minute of the last one's end.
 _REPEAT_SECONDS = 60
+# The longest waits before a task that was running at several deaths may read logs again.
+_RETRIAL_SECONDS = (20, 600)
 
 
 class Again(NamedTuple):
@@ -41,6 +44,19 @@ def after_failure(ticket: Ticket, most: int) -> Again | None:
     return Again(
         replace(ticket, failures=ticket.failures + 1), min(2**ticket.failures, _LONGEST_RETRY_SECONDS)
     )
+
+
+def is_suspect(ticket: Ticket) -> bool:
+    """Whether it may be what kills its workers."""
+    return ticket.deaths >= MAX_DEATHS
+
+
+def retrial(ticket: Ticket, chance: float) -> Again | None:
+    """A suspect may only have run beside the culprit. `chance`, from 0 to 1, sets the two apart."""
+    if ticket.retrials >= len(_RETRIAL_SECONDS):
+        return None
+    on_probation = replace(ticket, deaths=MAX_DEATHS - 1, retrials=ticket.retrials + 1, received_at=None)
+    return Again(on_probation, _RETRIAL_SECONDS[ticket.retrials] * (1 + 3 * chance) / 4)
 
 
 def second_look(ticket: Ticket) -> Again | None:

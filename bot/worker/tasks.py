@@ -1,15 +1,18 @@
 """Running one task, and deciding what becomes of it when it fails."""
 
 import asyncio
+import random
 import time
 
 import structlog
 from cachetools import LRUCache
+from msgspec.structs import replace
 
 from bot import metrics
 from bot.github.app import App
 from bot.github.errors import NotInstalledError, RateLimitedError, RefusedError, UnavailableError
 from bot.github.repository import Repository
+from bot.limits import MAX_DEATHS
 from bot.model.github import Repo
 from bot.model.tasks import Forget, Refresh, RefreshGroup, Resolve, Ticket
 from bot.publish.comment import InDoubtError
@@ -33,6 +36,7 @@ from bot.worker.throttle import Throttle
 log = structlog.get_logger()
 # A task that was under way at an uninstall may still store something, so the deletion is repeated.
 _FORGET_LOOKS = 3
+_ABSTAINS = f"logscan stopped {MAX_DEATHS} times while reading these results, perhaps for want of memory"
 _TRIES = {Trouble.NONE: 0, Trouble.LATE: retries.TRIES_IF_LATE, Trouble.FAULT: retries.TRIES_IF_UNAVAILABLE}
 
 
@@ -117,7 +121,8 @@ class Tasks:
             repo_id=repo.id,
             memory=RunStore(self._database, repo),
             scanner=self._scanner.for_installation(repo.installation),
-            patient=retries.is_patient(ticket, time.time()),
+            patient=retries.is_patient(ticket, time.time()) and not retries.is_suspect(ticket),
+            abstains=_ABSTAINS if retries.is_suspect(ticket) else None,
         )
         memory = PullStore(self._database, repo, pull.number)
         to = Destination(github=github, pull=pull, author=self._app, memory=memory)
@@ -131,10 +136,16 @@ class Tasks:
         if not pull.is_open:
             await reader.memory.watch(pull.number, ())
         if done.wrote_comment and ticket.received_at:
-            metrics.EVENT_TO_COMMENT.observe(time.time() - ticket.received_at)
-        again = retries.after_failure(ticket, _TRIES[done.trouble])
+            metrics.EVENT_TO_COMMENT.observe(max(time.time() - ticket.received_at, 0))
+        again = None
+        if retries.is_suspect(ticket):
+            log.warning("read no logs, because workers died at this task", deaths=ticket.deaths)
+            again = retries.retrial(ticket, random.random())
+        else:
+            ticket = replace(ticket, deaths=0, retrials=0)
+        again = again or retries.after_failure(ticket, _TRIES[done.trouble])
         if not again and done.then.look_in is not None:
-            again = Again(Ticket(task=task, delivery=ticket.delivery), done.then.look_in)
+            again = Again(replace(ticket, received_at=None, failures=0, looks=0), done.then.look_in)
         again = again or (retries.second_look(ticket) if done.then.waiting else None)
         log.info("refreshed", wrote_comment=done.wrote_comment, again_in=again and again.delay)
         return again
@@ -148,10 +159,10 @@ class Tasks:
 
     async def _keep_up(self) -> None:
         try:
-            if time.time() >= self._catch_up_after:
+            if time.monotonic() >= self._catch_up_after:
                 await catch_up(self._app, self._database)
         except RateLimitedError as error:
-            self._catch_up_after = time.time() + error.seconds
+            self._catch_up_after = time.monotonic() + error.seconds
         except RefusedError as error:
             log.warning("could not list deliveries; run `logscan doctor`", cause=str(error))
         finally:

@@ -21,14 +21,16 @@ class Throttle:
     def __init__(self, database: Database, installation: int, write_interval: float) -> None:
         self._pacing = Pacing(database, installation)
         self._write_interval = write_interval
-        self._paused_until = 0.0
+        self._paused_until = 0.0  # By the monotonic clock, which cannot be set back.
         self._last_pause = 0.0
         self._writing = asyncio.Lock()
         self._wrote_at = 0.0
 
     async def admit(self) -> None:
         """Called as a task starts, to learn of a pause that another worker, or an earlier process, met."""
-        self._paused_until = max(await self._pacing.paused_until(), self._paused_until)
+        wait = await self._pacing.paused_until() - time.time()
+        if wait > 0:
+            self._paused_until = max(time.monotonic() + wait, self._paused_until)
         self._stop_if_paused()
 
     @asynccontextmanager
@@ -52,12 +54,12 @@ class Throttle:
                 self._wrote_at = time.monotonic()
 
     async def limited(self, seconds: float) -> None:
-        now = time.time()
+        now = time.monotonic()
         until = now + pause_for_limit(seconds, self._last_pause, now - self._paused_until)
         if until > self._paused_until:
             self._paused_until, self._last_pause = until, until - now
-        await self._pacing.pause(self._paused_until)
+        await self._pacing.pause(time.time() + self._paused_until - now)
 
     def _stop_if_paused(self) -> None:
-        if (wait := self._paused_until - time.time()) > 0:
+        if (wait := self._paused_until - time.monotonic()) > 0:
             raise RateLimitedError(wait)

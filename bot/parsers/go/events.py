@@ -3,6 +3,7 @@
 import json
 from collections import deque
 
+from bot.encoding import mend_json
 from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign
 from bot.parsers.go.code import COMPLAINT, complaint
 from bot.parsers.go.failures import failure_from
@@ -16,7 +17,7 @@ def _event(line: str) -> dict[str, str]:
     if not line.startswith(('{"Time":', '{"Action":', '{"ImportPath":')):
         return {}
     try:
-        fields = json.loads(line)
+        fields = json.loads(mend_json(line.encode()))
     except (ValueError, RecursionError):
         return {}
     return {key: value for key, value in fields.items() if isinstance(value, str)}

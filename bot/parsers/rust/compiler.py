@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from bot.encoding import mend_json
 from bot.model.scan import Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Found, Parser, Rank, regex
 from bot.parsers.general import GENERAL
@@ -140,7 +141,7 @@ def _from_json(cursor: Cursor, record: Any) -> list[Diagnostic]:
 
 def read_json(cursor: Cursor) -> Found | None:
     try:
-        return _from_json(cursor, json.loads(cursor.line))
+        return _from_json(cursor, json.loads(mend_json(cursor.line.encode())))
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
         return None
 

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 import msgspec
 
+from bot.encoding import mend_json
 from bot.limits import MAX_SARIF_OBJECTS
 from bot.model.scan import Scan, Severity, UnreadableError
 from bot.scan.paths import repo_path
@@ -16,8 +17,8 @@ from bot.scan.reports.results import Results
 
 T = TypeVar("T")
 
-_SEVERITIES = {"error": Severity.ERROR, "warning": Severity.WARNING}
-_NO_FAULT = {"pass", "notApplicable", "informational"}
+_QUIET_LEVELS = {"note", "none", "info", "information", "informational", "notice", "hint"}
+_NO_FAULT = {"pass", "notapplicable", "informational"}
 _ARGUMENT_CHARACTERS = 500
 # Drivers whose names differ from those that their logs are known by.
 _TOOLS = (
@@ -34,7 +35,7 @@ _LINK = re.compile(r"\[(?P<text>[^\[\]]*)\]\(\d+\)")
 
 def read_sarif(text: Iterable[str]) -> Scan:
     log = _decode(text)
-    if log.version and not log.version.startswith("2.1"):
+    if log.version and not log.version.strip().startswith("2.1"):
         raise UnreadableError(f"it is SARIF {log.version[:20]}, and only version 2.1 is read")
     if log.runs is None:
         raise UnreadableError("it is SARIF with no runs, which says that the tool failed")
@@ -53,7 +54,7 @@ def _decode(text: Iterable[str]) -> schema.Log:
     # What a wrapper printed after the report is no part of it.
     del data[data.rfind(b"}") + 1 or len(data) :]
     try:
-        return msgspec.json.decode(data, type=schema.Log, strict=False)
+        return msgspec.json.decode(mend_json(data), type=schema.Log, strict=False)
     except msgspec.ValidationError as error:
         raise UnreadableError(f"it is not valid SARIF 2.1: {error}") from None
     except msgspec.DecodeError as error:
@@ -65,6 +66,11 @@ def _decode(text: Iterable[str]) -> schema.Log:
 
 def _at(items: Sequence[T] | None, index: int | None) -> T | None:
     return items[index] if items and index is not None and 0 <= index < len(items) else None
+
+
+def _word(value: str | None) -> str:
+    """One of the standard's fixed words, however it was typed."""
+    return (value or "").strip().lower()
 
 
 def _tool_name(driver: schema.Component) -> str:
@@ -104,13 +110,13 @@ class _RunReader:
                 results.unfinished.add(self._tool)
             # ESLint reports a file that it cannot parse here.
             for notification in invocation.tool_configuration_notifications or ():
-                if notification.level == "error" and notification.locations:
+                if _word(notification.level) == "error" and notification.locations:
                     self._read_result(notification)
 
     def _read_result(self, result: schema.Result) -> None:
         rule = self._rule(result)
         severity = self._severity(result, rule)
-        if severity is None or result.baseline_state == "absent" or _is_suppressed(result):
+        if severity is None or _word(result.baseline_state) == "absent" or _is_suppressed(result):
             return
         location = _at(result.locations, 0) or schema.Location()
         physical = location.physical_location or schema.PhysicalLocation()
@@ -139,11 +145,13 @@ class _RunReader:
         return _at((extension or tool.driver).rules, index) or schema.Rule()
 
     def _severity(self, result: schema.Result, rule: schema.Rule) -> Severity | None:
-        if result.kind in _NO_FAULT or (result.kind not in (None, "fail") and not result.level):
+        kind, level = _word(result.kind), _word(result.level)
+        if kind in _NO_FAULT or (kind not in ("", "fail") and not level):
             return None
         default = rule.default_configuration.level if rule.default_configuration else None
-        level = result.level or self._overrides.get(result.rule_id or rule.id) or default or "warning"
-        return _SEVERITIES.get(level.lower())
+        level = level or _word(self._overrides.get(result.rule_id or rule.id)) or _word(default)
+        # A level that the standard does not know is still a finding.
+        return None if level in _QUIET_LEVELS else Severity.ERROR if level == "error" else Severity.WARNING
 
     def _message(self, result: schema.Result, rule: schema.Rule) -> str:
         if isinstance(result.message, str):
@@ -185,8 +193,8 @@ def _file(uri: str) -> str:
 
 
 def _is_suppressed(result: schema.Result) -> bool:
-    statuses = {suppression.status for suppression in result.suppressions or ()}
-    return bool(statuses) and not statuses & {"underReview", "rejected"}
+    statuses = {_word(suppression.status) for suppression in result.suppressions or ()}
+    return bool(statuses) and not statuses & {"underreview", "rejected"}
 
 
 def _filled(placeholder: re.Match[str], arguments: Sequence[object]) -> str:
