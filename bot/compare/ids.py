@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -72,10 +73,11 @@ def _assign(
 
 
 def _aliases(entry: Entry, long_id: str, essence_of: Callable[[Diagnostic], str]) -> list[str]:
-    """The ids that it would have if some of its jobs had not run."""
-    if len(entry.occurrences) == 1:
-        return []
-    essences = {essence_of(occurrence.shown) for occurrence in entry.occurrences}
+    """The ids that it would have if some of its jobs had not run, or its quoted line had not been read."""
+    shown = [occurrence.shown for occurrence in entry.occurrences] if len(entry.occurrences) > 1 else []
+    if entry.diagnostic.source:
+        shown.append(replace(entry.diagnostic, source=None))
+    essences = set(map(essence_of, shown))
     return sorted({digest(essence)[:SHORT] + long_id[SHORT:] for essence in essences} - {long_id})
 
 

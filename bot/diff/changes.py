@@ -136,6 +136,11 @@ class Changes:
         after = bisect_right(file.starts, line)
         return 0 < after < len(file.blocks) and file.blocks[after - 1].stop == line == file.starts[after] - 1
 
+    def may_have_moved(self, path: str, line: int) -> bool:
+        return self.text(path, line) is not None and (
+            self.touches(path, line) or self.is_stranded(path, line)
+        )
+
     def follow(self, path: str, line: int) -> tuple[int, int]:
         """The nearest line in the other commit, and how deep in a changed block this one lies, or 0."""
         file = self._files.get(path)

@@ -3,7 +3,7 @@
 from functools import cache
 
 from bot.diff.changes import Changes
-from bot.diff.syntax import function_defined
+from bot.diff.syntax import LONGEST_LINE, function_defined
 
 _LONGEST_SIGNATURE = 16
 
@@ -23,9 +23,9 @@ class Outline:
 
     def signature(self, path: str, line: int) -> str | None:
         """The definition of a function up to this line, on one line, if the line is part of it."""
-        text = self._changes.code(path, line).strip()
+        text = self._changes.code(path, line)[:LONGEST_LINE].strip()
         for above in range(line - 1, line - _LONGEST_SIGNATURE, -1):
-            before = self._changes.code(path, above).strip()
+            before = self._changes.code(path, above)[:LONGEST_LINE].strip()
             if not before.endswith(("(", ",")):
                 break
             text = before + text

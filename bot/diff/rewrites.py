@@ -17,6 +17,7 @@ _TOKEN = re.compile(r"""\w+|[^\s\w"'`(),;\\]""")
 # So many tokens in a row are not the same by chance.
 _LONG_RUN = 12
 _MOST_SWAPPED = 4
+_MOST_PIECES = 64  # A minified line may become thousands.
 
 
 class Token(NamedTuple):
@@ -36,6 +37,8 @@ class Rewrite:
         self._shared: dict[int, Counter[int]] = defaultdict(Counter)
         for old, new in self._heir_of.items():
             self._shared[old.line][new.line] += 1
+        self.heirs = cache(self._find_heirs)
+        self._linked = Counter(token.line for token in self._heir_of)
         self._reformatted: set[Token] = set()
         edits = (link for link in self._links if olds[link[0]].line in changed)
         for _, run in groupby(enumerate(edits), lambda each: (each[1][0] - each[0], each[1][1] - each[0])):
@@ -56,17 +59,17 @@ class Rewrite:
         """Whether the code around it is the same too, but for its layout."""
         return token in self._reformatted
 
-    def heirs(self, line: int) -> list[int]:
+    def _find_heirs(self, line: int) -> list[int]:
         """The new lines that are mostly made of this one, or that hold most of it. The fullest is first."""
         return [
             new
-            for new, shared in self._shared[line].most_common()
+            for new, shared in self._shared[line].most_common(_MOST_PIECES)
             if 2 * shared >= min(self._old_sizes[line], self._new_sizes[new])
         ]
 
     def is_whole(self, line: int) -> bool:
         """Whether every token of a line is still there, on however many lines."""
-        return self._shared[line].total() == self._old_sizes[line]
+        return self._linked[line] == self._old_sizes[line]
 
     def kept(self, line: int, new_line: int) -> tuple[float, float]:
         """The share of each line's tokens that the other has too."""
@@ -106,7 +109,9 @@ class Rewrites:
         if new_path is None:
             return None
         olds, news = _tokens(self._forward, path, hunk), _tokens(self._backward, new_path, hunk)
-        changed = {line for line in self._forward.hunk_lines(path, hunk) if self._forward.touches(path, line)}
+        changed = {
+            line for line in self._forward.hunk_lines(path, hunk) if self._forward.may_have_moved(path, line)
+        }
         return Rewrite(olds, news, changed)
 
 

@@ -1,6 +1,7 @@
 """What a line of code shows of itself, in any of the common languages and with no parser."""
 
 import re
+from functools import lru_cache
 
 # Longer lines are generated or minified, and their start says enough.
 LONGEST_LINE = 300
@@ -74,9 +75,10 @@ def _declared_at(line: str) -> list[int]:
     return list(filter(is_declared, range(len(names))))
 
 
-def declared(line: str) -> set[str]:
+@lru_cache(256)
+def declared(line: str) -> frozenset[str]:
     names = names_and_gaps(line)[0]
-    return {names[at] for at in _declared_at(line)}
+    return frozenset(names[at] for at in _declared_at(line))
 
 
 def squeeze(source: str) -> str:

@@ -89,6 +89,11 @@ def shapes(count):
         moved,
         0,
     )
+    lines = ("-" + "".join(f"v{n:06}=1;" for n in range(count)), *(f"+w{n:06} = 1;" for n in range(count)))
+    hunks = (Hunk(old_start=1, new_start=1, lines=lines),)
+    unpacked = Patch(files=(FileChange(old_path="src/f0.c", new_path="src/f0.c", hunks=hunks),))
+    packed = [warning("src/f0.c", 1, "spare", 10 * n + 1) for n in range(count)]
+    yield "a minified line rewritten", [pair(packed, on_every_line(count))], unpacked, 0
     yield "all new, all fixed", [pair(spread(count), spread(count, 1, "w"))], patch, count
 
 

@@ -131,6 +131,12 @@ def test_an_acceptance_leaves_a_later_twin_with_another_source_line():
     assert counts(ignoring(judge(job(), job(twin)), *ids(first))) == {"new": 1}
 
 
+def test_an_acceptance_holds_when_a_later_release_reads_the_quoted_line():
+    assert counts(ignoring(judge(job(), job(warning(source="int spare;"))), *ids(warning()))) == {
+        "accepted": 1
+    }
+
+
 def test_an_id_that_grew_accepts_one_twin_and_not_both():
     assert counts(ignoring(adding("a", "b"), id_at(adding("a"), 1))) == {"new": 1, "accepted": 1}
 

@@ -109,6 +109,12 @@ def test_a_joined_line_is_not_taken_for_a_look_alike_that_was_deleted():
     assert (counts(found), places(found.fixed)) == ({"fixed": 1, "unchanged": 1}, [("b", 1)])
 
 
+def test_a_copy_is_new_and_its_reformatted_original_is_not():
+    old = "let n = rows.length;\nwhile (n > limit) «step: no --»n--;\nreport('left', n, rows, limit);"
+    found = compare(old, {"a": old.replace("'", '"').replace(";", ""), "b": old})
+    assert (counts(found), places(found.new)) == ({"new": 1, "unchanged": 1}, [("b", 2)])
+
+
 def test_a_bracket_may_be_left_alone_on_its_line():
     said = "«arg-type: wrong type»"
     old, new = f"{said}return mean([\n  a,\n  b\n])", f"return mean(\n  {said}[\n    a,\n    b,\n  ]\n)"

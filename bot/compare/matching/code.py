@@ -2,10 +2,10 @@
 
 Each pass works on what the earlier ones left:
 
-1. Code that the patch moved, known by the same message, the same line and the same neighbours.
+1. The same message on code that was only reformatted, or that moved with the same neighbours.
 2. An equal message on the line where the base's line ended up, after shifts and renames.
 3. On that line, the same fault in other words: a changed count, or another compiler.
-4. The same message on code that was reformatted, edited in place, or moved and lightly edited.
+4. The same message on code that was edited in place, or moved and lightly edited.
 5. The same message about the same source line, or about an edited line that took its place. `Lookalikes`
    rules out a different line that merely draws the same message.
 6. A message about a whole file or function, wherever in it.
@@ -47,6 +47,10 @@ def match_code(pool: Pool, forward: Changes, backward: Changes) -> list[tuple[It
     # A diff may take a look-alike for a line that moved, so the same neighbours are surer than its word.
     displaced = pool.where(_may_have_moved)
     for neighbours in _BOTH_SIDES:
+        displaced.pair(partial(_among_neighbours_in_file, neighbours), if_as_many)
+    # Code that is still in its place was copied, if another file has it too.
+    edited.match_reformatted(displaced.sharing(lambda item: item.gists))
+    for neighbours in _BOTH_SIDES:
         displaced.pair(partial(_among_neighbours, neighbours), if_as_many)
     pool.pair(_at_mapped_place)
     pool.pair(_on_mapped_line)
@@ -76,7 +80,6 @@ def _match_same_message(pool: Pool, edited: EditedLines, lookalikes: Lookalikes)
     if_moved, if_edited = where(lookalikes.is_moved), where(lookalikes.is_edited)
     for neighbours in (*_BOTH_SIDES, *_TWO_ON_ONE_SIDE):
         pool.pair(partial(_among_neighbours, neighbours), if_as_many)
-    edited.match_reformatted(pool)
     for neighbours in _BOTH_SIDES:
         pool.pair(partial(_among_neighbours, neighbours), by_surroundings)
     edited.match_edited(pool)
@@ -98,10 +101,7 @@ def _rule(item: Item) -> list[Hashable]:
 
 
 def _may_have_moved(item: Item) -> bool:
-    changes, path, line = item.changes, item.own_path, item.own_line
-    return changes.text(path, line) is not None and (
-        changes.touches(path, line) or changes.is_stranded(path, line)
-    )
+    return item.changes.may_have_moved(item.own_path, item.own_line)
 
 
 def _sources(item: Item) -> list[str]:
@@ -136,6 +136,10 @@ def _among_neighbours(offsets: Sequence[int], item: Item) -> list[Hashable]:
     ):
         return []
     return [(words, own, *neighbours) for words in item.gists]
+
+
+def _among_neighbours_in_file(offsets: Sequence[int], item: Item) -> list[Hashable]:
+    return [(item.path, key) for key in _among_neighbours(offsets, item)]
 
 
 def _before_same_tokens(item: Item) -> list[Hashable]:
