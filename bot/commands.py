@@ -111,7 +111,7 @@ def parse_commands(body: str) -> tuple[Command, ...]:
 _ARGUMENTS = re.compile(
     r"""(?: (?P<mark>`{1,3}|["']) (?P<enclosed>[^`]+?) (?P=mark) | (?P<bare>[0-9a-f]{6,}(?=,)|\S+) )
         [\s:,.]* (?:[-–—]\s)? (?P<reason>.*)""",
-    re.VERBOSE,
+    re.VERBOSE | re.DOTALL,
 )
 
 

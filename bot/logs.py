@@ -11,8 +11,8 @@ from bot.limits import MAX_LOGGED_CHARS
 
 # No code here logs a secret. This is for what libraries put in their exceptions.
 _SECRET = re.compile(
-    r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*|\bgh[a-z]_[\w.-]+|\bgithub_pat_\w+|\beyJ[\w-]+\.[\w.-]+"
-    r"|(?<=://)[^/\s:@]*:\S+(?=@)|(?<=\?)[^\s'\"=]+=[^\s'\"]*|(?<=password=)\S+"
+    r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*|\bgh[a-z]_[\w.-]+|\bgithub_pat_\w+|\beyJ[\w.-]+"
+    r"|(?<=://)[^/\s:@]*:\S{1,1000}(?=@)|(?<=\?)[^\s'\"=?]+=[^\s'\"]*|(?<=password=)\S+"
 )
 
 

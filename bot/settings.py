@@ -186,7 +186,7 @@ def _tidy_pem(text: str) -> str:
     found = _PEM.search(text)
     if found is None:
         raise ValueError("no PEM block")
-    lines = re.sub(r"\\+[rn]", " ", found["body"]).split()
+    lines = re.sub(r"(?<!\\)\\+[rn]", " ", found["body"]).split()
     return "\n".join([found["begin"], *lines, found["end"], ""])
 
 

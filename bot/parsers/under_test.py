@@ -12,7 +12,7 @@ MOCHA_RESULT = regex(r"^(?:(?P<passed>(?:  )+[✔✓√] )|$|(?:  )+\d+\) )")
 # Node prints a file's output before its results, so nothing tells whose it is, and all of it is skipped.
 NODE_RESULT = regex(r"^(?:(?P<passed> *[✔✖] .* \(\d+\.\d+ms\))|ℹ tests )")
 # TAP gives a test's output as comments.
-TAP_COMMENT = regex(r" *# ")
+TAP_COMMENT = regex(r"^ *# ")
 
 # Runners that print no opening line, by their command, each with a `result` as for `tests_began`.
 _UNANNOUNCED = (

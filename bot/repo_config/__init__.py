@@ -180,7 +180,8 @@ def _list_fault(item: yaml.Node, key: str) -> str | None:
         return "a dash needs a space after it"
     if key != "codes" and item.end_mark.line > item.start_mark.line:
         return "its lines run together, so start each with a dash and a space"
-    if key not in ("codes", "messages") and "," in re.sub(r"\(.*?\)|\{.*?\}|\[.*?\]", "", item.value):
+    outside_brackets = re.sub(r"\(.{0,500}?\)|\{.{0,500}?\}|\[.{0,500}?\]", "", item.value)
+    if key not in ("codes", "messages") and "," in outside_brackets:
         return "it holds a comma, so put square brackets around a list, or quotes around one entry"
     return None
 

@@ -17,7 +17,9 @@ _TOO_MANY_BACKTICKS = re.compile(r"(`{200})`+")
 _MARKER = re.compile(r"(?<=<!)(?=--\s*logscan)|(?<=logscan)(?=:summary)", re.IGNORECASE)
 _BACKTICKS = re.compile(r"`+")
 # In logscan's own words: code, and any word that GitHub would turn into a mention or a link.
-_CODE_IN_WORDS = re.compile(r"`(?P<code>[^`]+)`|(?<![^\s`])(?P<live>\S*(?:@|#\d|://|www\.)\S*)")
+_CODE_IN_WORDS = re.compile(
+    rf"`(?P<code>[^`]+)`|(?<![^\s`])(?P<live>\S{{0,{_LINE_CHARACTERS}}}(?:@|#\d|://|www\.)\S*)"
+)
 _SYNTAX = re.compile(r"[\\`*_\[\]<>&~$]")
 
 

@@ -24,19 +24,19 @@ _TOKENS = re.compile(
 # These have no shape of their own, and are known by the label before them.
 _LABELLED = re.compile(
     r"""
-    (?P<label>
-        ://(?=[\w.%+~-]*(?::[^\s/]*)?@)(?!git@)(?P<userinfo>)
-      | [?&;](?:x-amz-|x-goog-)?
+    (?P<scheme>://) (?=[\w.%+~-]*(?::[^\s/]*)?@)(?!git@) [^\s/]+(?=@)
+    | (?P<label>
+        [?&;](?:x-amz-|x-goog-)?
         (?:sig|signature|credential|security-token|(?:access_|private_|auth_)?token|jwt|api_?key)=
       | authorization["']?[:=]\ ?["']?(?:bearer|basic|token)\ +
       | (?:secret_?access_?key|AccountKey|SharedAccessKey|client_secret|_authToken)["']?\ ?[:=]\ ?["']?
       | hooks\.slack\.com/services/
     )
-    (?(userinfo) [^\s/]+(?=@) | [^\s&;"'`<>]{6,} )
+    [^\s&;"'`<>]{6,}
     """,
     re.VERBOSE | re.IGNORECASE,
 )
 
 
 def mask(text: str) -> str:
-    return _LABELLED.sub(rf"\g<label>{MASK}", _TOKENS.sub(MASK, text))
+    return _LABELLED.sub(rf"\g<scheme>\g<label>{MASK}", _TOKENS.sub(MASK, text))

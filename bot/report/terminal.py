@@ -17,7 +17,7 @@ from rich.text import Text
 from bot.report.controls import harmless
 
 _STYLES = {"strong": "bold", "em": "italic", "code_inline": "cyan"}
-_SUMMARY = re.compile(r"<summary>(?P<label>.*)</summary>")
+_SUMMARY = re.compile(r"<summary>(?P<label>.{0,1000})</summary>")
 _MARKDOWN = MarkdownIt("commonmark").enable("table")
 
 

@@ -19,7 +19,7 @@ _MOST_TIMEOUTS = 64
 _FEW = 6
 # The runner's and the official actions' own notices, which never had a place.
 _PLACELESS = re.compile(
-    r"(?i)Node(?:\.js)? ?\d+ .*deprecated|following actions uses?|command is deprecated|exit code"
+    r"(?i)Node(?:\.js)? ?\d+ .{0,200}deprecated|following actions uses?|command is deprecated|exit code"
     rf"|was cancell?ed|{ANYTHING_TIMED_OUT}|running out of disk space|Unexpected input"
     r"|(?:failed|unable) to (?:save|restore|reserve)|Restore cache failed|has been deprecated with message"
     r"|No files were found with the provided path"

@@ -19,10 +19,10 @@ _NOISE = regex(
 # Says that something failed, and not why.
 _BARE_FAILURE = regex(
     r"(?i)\bexit(?:ed)?(?: with)?(?: non-zero)?(?: exit)? (?:code|status|value)|non-zero (?:exit|code)"
-    r"|\*\*\* .*Error \d|build stopped|ELIFECYCLE|operation was cancell?ed|complete log of this run"
+    r"|\*\*\* .{0,300}Error \d|build stopped|ELIFECYCLE|operation was cancell?ed|complete log of this run"
     r"|^\W*(?:(?:error|fatal)\W+)?(?:the |some |one or more |\d+ )?"
     r"(?:(?:build|compilation|command|job|step|task|script|process|check|test|run|ci|lint)s? )*"
-    r"(?:has |have )?(?:failed|failure|errors?)\b(?: in [\d.ms ]+| with (?:an exception|errors?))?\W*$"
+    r"(?:has |have )?(?:failed|failure|errors?)\b(?: in [\d.ms ]++| with (?:an exception|errors?))?\W*$"
 )
 
 

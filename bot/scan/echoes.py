@@ -14,8 +14,8 @@ _PROGRAMS = sorted(
 _CALL = regex("|".join(dict.fromkeys((LAUNCHER, *_COMMANDS.values()))))
 _COMPILATION = regex("|".join(command for name, command in _COMMANDS.items() if TOOLS[name].compiles))
 _ECHO = regex(r"(?:(?P<mark>[>$]|\++|\S+ commands\w*\[\d+\]>) )?(?P<command>[\w./+-]+(?:[ =].*)?)")
-_PACKAGE_SCRIPT = regex(r"> (?:\S+@\S* \S+(?: \S+)?|[\w:-]+)")
-_TRACES = regex(r"\b(?:set|(?:ba)?sh) (?:-\w+ )*-[a-z]*x|\bxtrace\b")
+_PACKAGE_SCRIPT = regex(r"> (?:\S[^\s@]*@\S* \S+(?: \S+)?|[\w:-]+)")
+_TRACES = regex(r"\b(?:set|(?:ba)?sh) (?:-\w+ ){0,9}-[a-z]*x|\bxtrace\b")
 # A tool's banner or advice may begin with its name too.
 _NO_COMMAND = regex(r" v?\d+\.\d+\.\d+\b|: | # ")
 _LAST_COMPILER = "echoes.compiler"

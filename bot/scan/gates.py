@@ -8,7 +8,7 @@ from bot.scan.steps import StepRecord
 
 _GATE_NAME = regex(
     r"(?i)ci|gate|conclusion|done|results?|status|summary|required|success|finish|pass|alls?[-_ ]green"
-    r"|(?:.*[-_ /])?(?:ci|all|required|final|tests?|jobs?|checks?|builds?|merge)[-_ ]"
+    r"|(?>(?:.*?[-_ /])??(?:ci|all|required|final|tests?|jobs?|checks?|builds?|merge)[-_ ])"
     r"(?:.*[-_ ])?(?:pass(?:ed)?|ok|green|success(?:ful)?|status|done|results?|complete|summary)"
     r"|.*[-_ ]gate"
 )

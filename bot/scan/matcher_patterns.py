@@ -12,7 +12,7 @@ from bot.model.scan import UnreadableError
 EVERY_LINE = r"[^\n]"
 
 _TOKEN = re.compile(
-    r"(?P<comment>\(\?#[^)]*\))"
+    r"(?P<comment>\(\?#[^)]{0,1000}\))"
     r"|(?P<look>\(\?<?[=!])"
     r"|(?P<reference>\\[1-9]|\\k[<'])"
     r"|(?P<named>\(\?P?[<']\w+[>'])"
@@ -23,7 +23,7 @@ _TOKEN = re.compile(
     r"|(?P<either>\|)"
     r"|(?P<optional>(?:[*?]|\{0+(?:,\d*)?\})\??)"
     r"|(?P<repeat>(?:\+|\{\d+(?:,\d*)?\})\??)"
-    r"|(?P<set>\[\^\]|\[\^?\]?(?:\[:\^?[a-z]+:\]|\\.|[^\]\\])*+\])"
+    r"|(?P<set>\[\^\]|\[\^?\]?(?:\[:\^?[a-z]+:\]|\\.|[^\]\\]){0,1000}+\])"
     r"|(?P<literal>\\[ -/:-@\[-`{-~]|(?![.^$\\])[ -~])"
     r"|(?P<other>\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[pPx]\{\w+\}|[pPc].|0[0-7]{0,2}|.)|.)",
     re.DOTALL,

@@ -19,7 +19,7 @@ _PLACED = regex(rf"{PLACE}:? +(?P<message>\S.*)")
 # Actions that wrap a tool repeat its totals as notices.
 _TOTAL = regex(
     r"(?:error: |warning: )?(?:could not compile |aborting due to |\d+ (?:warning|error|problem|issue)s?\b"
-    r"|`.*` \(.*\) generated \d+ warning|Found \d+ (?:error|warning))"
+    r"|`[^`]*` \(.*\) generated \d+ warning|Found \d+ (?:error|warning))"
 )
 _FILE_NAME = regex(r"\S*\.[A-Za-z]\w{0,9}")
 _IMAGE_DETAIL = regex(r"(?:Image|Environment|Version): (?P<value>.+)")

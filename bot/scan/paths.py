@@ -18,8 +18,8 @@ _PARENTS = regex(r"(?:\.\./)+")
 _SYSTEM = regex(r"(?:usr/(?:include|lib|lib64|local|share)|opt/(?:homebrew|hostedtoolcache)|nix/store)/")
 _SHARED_FOLDER = regex(r"/+|/(?:usr(?:/local)?|opt|var|tmp|root|go|home(?:/[^/]+)?)")
 _MOUNT = regex(
-    r"""(?:-v|--volume)[ =]"?(?:(?P<here>\$[({]?(?:pwd|PWD|GITHUB_WORKSPACE)[)}]?|\.)|(?P<host>/[^\s:"]+))"""
-    r"""/?"?:"?(?P<folder>/[^\s:"']+)"""
+    r"""(?:-v|--volume)[ =]"?(?:(?P<here>\$[({]?(?:pwd|PWD|GITHUB_WORKSPACE)[)}]?|\.)"""
+    r"""|(?P<host>/[^\s:"]{1,300}))/?"?:"?(?P<folder>/[^\s:"']+)"""
 )
 _HOME = regex(r"(?:\.(?:cargo|rustup|local|cache|m2|gradle|conan2?|nuget|pyenv)|go/pkg|miniconda3?)/")
 

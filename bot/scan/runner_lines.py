@@ -20,7 +20,7 @@ _MOST_ARTIFACTS = 1_000
 _SHA = r"[0-9a-f]{40}(?:[0-9a-f]{24})?"
 _ENDINGS = ("shutdown signal", " time", "was cancel", "exit code")
 _COMMIT = regex(rf"'?(?P<sha>{_SHA})'?")
-_ACTION = regex(r"[\w.*-]+/\S+@\S+|\./\S*|docker://\S+")
+_ACTION = regex(r"[\w.*-]+/\S[^\s@]*@\S+|\./\S*|docker://\S+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,7 +159,7 @@ LANDMARKS = (
     ),
     Landmark(
         " refs/remotes/pull/",
-        regex(r"\[command\].* checkout .* refs/remotes/pull/(?P<number>\d{1,10})/merge$"),
+        regex(r"\[command\](?>.*? checkout ).* refs/remotes/pull/(?P<number>\d{1,10})/merge$"),
         _pull,
     ),
     Landmark(" log -1 --format=", regex(r"\[command\].* log -1 --format=['\"]{0,2}%H"), _commit),

@@ -48,7 +48,7 @@ _SURVIVABLE = regex(
 # Pip reports an index that it could not reach as a package that does not exist, after its last retry.
 _LAST_RETRY = regex(r"Retrying \(Retry\(total=0,")
 _TIME_LIMIT = regex(r"(?:Timeout|timeout) of \d+ms hit|^timeout: sending signal")
-_TIMEOUT_COMMAND = regex(r"\btimeout +(?:-\S+ +)*\d")
+_TIMEOUT_COMMAND = regex(r"\btimeout +(?:-\S+ +){0,9}\d")
 _KILLS = regex(r"\b(?:p?kill(?:all)?|timeout|docker)\b")
 _COULD_NOT_START = regex(
     r"(?i)command not found|: not found$|: (?:No such file or directory|Permission denied)$"
@@ -70,7 +70,7 @@ _CAUSE_WORDS = (
         regex(
             r"(?i)lint|fmt|(?<!--)format|prettier|pre-commit|spell|typos|clippy|tidy|style|type-?check|audit"
             r"|cargo deny|(?:svelte|astro)[- ]check|flake|analy[sz]e"
-            r"|git diff .*--(?:exit-code|quiet)"
+            r"|git diff .{0,300}--(?:exit-code|quiet)"
         ),
     ),
     (Cause.TEST, regex(r"(?i)(?<!la)(?<!skip)test|\b(?:e2e|r?spec|tox|nox|cypress)\b")),
@@ -104,7 +104,7 @@ _VERDICTS = (
 )
 _FRAME = regex(STACK_FRAME)
 _OPT_OUT = regex(r" --(?:no|skip|without|disable)-\S+")
-_NPM_SCRIPT = regex(r"> \S+@\S* (?P<name>[\w:-]+)")
+_NPM_SCRIPT = regex(r"> \S[^\s@]*@\S* (?P<name>[\w:-]+)")
 _NAMES_A_LINE = regex(r"\w:\d+[: ]")
 _LAST_LINES = 6
 _LINES_AFTER_A_FAILURE = 2

@@ -52,8 +52,10 @@ ANNOUNCEMENTS = (
         _container_folder,
     ),
     # Turborepo, Lerna, pnpm and Yarn.
-    Landmark(": cache (?:miss|hit|bypass)", regex(r"(?P<label>\S+:\S+): cache (?:miss|hit|bypass)"), _label),
-    Landmark(r": [>$] [@a-z]", regex(r"(?P<label>[@\w][\w/.-]*): (?:> \S+@\S+ |\$ \w)"), _label),
+    Landmark(
+        ": cache (?:miss|hit|bypass)", regex(r"(?P<label>\S[^\s:]*:\S+): cache (?:miss|hit|bypass)"), _label
+    ),
+    Landmark(r": [>$] [@a-z]", regex(r"(?P<label>[@\w][\w/.-]*): (?:> \S[^\s@]*@\S+ |\$ \w)"), _label),
     Landmark(
         r"[a-z]\$ [a-z]",
         regex(r"(?P<label>(?P<folder>[\w./@-]+) [\w:-]+)\$ "),
@@ -64,7 +66,7 @@ ANNOUNCEMENTS = (
     # pnpm names the folder of each package whose script it starts.
     Landmark(
         r"@[0-9a-z.-]* [a-z:_-]+ (?:/home/runner/work/|/Users/runner/work/|/__w/|D:\\a\\)",
-        regex(r"(?:\S+: )?> \S+@\S* \S+ (?P<folder>\S+)$"),
+        regex(r"(?:\S+: )?> \S[^\s@]*@\S* \S+ (?P<folder>\S+)$"),
         _package,
     ),
     Landmark("Attaching to ", regex(r"Attaching to (?P<names>[\w., -]+)$"), _containers),

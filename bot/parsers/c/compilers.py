@@ -47,7 +47,7 @@ _INCLUDED = regex(rf"(?:\s*+In file included|\s*) from (?P<path>{WHOLE_PATH}):\d
 _SCOPE = regex(
     rf"\s*+(?P<path>{WHOLE_PATH}): (?:In [a-z]|At (?:global scope|top level))|In function |\s+inlined from "
 )
-_LINKER_SCOPE = regex(r": in function `[^']+':$")
+_LINKER_SCOPE = regex(r": in function `[^'`]+':$")
 _REQUIRED = regex(rf"\s*{PLACE}:  +(?:recursively )?(?:required|instantiated|in) ")
 _CLANG_TOTAL = regex(r"\s*\d+ (?:warning|error)s?(?: and \d+ errors?)? generated")
 _DRIVER = regex(

@@ -31,7 +31,7 @@ _GOTESTSUM_FAILURE = regex(r"=== FAIL: (?P<package>\S+) (?P<name>\S+)(?: \(re-ru
 _GOTESTSUM_TOTAL = regex(r"DONE (?:(?P<runs>\d{1,9}) runs, )?\d+ tests?\b.* in \S+")
 _STILL_RUNNING = regex(r"\t\t(?P<name>\S+) \(\w+\)")
 _STARTED_BY_TEST = regex(
-    r"created by \S+?\.(?!TestMain\b)(?P<name>Test[A-Z_\d]\w*)(?:\.\S+)?(?: in goroutine \d+)?"
+    r"created by (?>\S+?\.(?!TestMain\b)(?P<name>Test[A-Z_\d]\w*))(?:\.\S+)?(?: in goroutine \d+)?"
 )
 _LAST_FAILURES = "gotestsum.last_failures"
 _FULL_IDS = "go-test.full_ids"

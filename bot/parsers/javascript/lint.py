@@ -20,7 +20,8 @@ _TOTAL = regex(r"[✖×⚠‼] \d+ problems? \(\d+ errors?, \d+ warnings?\)")
 _ENDS_IN_RULE = regex(r"\S  +(?P<code>@?[a-z][a-z\d]*(?:[/-][a-z\d]+)+)$")
 _MOST_MESSAGE_LINES = 60
 _BUNDLED_ROW = regex(
-    rf"  Line (?P<line>{NUMBER})(?::(?P<column>{NUMBER}))?:  +(?P<message>\S.*?)(?:  +(?P<code>[@\w/-]+))?"
+    rf"  Line (?P<line>{NUMBER})(?::(?P<column>{NUMBER}))?:  +(?P<message>\S.*?)"
+    r"(?:(?<! )  +(?P<code>[@\w/-]+))?"
 )
 _FILE_KEY = "stylish.file"
 _TOOL_KEY = "stylish.tool"

@@ -8,10 +8,8 @@ from bot.parsers.failed_tests import Failure
 from bot.parsers.python.places import FRAME
 from bot.parsers.python.pytest import INHERITED, NODE, TOTAL
 
-_CRASH = regex(
-    rf"(?:(?P<id>{NODE}){INHERITED} |(?P<file>[^\s:]+\.py) )?"
-    r".*?(?P<message>(?:Fatal Python error|Windows fatal exception): .+)"
-)
+_CRASH = regex(r"(?:Fatal Python error|Windows fatal exception): .+")
+_RUNNING_TEST = regex(rf"(?P<id>{NODE}){INHERITED} |(?P<file>[^\s:]+\.py) ")
 
 
 def _running(cursor: Cursor, file: str) -> str | None:
@@ -24,13 +22,14 @@ def _running(cursor: Cursor, file: str) -> str | None:
 
 def _read_crash(cursor: Cursor) -> Found | None:
     """No summary follows. xdist outlives a worker, and does list its test."""
-    found = _CRASH.fullmatch(cursor.line)
-    if not found or any(map(TOTAL.fullmatch, cursor.ahead())):
+    crash = _CRASH.search(cursor.line)
+    if not crash or any(map(TOTAL.fullmatch, cursor.ahead())):
         return None
     frames = [line for line in islice(cursor.ahead(), EXCERPT_LINES) if FRAME.match(line)]
     lines = [cursor.line, *frames[: EXCERPT_LINES // 2]]
-    if test := found["id"] or (found["file"] and _running(cursor, found["file"])):
-        return [Failure(found["message"], lines=lines).of("pytest", test), Fact(Sign.STOPPED)]
+    found = _RUNNING_TEST.match(cursor.line, 0, crash.start())
+    if found and (test := found["id"] or _running(cursor, found["file"])):
+        return [Failure(crash[0], lines=lines).of("pytest", test), Fact(Sign.STOPPED)]
     cause = Cause.TEST if "pytest" in cursor.memory else Cause.OTHER
     return [Fact(Sign.EXPLAINS, cause, "\n".join(lines)), Fact(Sign.STOPPED)]
 

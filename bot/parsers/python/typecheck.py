@@ -64,7 +64,7 @@ def _read_mypy(cursor: Cursor) -> Found | None:
 
 
 _PYRIGHT = regex(
-    rf" *{SOURCE_FILE}:(?:(?P<line>{NUMBER}):(?P<column>{NUMBER}))? - "
+    rf" *+{SOURCE_FILE}:(?:(?P<line>{NUMBER}):(?P<column>{NUMBER}))? - "
     r"(?P<severity>error|warning|information|note): (?P<message>.+)"
 )
 _PYRIGHT_RULE = regex(r"\s\((?P<code>report\w+)\)$")

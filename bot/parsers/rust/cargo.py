@@ -37,7 +37,7 @@ _BUILD_SCRIPT = regex(r"warning: (?P<crate>[\w-]+)@\d[\w.+-]*: (?P<said>.*)")
 _RELAYED = regex(r"warning: (?:[\w-]+@\d[\w.+-]*:(?: |$))?(?P<said>.*)")
 _C_MESSAGE = regex(rf"{PLACE}: (?P<severity>warning|(?:fatal )?error|note): (?P<message>.+)")
 _NETWORK = regex(r"failed to download|network failure|Couldn't resolve host|failed to get successful HTTP")
-_VERSION = regex(r"\s*(?:\S+ (?:installed|unchanged|updated) - )?rustc (?P<version>\d+\.\d+\.\d+\S*) \(")
+_VERSION = regex(r"\s*(?:\S+ (?:installed|unchanged|updated) - )?rustc (?P<version>\d+\.\d+\.\d\S*) \(")
 _DIFF = regex(r"Diff in \S.*(?: at line |:)\d+:$")
 
 

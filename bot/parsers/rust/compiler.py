@@ -166,7 +166,7 @@ TOOLS = (
         command=rf"\brustc\s(?!\s*-(?:V|vV|-version))|{_CARGO}(?:build|check|test|run|bench|clippy|doc|nextest)\b",
         settings=_LINT_FILES,
         flags=Flags(narrow="-A$"),
-        units=Units(built_last=r"(?:^|/)(?:(?:tests|examples|benches|src/bin)/.*|src/main)\.rs$"),
+        units=Units(built_last=r"^(?=.*\.rs$)(?:.*/)?(?:(?:tests|examples|benches|src/bin)/|src/main\.rs$)"),
     ),
     Tool(
         name="clippy",

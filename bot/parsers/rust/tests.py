@@ -20,7 +20,7 @@ _NAME = r"(?P<value>\S[^ ]*+(?: ++[^ ]++)*?)(?: \(line \d+\))?(?: - (?:should pa
 _FAILED = regex(rf"(?:test {_NAME} \.\.\.|(?P<terse>\S+) ---) FAILED")
 _CAPTURED = regex(rf"---- {_NAME} stdout ----$")
 _LISTED = regex(rf"    {_NAME}$")
-_PANIC = regex(rf"thread '(?P<thread>[^']*)' (?:\(\d+\) )?panicked at (?:'(?P<message>.*)', )?{PLACE}:?$")
+_PANIC = regex(rf"thread '(?P<thread>[^']*)' (?:\(\d+\) )?panicked at (?:'(?P<message>.*)', )?+{PLACE}:?$")
 _OTHER_FAILURE = regex(
     r"\s*(?:Error: |error(?:\[E\d+\])?: |note: (?=test did not|panic did not))(?P<message>.+)"
 )

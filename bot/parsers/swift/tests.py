@@ -123,6 +123,6 @@ PARSERS = (
     total_line(
         "swift-testing",
         ("Test run with ",),
-        r"\S{1,2} +Test run with (\d+ tests?) (?:.*failed after .* with (\d+ issues?))?",
+        r"\S{1,2} +Test run with (\d+ tests?) (?:(?>.*failed after ).* with (\d+ issues?))?",
     ),
 )

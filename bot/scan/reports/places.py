@@ -18,7 +18,7 @@ _LINE = r"(?P<line>\d{1,9})"
 _FRAMES = tuple(
     re.compile(pattern)
     for pattern in (
-        rf"at .*?\) in (?P<path>.+):line {_LINE}$",  # .NET
+        rf"at (?>.*?\) in )(?P<path>.+):line {_LINE}$",  # .NET
         rf"at .*?\) \[0x\w+\] in {_PATH}:{_LINE}$",  # Mono
         rf'File "(?P<path>[^"]+)", line {_LINE}',  # Python
         rf"at .*? \({_PATH}:{_LINE}:\d+\)",  # JavaScript
