@@ -90,5 +90,7 @@ MAX_DIAGNOSTIC_TEXT_CHARS = 8_000
 MAX_JOB_TEXT_CHARS = 16_000_000
 # Later steps are recorded as one. GitHub allows 1,000, and composite actions add their own.
 MAX_STEPS_PER_JOB = 2_000
+# Packages' tasks, layers, sessions and the like. The lines of later ones count only for their step.
+MAX_PARTS_PER_JOB = 20_000
 # Files built and tests passed. Past it, they are evidence that was not seen.
 MAX_FACTS_PER_JOB = 400_000

@@ -130,7 +130,7 @@ class Step:
     skipped_tests: frozenset[str] = frozenset()
     # Each total that a test runner printed, in order.
     totals: tuple[Total, ...] = ()
-    files_run: tuple[FilesRun, ...] = ()  # Known only where the tail is kept.
+    files_run: tuple[FilesRun, ...] = ()
     # The commands that make, a package manager, tox or `set -x` printed before running them, in order.
     echoes: tuple[str, ...] = ()
     # In bare output, which has no exit status: its last lines are those of a program that failed.

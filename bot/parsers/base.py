@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from enum import IntEnum, auto
+from enum import Enum, IntEnum, auto
 from typing import Any, NamedTuple, Protocol, cast
 
-from bot.model.scan import Diagnostic, Kind, Severity, Total
+from bot.model.scan import Diagnostic, Kind, PartState, Severity, Total
 
 # How far a reader may look from its line. The scanner holds this much across chunk boundaries.
 LINES_AHEAD = 400
@@ -59,6 +59,12 @@ class Sign(IntEnum):
     PASSED_TEST = auto()  # value: a test's id
     SKIPPED_TEST = auto()  # value: a test's id
     RECOVERED = auto()  # value: the id of a test that failed, and then passed when its runner tried again
+    PASSED_LATER = auto()  # value: the id of a test that failed, and then passed in what may be another run
+    RERUNS = auto()  # value: a tool that is running only those tests that failed the last time
+    RETRIED = auto()  # All of the step's work so far was an attempt that failed, and another begins.
+    KILLED = auto()
+    SELECTIVE = auto()
+    RUNS_IN = auto()  # value: a tool; detail: the folder that its relative paths start from
     ECHOED = auto()  # value: a command that is about to be run
     VERSION = auto()  # value: a tool; detail: its version
     ENTERED = auto()  # value: the folder that relative paths start from, until it is LEFT
@@ -78,6 +84,47 @@ class Fact(NamedTuple):
     detail: str = ""
 
 
+class FileResult(NamedTuple):
+    """What a test runner said of one file, or of one package."""
+
+    tool: str
+    path: str
+    # A mark for each test, or one for all: "." passed, "F" failed, and any other is neither.
+    marks: str
+    in_order: bool = False  # Its tests ran from the file's top to its bottom.
+    is_partial: bool = False  # Other lines tell of the file's other tests.
+
+
+class Effect(Enum):
+    """What a wrapper's line does to the lines after it."""
+
+    TELLS = auto()  # Nothing.
+    OPENS = auto()  # They are this part's.
+    LABELS = auto()  # Those that begin with the label are this part's.
+    CLOSES = auto()  # They are no longer the open part's.
+    ENDS_RUN = auto()  # The same. And the state is that of each part whose own end was not told.
+
+
+class PartNews(NamedTuple):
+    """What a wrapper's line says of a part. A field that is left out keeps what earlier lines said."""
+
+    wrapper: str
+    effect: Effect = Effect.TELLS
+    name: str = ""  # Without one, it is this wrapper's part that the label or the line is in.
+    state: PartState | None = None
+    package: str = ""
+    folder: str = ""
+    command: str = ""
+    runs: str = ""  # Words that may name its tool, where its command is not shown.
+    tools: tuple[str, ...] = ()
+    label: str = ""
+    killed: bool = False
+    clipped: bool = False
+    retried: bool = False  # It failed, and then passed.
+    # With ENDS_RUN: how many parts ran, and those that may be among them if fewer were named.
+    planned: tuple[int, tuple["PartNews", ...]] = (0, ())
+
+
 class Rank(IntEnum):
     """Parsers that want one line are asked in this order, and the first to claim it wins."""
 
@@ -87,7 +134,7 @@ class Rank(IntEnum):
     FALLBACK = 3
 
 
-Found = Iterable[Diagnostic | Fact]
+Found = Iterable[Diagnostic | Fact | PartNews]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -133,10 +180,12 @@ class FactLine:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Watcher:
-    """Takes evidence from lines and leaves them to the parsers. A scan that wants none passes over it."""
+    """Takes evidence from lines and leaves them to the parsers."""
 
     triggers: tuple[str, ...]
-    read: Callable[[Cursor], Iterable[Fact | Total]]
+    read: Callable[[Cursor], Iterable[Fact | Total | FileResult]]
+    # False if what it finds can change the diagnostics, so that every scan needs it.
+    evidence_only: bool = True
 
 
 Declaration = Parser | LineParser | FactLine | Watcher

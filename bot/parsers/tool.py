@@ -1,11 +1,10 @@
 """How a tool behaves, which decides what its silence proves. Each is declared beside its parser."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Literal, NamedTuple
 
-from bot.model.scan import Cause, FilesRun
+from bot.model.scan import Cause
 
 
 class Works(Enum):
@@ -116,8 +115,8 @@ class Tool:
     flags: Flags = field(default_factory=Flags)
     units: Units = field(default_factory=Units)
     suite: Suite = field(default_factory=Suite)
-    # Reads which files' tests ran, from a step's script and last lines.
-    read_files_run: Callable[[str, Sequence[str]], FilesRun | None] | None = None
+    # False if it gives a file's name or its place in a package, and not its path from where it runs.
+    whole_paths: bool = True
 
     @property
     def compiles(self) -> bool:

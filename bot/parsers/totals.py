@@ -39,7 +39,7 @@ def total_line(tool: str, triggers: tuple[str, ...], pattern: str, *, continues:
         counts = _counts("\n".join(map(_counted_text, (first, *rest))))
         return [_total(tool, counts)] if counts else []
 
-    return Watcher(triggers=triggers, read=read)
+    return Watcher(triggers=triggers, read=read, evidence_only=False)
 
 
 def _counted_text(line: re.Match[str]) -> str:

@@ -1,12 +1,13 @@
 """All that has been learnt from one job's log so far."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 
 from bot.limits import (
     MAX_DIAGNOSTIC_TEXT_CHARS,
     MAX_DIAGNOSTICS_PER_JOB,
     MAX_FACTS_PER_JOB,
+    MAX_PARTS_PER_JOB,
     MAX_STEPS_PER_JOB,
 )
 from bot.model.scan import (
@@ -21,19 +22,22 @@ from bot.model.scan import (
     Severity,
     Total,
 )
-from bot.parsers import javascript
-from bot.parsers.base import EVIDENCE, Sign
+from bot.parsers.base import EVIDENCE, Effect, Fact, FileResult, PartNews, Sign, regex
+from bot.parsers.wrapper import Wrapper
+from bot.parsers.wrappers import WRAPPERS
+from bot.scan.assembly import StepAssembly, forget_earlier_tries
 from bot.scan.cursor import LineCursor
 from bot.scan.failure_cause import explain, explain_bare
 from bot.scan.findings import Findings
 from bot.scan.outcome import job_outcome, settle
+from bot.scan.parts import PartRecord, StepParts, prefix_of
 from bot.scan.paths import is_absolute, repo_path, with_slashes
+from bot.scan.places import Origin, Places, owner, relative
+from bot.scan.retries import Sighting
+from bot.scan.scripts import ANY_TOOL
 from bot.scan.steps import StepRecord
 
-# The key of `Cursor.memory` for where a package's script runs. Nothing marks the script's end, so
-# it holds only for JavaScript's tools.
-PACKAGE_FOLDER = "package.folder"
-_RUN_BY_PACKAGES = frozenset(tool.name for tool in javascript.TOOLS)
+_STARTED_BY = [(wrapper, regex(wrapper.command)) for wrapper in WRAPPERS.values() if wrapper.command]
 _EVIDENCE = frozenset(EVIDENCE)
 _OF_FILES = frozenset((Sign.BUILT, Sign.REUSED))
 _OF_TOOLS = frozenset((Sign.RAN, Sign.FINISHED))
@@ -45,12 +49,15 @@ _MOST_REMEMBERED_PATHS = 20_000
 _FAILED_TAILS = 20
 _ALL_TAILS = 300
 _MOST_ECHOES = 200
+_MOST_FOLDERS = 1_000
 
 
 class ScanBuilder:
     def __init__(self, options: ScanOptions) -> None:
         self.step = StepRecord()
         self.steps = [self.step]
+        self._assemblies = [StepAssembly(self.step, StepParts(MAX_PARTS_PER_JOB))]
+        self.parts = self._assemblies[-1].parts
         self.framed = False  # Whether the runner wrote this log.
         self.ended = False  # Whether it reaches the job's end.
         self.job_name: str | None = None
@@ -64,7 +71,8 @@ class ScanBuilder:
         self._findings = Findings()
         self._facts_left = MAX_FACTS_PER_JOB
         self._roots: list[str] = []
-        self._folders: list[str] = []
+        self._origins: dict[Hashable, Origin] = {}
+        self._entered: dict[str, list[str]] = {}  # For each label, the folders that make is in.
         self._paths: dict[tuple[str, str], str] = {}
 
     def add_root(self, root: str) -> None:
@@ -85,82 +93,184 @@ class ScanBuilder:
 
     def begin_step(self, step: StepRecord) -> None:
         self.framed = True
-        self._folders.clear()
+        self._entered.clear()
         if len(self.steps) < MAX_STEPS_PER_JOB:
             self.step = step
             self.steps.append(step)
+            self.parts = StepParts(self.parts.room_left())
+            self._assemblies.append(StepAssembly(step, self.parts))
         elif not self.step.ending:
             self.step.raw_tail, self.step.wrapping = b"", None
 
-    def add_diagnostic(self, found: Diagnostic, cursor: LineCursor) -> None:
-        step = self.step
-        folder = cursor.folder or (self._folders[-1] if self._folders else "")
-        if not folder and found.tool in _RUN_BY_PACKAGES:
-            folder = cursor.memory.get(PACKAGE_FOLDER, "")
-        path = self._path(found.path, folder) if found.path else None
-        unit = self._unit(found.unit) if found.unit and self._evidence else None
-        key = self._findings.add(found, path, unit, found.text or cursor.claimed_text(), len(self.steps) - 1)
-        if found.kind is Kind.CI:
+    def expect_wrappers(self, cursor: LineCursor) -> None:
+        """Call as a step begins."""
+        for wrapper, command in _STARTED_BY:
+            if command.search(self.step.script):
+                self.expect(wrapper, cursor)
+
+    def expect(self, wrapper: Wrapper, cursor: LineCursor) -> None:
+        """Note that a command has started the wrapper."""
+        self.parts.expected[wrapper.name] = wrapper
+        if wrapper.prefix:
+            cursor.wrapping.expect_prefix(prefix_of(wrapper.name))
+
+    def add(self, item: Diagnostic | Fact | Total | FileResult | PartNews, cursor: LineCursor) -> None:
+        if isinstance(item, Diagnostic):
+            self._add_diagnostic(item, cursor)
+        elif isinstance(item, Fact):
+            self.add_fact(*item, cursor)
+        elif isinstance(item, PartNews):
+            self.parts.take(self._with_folder(item), cursor.label, cursor.layer)
+        elif not self._has_room_for(item.tool):
             return
-        firsts = step.errors if found.severity is Severity.ERROR else step.warnings
-        firsts = step.failed_tests if found.kind is Kind.TEST else firsts
-        keys = firsts.get(found.tool)
-        if keys is None:
-            keys = firsts[found.tool] = {}
-            step.facts[Sign.RAN].add(found.tool[:_FACT_CHARS])
-        if len(keys) < EXCERPT_LINES:
-            keys[key] = None
+        elif isinstance(item, Total):
+            works = self._works(owner(self._part(cursor), item.tool))
+            works[0].tries.totals[item.tool].append(item)
+            for work in works:
+                work.totals.append(item)
+        elif self._evidence:
+            self._assemblies[-1].add_file(item, self._origin(item.tool, item.path, cursor))
+
+    def _part(self, cursor: LineCursor) -> PartRecord | None:
+        return self.parts.at(cursor.label, cursor.layer) if self.parts.all or cursor.label else None
+
+    def _works(self, part: PartRecord | None) -> tuple[StepRecord, ...]:
+        """The records that a line of this part counts for, from the innermost to the step's."""
+        return (*(each.work for each in part.and_outer()), self.step) if part else (self.step,)
+
+    def _origin(self, tool: str, path: str | None, cursor: LineCursor) -> Origin:
+        folder = self._assemblies[-1].folder_of(tool, cursor.label)
+        part = owner(self._part(cursor), tool)
+        is_entered = self._entered.get(cursor.label)
+        return Origin(part, folder, relative(tool, path) if (part or folder) and not is_entered else "")
+
+    def _with_folder(self, news: PartNews) -> PartNews:
+        if not news.folder:
+            return news
+        start = self._assemblies[-1].folder_of(ANY_TOOL, "")
+        folder = repo_path(news.folder, self._roots, start)
+        if WRAPPERS[news.wrapper].guesses and news.effect is Effect.OPENS and not is_absolute(folder):
+            # pnpm's other forms call a package by its folder alone.
+            if folder == ".":
+                return PartNews(news.wrapper, Effect.CLOSES, command=news.command)
+            name = repo_path(f"/{folder}", [f"/{start}"]) if folder.startswith(f"{start}/") else folder
+            news = news._replace(name=name + news.name.removeprefix(news.package), package=name)
+        return news._replace(folder="" if folder == "." or is_absolute(folder) else folder)
+
+    def _add_diagnostic(self, found: Diagnostic, cursor: LineCursor) -> None:
+        entered = self._entered.get(cursor.label)
+        path = self._path(found.path, entered[-1] if entered else "") if found.path else None
+        unit = self._unit(found.unit) if found.unit and self._evidence else None
+        text, index = found.text or cursor.claimed_text(), len(self.steps) - 1
+        if found.kind is Kind.CI:
+            self._findings.add(found, path, unit, text, index)
+            return
+        origin = self._origin(found.tool, found.path, cursor)
+        is_plain = not (origin.folder or self.parts.all)
+        key, is_kept = self._findings.add(
+            found, path, unit, text, index, "" if is_plain else origin.scope(found)
+        )
+        if is_kept and not is_plain:
+            self._origins[key] = origin
+        works = self._works(origin.part)
+        if found.severity is Severity.ERROR and not self._findings.overflowed:
+            tries = works[0].tries
+            tries.errors[key] = Sighting(
+                found.tool, found.test, self.step.attempt, len(tries.totals.get(found.tool, ()))
+            )
+            if found.test:
+                tries.passed_later.discard(found.test)
+                tries.passed_again.discard(found.test)
+        is_unsure = origin.part and origin.part.wrapper.attribute and found.kind is not Kind.TEST
+        for work in works[1:] if is_unsure else works:
+            work.note(found, key)
 
     def add_fact(self, sign: Sign, value: str, detail: str, cursor: LineCursor) -> None:
+        part = self._part(cursor)
+        works = self._works(part)
         if sign in _EVIDENCE:
-            self.add_evidence(sign, (value,))
+            self.add_evidence(sign, (value,), works)
         elif sign in _OF_TOOLS:
-            self.step.facts[sign].add(value[:_FACT_CHARS])
+            for work in self._works(owner(part, value)):
+                work.facts[sign].add(value[:_FACT_CHARS])
         elif sign is Sign.EXPLAINS:
             if len(self.step.explanations) < EXCERPT_LINES:
                 text = detail or cursor.claimed_text()
                 self.step.explanations.append((Cause(value or Cause.OTHER), text[:MAX_DIAGNOSTIC_TEXT_CHARS]))
-        elif sign is Sign.RECOVERED:
-            self._findings.withdraw(value, len(self.steps) - 1)
-            for keys in self.step.failed_tests.values():
-                keys.pop(value, None)
-            self.add_fact(Sign.PASSED_TEST, value, "", cursor)
-        elif sign is Sign.STOPPED:
-            self.step.stopped = True
         elif sign is Sign.ECHOED:
-            if len(self.step.echoes) < _MOST_ECHOES and self._has_room_for(value):
-                self.step.echoes.append(value[:_FACT_CHARS])
+            for work in works if self._has_room_for(value) else ():
+                if len(work.echoes) < _MOST_ECHOES:
+                    work.echoes.append(value[:_FACT_CHARS])
         elif sign is Sign.VERSION:
             if len(self.versions) < _MOST_VERSIONS:
                 self.versions[value[:_FACT_CHARS]] = detail[:_FACT_CHARS]
-        elif sign is Sign.ENTERED:
-            self._folders = [*self._folders[-_DEEPEST_FOLDERS:], with_slashes(value)]
-        elif sign is Sign.LEFT:
-            self._leave(with_slashes(value))
+        elif sign in (Sign.ENTERED, Sign.LEFT, Sign.RUNS_IN):
+            self._add_folder(sign, value, detail, cursor)
+        elif sign is Sign.RETRIED:
+            self._facts_left -= len(self.parts.all)
+            if self._facts_left >= 0:
+                for work in (self.step, *(each.work for each in self.parts.all)):
+                    work.start_again()
+        elif sign in (Sign.RECOVERED, Sign.PASSED_LATER, Sign.RERUNS):
+            tries = works[0].tries
+            noted = {Sign.RECOVERED: tries.passed_again, Sign.PASSED_LATER: tries.passed_later}
+            if self._has_room_for(value):
+                noted.get(sign, tries.reruns).add(value)
+            if sign is Sign.RECOVERED:
+                self.add_evidence(Sign.PASSED_TEST, (value,), works)
+        else:
+            for work in works:
+                work.stopped |= sign is Sign.STOPPED
+                work.killed |= sign is Sign.KILLED
+                work.selective |= sign is Sign.SELECTIVE
 
-    def add_total(self, total: Total) -> None:
-        if self._has_room_for(total.tool):
-            self.step.totals.append(total)
+    def _add_folder(self, sign: Sign, value: str, detail: str, cursor: LineCursor) -> None:
+        if sign is Sign.RUNS_IN:
+            folder = repo_path(detail, self._roots)
+            folder = "" if folder == "." or is_absolute(folder) else folder
+            part = self._part(cursor)
+            if (home := part and part.in_package()) and not home.is_guess:
+                home.folder = home.folder or folder
+            else:
+                self._assemblies[-1].said_folders[value, cursor.label] = folder
+        elif cursor.label in self._entered or len(self._entered) < _MOST_FOLDERS:
+            folders, folder = self._entered.setdefault(cursor.label, []), with_slashes(value)
+            if sign is Sign.ENTERED:
+                folders[:] = [*folders[-_DEEPEST_FOLDERS:], folder]
+            elif folder in folders:
+                # Under `make -j`, folders are not left in the order of their entering.
+                del folders[len(folders) - 1 - folders[::-1].index(folder)]
 
     def _has_room_for(self, value: str) -> bool:
         """Count a fact against the job's limit."""
         self._facts_left -= 1 + len(value) // 100
         return self._facts_left >= 0
 
-    def add_evidence(self, sign: Sign, values: Iterable[str]) -> None:
+    def add_evidence(self, sign: Sign, values: Iterable[str], works: tuple[StepRecord, ...] = ()) -> None:
+        """Without `works`, the lines that gave the values had no label."""
         if not self._evidence:
             return
-        known = self.step.facts[sign]
+        known, *outer = (work.facts[sign] for work in works or self._works(self.parts.at("")))
         for value in map(self._unit, values) if sign in _OF_FILES else values:
             if self._facts_left <= 0:
                 break
             if value not in known:
                 self._facts_left -= 1 + len(value) // 100
-                known.add(value[:_FACT_CHARS])
+                known.add(value := value[:_FACT_CHARS])
+                for others in outer:
+                    others.add(value)
 
     def scan(self) -> Scan:
         if self.framed:
             settle(self.steps, ended=self.ended)
+        forget_earlier_tries(self._assemblies, self._findings)
+        for assembly in self._assemblies:
+            assembly.settle()
+        places = Places([each.parts for each in self._assemblies], self._roots, evidence=self._evidence)
+        for key, origin in self._origins.items():
+            if found := self._findings.get(key):
+                self._findings.put(key, places.placed(found, origin))
+        if self.framed:
             outcome, breakdown = job_outcome(self.steps), explain(self.steps, self._findings, self.job_name)
         else:
             outcome, breakdown = Outcome.UNKNOWN, explain_bare(self.step, self._findings)
@@ -168,10 +278,8 @@ class ScanBuilder:
         return Scan(
             diagnostics=self._findings.diagnostics(),
             steps=tuple(
-                step.freeze(
-                    with_tail=self._keep_tails or step.outcome is not Outcome.PASSED, evidence=self._evidence
-                )
-                for step in self.steps
+                assembly.freeze(parts, self._roots, keep_tail=self._keep_tails, evidence=self._evidence)
+                for assembly, parts in zip(self._assemblies, places.kept, strict=True)
             ),
             outcome=outcome,
             breakdown=breakdown,
@@ -181,11 +289,6 @@ class ScanBuilder:
             artifact_ids=frozenset(self.artifact_ids),
             incomplete=too_many if self._findings.overflowed else None,
         )
-
-    def _leave(self, folder: str) -> None:
-        # Under `make -j`, folders are not left in the order of their entering.
-        if folder in self._folders:
-            del self._folders[len(self._folders) - 1 - self._folders[::-1].index(folder)]
 
     def _path(self, printed: str, folder: str) -> str:
         path = self._paths.get((printed, folder))

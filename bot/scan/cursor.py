@@ -41,9 +41,9 @@ class LineCursor:
         "data",
         "end",
         "floor",
-        "folder",
         "in_action",
         "label",
+        "layer",
         "line",
         "marker",
         "memory",
@@ -71,7 +71,7 @@ class LineCursor:
         self._claims: dict[str, int] = {}  # For each label, the end of its last line that was consumed.
         self.wrapping = Wrapping()
         self.label = ""
-        self.folder = ""  # Where the line's wrapper says that its tool runs.
+        self.layer = ""  # BuildKit's label, which is the line's unless another stands behind it.
 
     def slide(self, dropped: int, block: bytes) -> None:
         """Drop bytes from the buffer's start, and add a block at its end."""
@@ -84,8 +84,9 @@ class LineCursor:
         self._following.clear()
         self.marker, self.line = clean(self.data, start, end)
         if self.wrapping.active:
-            self.label, unwrapped = self.wrapping.split(self.line)
-            self.folder = self.wrapping.folders.get(self.label, "")
+            label, unwrapped = self.wrapping.split(self.line)
+            self.layer = self.wrapping.layer(self.data, start, end)
+            self.label = label or self.layer
             self.memory = self._memories.setdefault(self.label, {})
             if unwrapped and len(unwrapped) == len(self.line):
                 self.wrapping.indent = ""
@@ -105,7 +106,7 @@ class LineCursor:
                     return
                 if wrapping.active:
                     label, line = wrapping.split(line)
-                    if self.label and label != self.label:
+                    if self.label and (label or wrapping.layer(data, start, end)) != self.label:
                         continue
                 following.append((line, end))
             else:
@@ -124,7 +125,7 @@ class LineCursor:
             line = clean(self.data, start, end)[1]
             if self.wrapping.active:
                 label, line = self.wrapping.split(line)
-                if self.label and label != self.label:
+                if self.label and (label or self.wrapping.layer(self.data, start, end)) != self.label:
                     continue
             yield line
 

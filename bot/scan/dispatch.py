@@ -24,6 +24,7 @@ from bot.scan import notices
 from bot.scan.echoes import ECHOES
 from bot.scan.prefilter import AdaptivePrefilter, Hit, Prefilter, Re2Prefilter
 from bot.scan.runner_lines import LANDMARKS, Landmark
+from bot.scan.signals import SIGNALS
 from bot.scan.wrappers import ANNOUNCEMENTS
 
 Reader = Callable[[Cursor], Found | None]
@@ -75,7 +76,7 @@ class Dispatch:
         )
 
 
-_BUILT_IN: tuple[_Entry, ...] = (*LANDMARKS, *ANNOUNCEMENTS, *PARSERS, *notices.PARSERS, ECHOES)
+_BUILT_IN: tuple[_Entry, ...] = (*LANDMARKS, *ANNOUNCEMENTS, *PARSERS, *notices.PARSERS, *SIGNALS, ECHOES)
 
 
 @lru_cache(maxsize=16)
@@ -103,7 +104,7 @@ def trigger_masks(
 def _is_only_evidence(entry: _Entry) -> bool:
     if isinstance(entry, FactLine):
         return entry.sign in EVIDENCE
-    return isinstance(entry, Watcher) or (isinstance(entry, Parser) and entry.evidence_only)
+    return isinstance(entry, Watcher | Parser) and entry.evidence_only
 
 
 @cache

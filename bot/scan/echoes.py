@@ -1,4 +1,4 @@
-"""The commands that make, npm, pnpm, Yarn, tox and `set -x` print before they run them."""
+"""The commands that task runners, package managers, actions and `set -x` print before they run them."""
 
 import re
 
@@ -6,14 +6,30 @@ from bot.parsers import TOOLS
 from bot.parsers.base import Cursor, Fact, Sign, Watcher, regex
 from bot.parsers.launchers import LAUNCHER, LAUNCHER_PROGRAMS
 
-_LINE_START = r"(?:\n|[Z0-9:|] )"
+_LINE_START = r"(?:\n|[Z0-9:|\]] |bin/)"
 _COMMANDS = {name: tool.command for name, tool in TOOLS.items() if tool.command}
 _PROGRAMS = sorted(
     {*LAUNCHER_PROGRAMS}.union(*({name.partition("-")[0], *TOOLS[name].programs} for name in _COMMANDS))
 )
 _CALL = regex("|".join(dict.fromkeys((LAUNCHER, *_COMMANDS.values()))))
 _COMPILATION = regex("|".join(command for name, command in _COMMANDS.items() if TOOLS[name].compiles))
-_ECHO = regex(r"(?:(?P<mark>[>$]|\++|\S+ commands\w*\[\d+\]>) )?(?P<command>[\w./+-]+(?:[ =].*)?)")
+# Marks that only an echo bears, each with its trigger.
+_SURE_MARKS = {
+    r"\S+ (?:run-test\S* )?commands\w*\[\d+\](?:>| \|) ": r"commands[a-z_]*\[[0-9]+\](?:>| \|) ",  # tox
+    r"nox > (?=[a-z./])": "nox > [a-z./]",
+    r"(?:pre-|post-)?cmd \[\d+\] \| ": r"cmd \[[0-9]+\] \| ",  # Hatch
+    "Poe => ": "Poe => ",
+    r"task: \[[^\]]+\] ": r"task: \[",
+    r"(?:##)?\[command\](?!\S*/(?:git|tar) )": r"\[command\]",
+    r"Running \[(?=.*\] in \[)": r"Running \[",
+    r"\$ ": r"(?:\n|[Z:] )\$ [a-zA-Z./]",
+}
+_ECHO = regex(rf"(?:(?P<sure>{'|'.join(_SURE_MARKS)})|(?P<mark>>|\++) )?(?P<command>[\w./+@-]+(?:[ =\]].*)?)")
+_IN_FOLDER = regex(r"\] in \[.*")
+# What may stand before a program's name.
+_BEFORE_PROGRAM = regex(r"^(?:\w+=\S* +)*(?:\S*bin/)?")
+# How a script chooses its files, as a trace shows it. No line of a diff is likely to begin so.
+_TRACED = regex(r"(?:git|xargs|cd|find) |[A-Za-z_]+=\S*$|[A-Za-z_]+='")
 _PACKAGE_SCRIPT = regex(r"> (?:\S[^\s@]*@\S* \S+(?: \S+)?|[\w:-]+)")
 _TRACES = regex(r"\b(?:set|(?:ba)?sh) (?:-\w+ ){0,9}-[a-z]*x|\bxtrace\b")
 # A tool's banner or advice may begin with its name too.
@@ -21,27 +37,27 @@ _NO_COMMAND = regex(r" v?\d+\.\d+\.\d+\b|: | # ")
 _LAST_COMPILER = "echoes.compiler"
 
 
-def _is_marked(mark: str, cursor: Cursor) -> bool:
+def _is_marked(mark: str, command: str, cursor: Cursor) -> bool:
     """Quotations begin with `>` too, and the lines of a diff with `+`."""
     if mark == ">":
         return _PACKAGE_SCRIPT.fullmatch(next(cursor.behind(), "")) is not None
-    return _TRACES.search(cursor.script) is not None if mark.startswith("+") else bool(mark)
+    return bool(mark) and bool(_TRACES.search(cursor.script) or _TRACED.match(command))
 
 
 def _is_call(line: str) -> bool:
     """make gives its echo no mark, so that is known only where it starts a known tool."""
-    return _CALL.match(line) is not None and not _NO_COMMAND.search(line)
+    return _CALL.match(_BEFORE_PROGRAM.sub("", line)) is not None and not _NO_COMMAND.search(line)
 
 
 def _read_echo(cursor: Cursor) -> list[Fact]:
     if not (echo := _ECHO.fullmatch(cursor.line)):
         return []
-    command = echo["command"]
+    command = _IN_FOLDER.sub("", echo["command"]) if echo["sure"] == "Running [" else echo["command"]
     # A build calls its compiler once for each file, and `Step.built` has those.
     compiler = command.partition(" ")[0] if " -c " in command else None
     if compiler and compiler == cursor.memory.get(_LAST_COMPILER):
         return []
-    if not (_is_marked(echo["mark"] or "", cursor) or _is_call(command)):
+    if not (echo["sure"] or _is_marked(echo["mark"] or "", command, cursor) or _is_call(command)):
         return []
     cursor.memory[_LAST_COMPILER] = compiler if compiler and _COMPILATION.match(command) else None
     return [Fact(Sign.ECHOED, command)]
@@ -49,8 +65,8 @@ def _read_echo(cursor: Cursor) -> list[Fact]:
 
 ECHOES = Watcher(
     triggers=(
-        r"(?:\n|[Z:] )(?:> |\$ |\++ )[a-zA-Z./]",
-        r"commands[a-z_]*\[[0-9]+\]> ",
+        r"(?:\n|[Z:] )(?:> |\++ )[a-zA-Z./]",
+        *_SURE_MARKS.values(),
         rf"{_LINE_START}(?:{'|'.join(map(re.escape, _PROGRAMS))})[a-z0-9.+-]*[ \r\n]",
     ),
     read=_read_echo,

@@ -23,11 +23,18 @@ class Findings:
     def __init__(self) -> None:
         self.overflowed = False
         self._found: dict[Hashable, Diagnostic] = {}
+        self._is_revised = False
         self._text_left = MAX_JOB_TEXT_CHARS
 
-    def add(self, raw: Diagnostic, path: str | None, unit: str | None, text: str, step: int) -> Hashable:
-        """Record a parser's diagnostic with what the scanner knows of it, and return its key."""
-        key = _key(raw, path)
+    def add(
+        self, raw: Diagnostic, path: str | None, unit: str | None, text: str, step: int, scope: str = ""
+    ) -> tuple[Hashable, bool]:
+        """Record a parser's diagnostic with what the scanner knows of it.
+
+        Returns its key, and whether this printing is the one that is kept: the first, or for a failed
+        test the fullest. Namesakes in different scopes stay apart.
+        """
+        key = _key(raw, path, raw.package or scope)
         known = self._found.get(key)
         if known is None and len(self._found) >= MAX_DIAGNOSTICS_PER_JOB:
             self.overflowed = True
@@ -45,17 +52,23 @@ class Findings:
                 column=raw.column,
                 test=raw.test and raw.test[:MAX_MESSAGE_CHARS],
                 context=raw.context and raw.context[:MAX_MESSAGE_CHARS],
+                package=raw.package[:MAX_MESSAGE_CHARS],
                 source=raw.source and raw.source[:MAX_MESSAGE_CHARS],
                 unit=unit,
                 text=text,
                 step=step,
             )
-        return key
+            return key, True
+        return key, False
 
-    def withdraw(self, test: str, step: int) -> None:
-        """Forget a test's failure in this step."""
-        if test in self._found and self._found[test].step == step:
-            del self._found[test]
+    def get(self, key: Hashable) -> Diagnostic | None:
+        return self._found.get(key)
+
+    def put(self, key: Hashable, found: Diagnostic) -> None:
+        self._found[key], self._is_revised = found, True
+
+    def withdraw(self, key: Hashable) -> None:
+        self._found.pop(key, None)
 
     def lookup(self, firsts: Firsts) -> list[Diagnostic]:
         return [self._found[key] for keys in firsts.values() for key in keys if key in self._found]
@@ -63,17 +76,16 @@ class Findings:
     def diagnostics(self) -> tuple[Diagnostic, ...]:
         found = _without_echoes(self._found.values())
         roots = _shown_roots(found)
-        if not roots:
-            return tuple(found)
-        rooted = (replace(each, path=repo_path(each.path, roots)) if each.path else each for each in found)
-        return tuple(dict.fromkeys(rooted))
+        if roots:
+            found = [replace(each, path=repo_path(each.path, roots)) if each.path else each for each in found]
+        return tuple(dict.fromkeys(found) if roots or self._is_revised else found)
 
 
-def _key(raw: Diagnostic, path: str | None) -> Hashable:
+def _key(raw: Diagnostic, path: str | None, scope: str) -> Hashable:
     if raw.test is not None:
-        return raw.test[:MAX_MESSAGE_CHARS]
+        return scope, raw.test[:MAX_MESSAGE_CHARS]
     message, context = raw.message[:MAX_MESSAGE_CHARS], raw.context and raw.context[:MAX_MESSAGE_CHARS]
-    return raw.tool, raw.severity, raw.code, message, path, raw.line, raw.column, context
+    return raw.tool, raw.severity, raw.code, message, path, raw.line, raw.column, context, scope
 
 
 def _fullness(failure: Diagnostic, text: str) -> tuple[bool, int]:

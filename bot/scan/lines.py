@@ -34,7 +34,7 @@ _ANY_PREFIX = (
 _match_line = re.compile(rf"(?:{_ONLY_STAMP}|{_ANY_PREFIX})(?P<text>(?s:.*+))".encode()).match
 _MARKERS = {b"error": Severity.ERROR, b"warning": Severity.WARNING, None: None}
 _LABEL = re.compile(r"(?P<label>[^|]{1,160}?)(?::| ++\|)(?: |$)")
-_BRACKETED = re.compile(r"(?P<label>\[[\w:@/.-]{1,60}\])(?: |$)")
+_match_layer = re.compile(rf"(?:{_ACTIONS_STAMP})?+(?:##\[[a-z]++\])?+(#\d++) \d++\.".encode()).match
 _NUMBERED = re.compile(r"\d{1,5}(?::|\.\d{1,3})(?: |$)")
 _MOST_LABELS = 10_000
 
@@ -56,35 +56,46 @@ def clean(data: bytes, start: int, end: int) -> tuple[Severity | None, str]:
 class Wrapping:
     """Prefixes that could be a tool's own text, and so count only after a wrapper has announced them."""
 
-    __slots__ = ("active", "bracketed", "folders", "indent", "numbered")
+    __slots__ = ("active", "indent", "labels", "layered", "numbered", "prefixes")
 
     def __init__(self) -> None:
         self.active = False
-        # Labels such as "web:build", each with the folder that its task runs in, or "".
-        self.folders: dict[str, str] = {}
+        self.labels: set[str] = set()  # Such as "web:build".
+        self.prefixes: list[re.Pattern[str]] = []  # For labels that nothing announces.
+        self.layered = False
         self.indent = ""
         self.numbered = False
-        self.bracketed = False
 
-    def add_label(self, label: str, folder: str = "") -> None:
-        if len(self.folders) < _MOST_LABELS:
-            self.active, self.folders[label] = True, folder
+    def add_label(self, label: str) -> None:
+        self.active = True
+        if label.startswith("#"):
+            self.layered = True
+        elif len(self.labels) < _MOST_LABELS:
+            self.labels.add(label)
 
     def expect_numbers(self) -> None:
         self.active = self.numbered = True
 
-    def expect_brackets(self) -> None:
-        self.active = self.bracketed = True
+    def expect_prefix(self, prefix: re.Pattern[str]) -> None:
+        self.active = True
+        self.prefixes.append(prefix)
 
     def expect_indent(self, width: int) -> None:
         self.active, self.indent = True, " " * width
 
+    def layer(self, data: bytes, start: int, end: int) -> str:
+        """The label of the BuildKit layer that printed `data[start:end]`, or "". `clean` drops it."""
+        found = _match_layer(data, start, end) if self.layered else None
+        return found[1].decode() if found else ""
+
     def split(self, line: str) -> tuple[str, str]:
         """The label of the task that printed the line, or "", and the line without its prefixes."""
         label = ""
-        match = _LABEL.match(line) if self.folders else None
-        if not (match and match["label"] in self.folders):
-            match = _BRACKETED.match(line) if self.bracketed else None
+        match = _LABEL.match(line) if self.labels else None
+        if not (match and match["label"] in self.labels):
+            match = None
+            for prefix in self.prefixes:
+                match = match or prefix.match(line)
         if match:
             label, line = match["label"], line[match.end() :]
         if self.numbered and (match := _NUMBERED.match(line)):

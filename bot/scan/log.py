@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 
-from bot.model.scan import Cause, Diagnostic, Scan, ScanOptions, Total
+from bot.model.scan import Cause, Diagnostic, Scan, ScanOptions
 from bot.parsers import TOOLS
 from bot.parsers.under_test import RUNNING, is_from_a_passing_test
 from bot.scan.blocks import BLOCK_BYTES, blocks
@@ -96,19 +96,17 @@ class LogScanner:
         """Offer the cursor's line to those who want it. Returns the end of what they claimed."""
         cursor, builder = self._cursor, self._builder
         landmarks, listings, watchers, readers, _ = route
-        line = cursor.line
         for landmark in landmarks:
-            if (match := landmark.pattern.match(line)) and (end := landmark.note(match, cursor, builder)):
+            if (match := landmark.pattern.match(cursor.line)) and (
+                end := landmark.note(match, cursor, builder)
+            ):
                 return end
         for search, sign, fixed in listings:
-            if match := search(line):
+            if match := search(cursor.line):
                 builder.add_fact(sign, match["value"] if fixed is None else fixed, "", cursor)
         for watcher in watchers:
             for seen in watcher.read(cursor):
-                if isinstance(seen, Total):
-                    builder.add_total(seen)
-                else:
-                    builder.add_fact(*seen, cursor)
+                builder.add(seen, cursor)
         for read in readers:
             found = read(cursor)
             if found is not None:
@@ -117,11 +115,7 @@ class LogScanner:
                 if RUNNING in cursor.memory and _complains(items) and is_from_a_passing_test(cursor):
                     items = ()
                 for item in items:
-                    if isinstance(item, Diagnostic):
-                        builder.add_diagnostic(item, cursor)
-                    else:
-                        sign, value, detail = item
-                        builder.add_fact(sign, value, detail, cursor)
+                    builder.add(item, cursor)
                 return cursor.claimed_end()
             cursor.consumed = 0
         return cursor.end

@@ -10,6 +10,7 @@ from bot.parsers.base import regex
 from bot.parsers.under_test import expect_tests
 from bot.scan.builder import ScanBuilder
 from bot.scan.cursor import JOB_END, POST_STEP, STEP_ENDING, STEP_HEADER, LineCursor
+from bot.scan.inputs import inputs_of
 from bot.scan.paths import mounted_roots, repo_path, with_slashes, workspace_name
 from bot.scan.steps import StepRecord
 
@@ -41,12 +42,17 @@ def _step_header(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder)
     # A script may open a group of its own, with a title such as "Run the tests".
     if not (_ACTION.fullmatch(command) if is_action else _is_echo_of(command, first)):
         return None
-    echoed = takewhile(lambda line: not line.startswith("shell: "), chain([first], lines))
+    lines = chain([first], lines)
+    echoed = takewhile(lambda line: not line.startswith("shell: "), lines)
     script = "" if is_action else "\n".join(echoed)[:_SCRIPT_CHARS]
     builder.end_step(cursor, cursor.start)
-    builder.begin_step(StepRecord(command=command[:_NAME_CHARS], script=script, is_action=is_action))
+    step = StepRecord(
+        command=command[:_NAME_CHARS], script=script, inputs=inputs_of(lines), is_action=is_action
+    )
+    builder.begin_step(step)
     cursor.begin_step(script, end + 1)
     expect_tests(cursor)
+    builder.expect_wrappers(cursor)
     for root in mounted_roots(script):
         builder.add_root(root)
     return end

@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-from bot.model.scan import Cause, Outcome, Step, Total
+from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, FilesRun, Kind, Outcome, Severity, Step, Total
 from bot.parsers import TOOLS
 from bot.parsers.base import Sign, regex
 from bot.parsers.conventions import STOP_FLAG
@@ -12,11 +13,11 @@ from bot.parsers.crashes import shows_a_crash
 from bot.scan.commands import tools_run_by
 from bot.scan.findings import Firsts
 from bot.scan.lines import Wrapping, clean
+from bot.scan.retries import Tries
 
 _TAIL_LINES = 200
 _TAIL_LINE_CHARS = 500
 _FRAME_LINES = ("##[group]", "##[endgroup]", "##[debug]", "##[start-action", "##[end-action")
-_FILE_READERS = [tool.read_files_run for tool in TOOLS.values() if tool.read_files_run]
 _PROSE = regex(
     r"(?m)(?:^|(?<=[;&|] ))[ \t]*+(?:#.*|(?:echo|printf|Write-Host)\b[^;&|\n]*"
     r"|(?:sudo |python3? -m |uv )?(?:pip[3x]?|apt|apt-get|brew|choco|conda|gem|npm|go|cargo|tool)"
@@ -28,12 +29,17 @@ _PROSE = regex(
 class StepRecord:
     command: str = ""
     script: str = ""
+    inputs: tuple[str, ...] = ()
     is_action: bool = False
     is_post: bool = False
     outcome: Outcome = Outcome.UNKNOWN
     ending: str = ""  # The runner's line that gave the outcome.
     complaint: str = ""  # The last `##[error]` line.
     stopped: bool = False
+    killed: bool = False
+    selective: bool = False
+    attempt: int = 0  # How many were announced as failed.
+    tries: Tries = field(default_factory=Tries)
     facts: defaultdict[Sign, set[str]] = field(default_factory=lambda: defaultdict(set))
     failed_tests: Firsts = field(default_factory=dict)
     errors: Firsts = field(default_factory=dict)
@@ -63,38 +69,61 @@ class StepRecord:
         text = self.commands()
         return tools_run_by(text) if text else []
 
+    def note(self, found: Diagnostic, key: Hashable) -> None:
+        """Note that a tool complained here."""
+        firsts = self.errors if found.severity is Severity.ERROR else self.warnings
+        firsts = self.failed_tests if found.kind is Kind.TEST else firsts
+        keys = firsts.get(found.tool)
+        if keys is None:
+            keys = firsts[found.tool] = {}
+            self.facts[Sign.RAN].add(found.tool[:_TAIL_LINE_CHARS])
+        if len(keys) < EXCERPT_LINES:
+            keys[key] = None
+
+    def start_again(self) -> None:
+        """Forget how far an attempt got, as the next begins."""
+        self.attempt += 1
+        self.stopped = self.killed = False
+        self.facts.pop(Sign.FINISHED, None)
+        self.totals.clear()
+        self.tries.totals.clear()
+        self.echoes.clear()
+        self.explanations.clear()
+
     def _failed_fast(self, tools: frozenset[str]) -> set[str]:
         """The runners that were told to stop at a failed test, if one did fail."""
         failing = {tool for tool, tests in self.failed_tests.items() if tests}
         failing.update(total.tool for total in self.totals if total.failed)
         if not failing:
             return set()
-        script = self.script or self.command
+        script = "\n".join((self.script or self.command, *self.echoes))
         stops = ((name, TOOLS[name].flags.stop) for name in tools if name in TOOLS)
         told = {name for name, flag in stops if flag and re.search(flag, script)}
         if STOP_FLAG.search(script):
             told |= failing | {name for name in tools if name in TOOLS and TOOLS[name].cause is Cause.TEST}
         return told
 
-    def freeze(self, *, with_tail: bool, evidence: bool) -> Step:
+    def freeze(self, *, with_tail: bool, evidence: bool, files_run: tuple[FilesRun, ...]) -> Step:
         commanded = frozenset(self.commanded_tools() if evidence else ())
         tools = self.values(Sign.RAN) | self.values(Sign.FINISHED) | commanded
         failed_fast = self._failed_fast(tools)
         tail = tuple(self.tail()[-_TAIL_LINES:]) if with_tail else ()
-        files_run = (read(self.script or self.command, tail) for read in _FILE_READERS if evidence)
         return Step(
             command=self.command,
             script=self.script,
+            inputs=self.inputs if evidence else (),
             outcome=self.outcome,
+            killed=self.killed,
+            selective=self.selective,
             tools=tools,
             finished=self.values(Sign.FINISHED) - failed_fast,
             stopped=self.stopped or bool(failed_fast),
             built=self.values(Sign.BUILT),
             reused=self.values(Sign.REUSED),
-            passed_tests=self.values(Sign.PASSED_TEST),
+            passed_tests=self.values(Sign.PASSED_TEST) if evidence else frozenset(),
             skipped_tests=self.values(Sign.SKIPPED_TEST),
-            totals=tuple(self.totals),
-            files_run=tuple(filter(None, files_run)),
+            totals=tuple(self.totals) if evidence else (),
+            files_run=files_run,
             echoes=tuple(self.echoes),
             crashed=evidence and self.outcome is Outcome.UNKNOWN and shows_a_crash(tail),
             tail=tail,

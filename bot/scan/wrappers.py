@@ -1,29 +1,44 @@
-"""The lines with which a program announces that it will put something before its children's output."""
+"""The lines with which a program tells of its parts, or announces what it will put before their output."""
 
 import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
 
-from bot.parsers.base import regex
-from bot.scan.builder import PACKAGE_FOLDER, ScanBuilder
+from bot.parsers.base import Effect, regex
+from bot.parsers.wrapper import PartLine, Wrapper
+from bot.parsers.wrappers import WRAPPERS
+from bot.scan.builder import ScanBuilder
 from bot.scan.cursor import LineCursor
-from bot.scan.paths import container_root, is_absolute, repo_path
+from bot.scan.paths import container_root
 from bot.scan.runner_lines import Landmark
 
-
-def _label(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
-    cursor.wrapping.add_label(match["label"])
+_HOOK_INDENT = 2
 
 
-def _pnpm_script(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
-    cursor.wrapping.add_label(match["label"], folder=match["folder"])
+def _take_news(
+    wrapper: str, line: PartLine, match: re.Match[str], cursor: LineCursor, builder: ScanBuilder
+) -> int | None:
+    for news in line.news(wrapper, match, cursor):
+        builder.add(news, cursor)
+        if news.label and news.effect in (Effect.LABELS, Effect.OPENS):
+            cursor.wrapping.add_label(news.label)
+            # The rest of the line that announces a label is already the part's own.
+            cursor.move(cursor.start, cursor.end)
+    return cursor.claimed_end() if cursor.consumed else None
 
 
-def _brackets(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
-    cursor.wrapping.expect_brackets()
+def _expect(wrapper: Wrapper, match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
+    if wrapper.name not in builder.parts.expected:
+        builder.expect(wrapper, cursor)
+        cursor.move(cursor.start, cursor.end)
 
 
-def _package(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
-    if not is_absolute(folder := repo_path(match["folder"])):
-        cursor.memory[PACKAGE_FOLDER] = folder
+def _landmarks(wrapper: Wrapper) -> Iterator[Landmark]:
+    if wrapper.command:
+        yield Landmark(wrapper.command, regex(f".{{0,200}}?(?:{wrapper.command})"), partial(_expect, wrapper))
+    for line in wrapper.lines:
+        yield Landmark(line.trigger, regex(line.pattern), partial(_take_news, wrapper.name, line))
 
 
 def _containers(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
@@ -39,6 +54,17 @@ def _quoted_output(match: re.Match[str], cursor: LineCursor, builder: ScanBuilde
     cursor.wrapping.expect_indent(len(cursor.wrapping.indent) + len(match["indent"].replace("╰─>", "   ")))
 
 
+def _hook_output(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
+    """prek indents what a hook printed, where pre-commit does not."""
+    blank, first = [*islice(cursor.ahead(), 2), "", ""][:2]
+    if not blank and first.startswith("  "):
+        cursor.wrapping.expect_indent(_HOOK_INDENT)
+
+
+def _lefthook_output(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
+    cursor.wrapping.expect_indent(_HOOK_INDENT)
+
+
 def _container_folder(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
     """An image's sources are copied to its working directory."""
     if folder := container_root(match["folder"]):
@@ -51,24 +77,6 @@ ANNOUNCEMENTS = (
         regex(r"(?:#\d+ \[[^\]]+\]|Step \d+/\d+ :) WORKDIR (?P<folder>/\S+)$"),
         _container_folder,
     ),
-    # Turborepo, Lerna, pnpm and Yarn.
-    Landmark(
-        ": cache (?:miss|hit|bypass)", regex(r"(?P<label>\S[^\s:]*:\S+): cache (?:miss|hit|bypass)"), _label
-    ),
-    Landmark(r": [>$] [@a-z]", regex(r"(?P<label>[@\w][\w/.-]*): (?:> \S[^\s@]*@\S+ |\$ \w)"), _label),
-    Landmark(
-        r"[a-z]\$ [a-z]",
-        regex(r"(?P<label>(?P<folder>[\w./@-]+) [\w:-]+)\$ "),
-        _pnpm_script,
-    ),
-    Landmark(r"\]: Process started", regex(r"(?P<label>\[[^\]]+\]): Process started$"), _label),
-    Landmark(r"[>$] concurrently ", regex(r"[>$] concurrently "), _brackets),
-    # pnpm names the folder of each package whose script it starts.
-    Landmark(
-        r"@[0-9a-z.-]* [a-z:_-]+ (?:/home/runner/work/|/Users/runner/work/|/__w/|D:\\a\\)",
-        regex(r"(?:\S+: )?> \S[^\s@]*@\S* \S+ (?P<folder>\S+)$"),
-        _package,
-    ),
     Landmark("Attaching to ", regex(r"Attaching to (?P<names>[\w., -]+)$"), _containers),
     # CTest's test numbers, and the times in BuildKit's repeat of a failed command's output.
     Landmark(": Test command: ", regex(r"\d+: Test command: "), _numbers),
@@ -78,4 +86,9 @@ ANNOUNCEMENTS = (
     Landmark(r" lines of output\]", regex(r"(?P<indent> *╰─> )\[\d+ lines of output\]"), _quoted_output),
     Landmark(r"  \[std(?:err|out)\]", regex(r"(?P<indent> +)\[std(?:err|out)\]$"), _quoted_output),
     Landmark("  --- std(?:err|out)", regex(r"(?P<indent> +)--- std(?:err|out)$"), _quoted_output),
+    Landmark(
+        "- (?:exit code|duration): |- files were mod", regex("- (?:exit|duration|files) ?"), _hook_output
+    ),
+    Landmark(" › exit status ", regex("│ .* › exit status "), _lefthook_output),
+    *(landmark for wrapper in WRAPPERS.values() for landmark in _landmarks(wrapper)),
 )

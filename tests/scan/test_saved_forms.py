@@ -1,6 +1,7 @@
 """A log gives one result, however it was saved, coloured or wrapped."""
 
 import codecs
+from dataclasses import replace
 
 import pytest
 
@@ -86,7 +87,8 @@ def test_a_wrappers_prefix_is_taken_off(announcement, prefix):
     wrapped = scan(job(run("./build", announcement, *(prefix + line for line in RUST + OUTPUT))))
     plain = scan(job(run("./build", *RUST, *OUTPUT)))
     assert places(wrapped) == [("src/main.rs", 2), ("src/io.c", 12), ("src/io.c", 20)]
-    assert [(each, each.text) for each in wrapped.diagnostics] == [(d, d.text) for d in plain.diagnostics]
+    unwrapped = [(replace(each, package=""), each.text) for each in wrapped.diagnostics]
+    assert unwrapped == [(each, each.text) for each in plain.diagnostics]
 
 
 def test_pnpms_prefix_names_the_folder():

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import dropwhile, islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic
-from bot.parsers.base import LINES_AHEAD, Cursor, Fact, Found, Parser, Rank, Sign, regex
+from bot.parsers.base import LINES_AHEAD, Cursor, Fact, FileResult, Found, Parser, Rank, Sign, Watcher, regex
 from bot.parsers.failed_tests import Failure
 from bot.parsers.go.code import PLACE_TRIGGER
 from bot.parsers.go.failures import LOG_ENTRY, failure_from, panicked
@@ -34,6 +34,7 @@ _STARTED_BY_TEST = regex(
     r"created by (?>\S+?\.(?!TestMain\b)(?P<name>Test[A-Z_\d]\w*))(?:\.\S+)?(?: in goroutine \d+)?"
 )
 _LAST_FAILURES = "gotestsum.last_failures"
+_FAILED_IN = "go-test.failed_in"
 _FULL_IDS = "go-test.full_ids"
 _UNBUILT = ("[build failed]", "[setup failed]")
 _REASON_LINES = 5
@@ -82,6 +83,7 @@ def _read_log_entry(cursor: Cursor) -> Found | None:
 
 def _in_package(cursor: Cursor, package: str, name: str, failure: Failure) -> Diagnostic:
     cursor.memory.setdefault(_FULL_IDS, set()).add(f"{package}.{name}")
+    cursor.memory.setdefault(_FAILED_IN, {}).setdefault(package, set()).add(f"{package}.{name}")
     return failure.of(TOOL, f"{package}.{name}")
 
 
@@ -159,6 +161,16 @@ def _why_unbuilt(cursor: Cursor) -> str:
     return "\n".join([*reversed(list(above)), cursor.line])
 
 
+def _read_package_result(cursor: Cursor) -> list[Fact | FileResult]:
+    if not (found := _PACKAGE.fullmatch(cursor.line)):
+        return []
+    package = found["package"]
+    if cursor.line.startswith("FAIL") or "[no tests to run]" in cursor.line:
+        return [FileResult(TOOL, package, "?")]
+    failed = cursor.memory.get(_FAILED_IN, {}).pop(package, ())
+    return [FileResult(TOOL, package, "."), *(Fact(Sign.PASSED_LATER, test) for test in failed)]
+
+
 def _read_gotestsum(cursor: Cursor) -> Found | None:
     if (result := _GOTESTSUM_RESULT.fullmatch(cursor.line)) and result["outcome"] == "PASS":
         return [Fact(Sign.PASSED_TEST, f"{result['package']}.{result['name']}")]
@@ -211,6 +223,7 @@ PARSERS = (
     Parser(triggers=(r"=== FAIL", r"PASS [^ \n]+\.Test"), read=_read_gotestsum),
     Parser(triggers=("panic: ", "fatal error: "), read=_read_panic, rank=Rank.NARROW),
     Parser(triggers=("WARNING: DATA RACE",), read=_read_race, rank=Rank.NARROW),
+    Watcher(triggers=(r"ok  [\t ]", r"FAIL(?:\t|  )"), read=_read_package_result, evidence_only=False),
     total_line(TOOL, ("DONE [0-9]",), r"DONE (?:\d+ runs, )?(\d+ tests?\b.*) in \S+$"),
 )
 
@@ -220,6 +233,7 @@ TOOLS = (
         title="go test",
         reads="text and JSON, with panics, races and time-outs; gotestsum, testify and Ginkgo",
         cause=Cause.TEST,
+        whole_paths=False,
         command=r"\bgo test\b|\bgotestsum\b|\bginkgo\b",
         suite=Suite(skip=r"[.@]Skip(?:f|Now)?\b", titled_cases_in="_test.go"),
     ),

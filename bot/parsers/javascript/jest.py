@@ -1,9 +1,10 @@
 """Jest. A test's id is its file and its titles, joined as Jest joins the titles."""
 
+import re
 from dataclasses import dataclass, field
 
 from bot.model.scan import Cause
-from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, regex
+from bot.parsers.base import Cursor, Fact, FileResult, Found, Parser, Rank, Sign, Watcher, regex
 from bot.parsers.explanations import explains
 from bot.parsers.javascript.reports import SCRIPT_FILE, Outline, failure_from
 from bot.parsers.shapes import take
@@ -34,11 +35,24 @@ def _take_block(cursor: Cursor) -> list[str]:
     return take(cursor, lambda line: line.startswith("    ") or not line.strip())
 
 
+def _name(found: re.Match[str]) -> str:
+    return " ".join(found["file"].replace("\\", "/").split()).removeprefix("./")
+
+
+def _read_file_result(cursor: Cursor) -> list[FileResult]:
+    """The file may follow its project's name."""
+    found = _FILE.fullmatch(cursor.line)
+    return (
+        [FileResult("jest", _name(found).rpartition(" ")[2], "." if found["outcome"] == "PASS" else "?")]
+        if found
+        else []
+    )
+
+
 def _read_file(cursor: Cursor) -> Found | None:
     if not (found := _FILE.fullmatch(cursor.line) or _GROUP.fullmatch(cursor.line)):
         return None
-    name = " ".join(found["file"].replace("\\", "/").split()).removeprefix("./")
-    cursor.memory["jest"] = _File(name, found["outcome"] != "PASS")
+    cursor.memory["jest"] = _File(_name(found), found["outcome"] != "PASS")
     return [Fact(Sign.RAN, "jest")]
 
 
@@ -86,6 +100,7 @@ def _read_total(cursor: Cursor) -> Found | None:
 
 PARSERS = (
     Parser(triggers=(rf"(?:PASS|FAIL) [^\n]*{SCRIPT_FILE}", "Errors thrown in "), read=_read_file),
+    Watcher(triggers=(rf"(?:PASS|FAIL) [^\n]*{SCRIPT_FILE}",), read=_read_file_result),
     Parser(triggers=("● ",), read=_read_failure, rank=Rank.NARROW),
     Parser(triggers=("✓|√|✕|×|○|✎",), read=_read_result, rank=Rank.NARROW),
     Parser(triggers=(r"  console\.",), read=_skip_console),

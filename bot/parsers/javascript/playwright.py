@@ -3,7 +3,7 @@
 import re
 
 from bot.model.scan import Cause
-from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, regex
+from bot.parsers.base import Cursor, Fact, FileResult, Found, Parser, Rank, Sign, Watcher, regex
 from bot.parsers.failed_tests import Failure
 from bot.parsers.javascript.reports import SCRIPT_FILE, failure_from
 from bot.parsers.shapes import take
@@ -14,6 +14,7 @@ _TEST = rf"(?P<file>(?:\[[^\]]+\] › )?[^\s:›][^:›]*{SCRIPT_FILE}):\d+:\d+(
 _HEADING = regex(rf"  \d+\) {_TEST}")
 _LISTED = regex(rf"    {_TEST}")
 _RESULT = regex(rf"  (?P<mark>✓|ok|-) +\d+ {_TEST}")
+_ANY_RESULT = regex(rf"  (?P<mark>✓|ok|-|✘|x) +\d+ {_TEST}")
 _TIMING = regex(r"(?: \(retry #\d+\))?(?: \([\d.]+(?:ms|s|m|h)\))?$")
 _COUNT = regex(
     r"(?:##\[notice\])?  \d+ (?P<outcome>failed|flaky|interrupted|did not run|passed(?= \())"
@@ -39,6 +40,13 @@ def _read_test(cursor: Cursor) -> Found | None:
     return []
 
 
+def _read_file(cursor: Cursor) -> list[FileResult]:
+    if not (result := _ANY_RESULT.fullmatch(cursor.line)):
+        return []
+    path, mark = result["file"].rpartition(" › ")[2], "." if result["mark"] in ("✓", "ok") else "?"
+    return [FileResult("playwright", path, mark, is_partial=True)]
+
+
 def _failure_of(test: str, details: dict[str, Failure]) -> Failure:
     """A heading names the step that failed after the test's own titles."""
     in_step = (failure for heading, failure in details.items() if heading.startswith(f"{test} › "))
@@ -62,6 +70,7 @@ def _read_count(cursor: Cursor) -> Found | None:
 PARSERS = (
     Parser(triggers=(r":[0-9]+ › ",), read=_read_test, rank=Rank.NARROW),
     Parser(triggers=(r"  [0-9]+ (?:failed|flaky|interrupted|did not run|passed)",), read=_read_count),
+    Watcher(triggers=(r":[0-9]+ › ",), read=_read_file),
     total_line(
         "playwright",
         (r"  [0-9]+ (?:failed|flaky|skipped|passed)",),

@@ -3,7 +3,7 @@
 from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause
-from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
+from bot.parsers.base import Cursor, Fact, FactLine, FileResult, Found, Parser, Rank, Sign, Watcher, regex
 from bot.parsers.javascript.reports import SCRIPT_FILE, failure_from
 from bot.parsers.shapes import take
 from bot.parsers.tool import Closes, Family, Tool, Works, files
@@ -14,6 +14,10 @@ _OUTPUT = regex(r"std(?:out|err) \| \S.*")
 _UNHANDLED = regex(r"⎯+ (?:Unhandled (?:Rejection|Error)|Uncaught Exception|Startup Error) ⎯+")
 _TOTAL = regex(r" +Test Files  (?P<counts>.+) \((?P<all>\d{1,9})\)")
 _COUNT = regex(r"\b\d{1,9}\b")
+_ROOT = regex(r" RUN  v\d\S* (?P<folder>.+)")
+_FILE = regex(
+    rf" (?P<mark>[✓❯↓]) +(?:\S+ +)?(?P<path>\S+{SCRIPT_FILE}) +\(\d+(?: tests?)?(?P<others> \|[^()]*)?\)"
+)
 _VERBOSE = rf" +(?P<value>\S.*?{SCRIPT_FILE} > .+?)(?: \d+ms)?(?: \(retry x\d+\))?$"
 
 
@@ -39,6 +43,22 @@ def _read_failure(cursor: Cursor) -> Found | None:
     cursor.consume(len(headings) - 1 + len(body))
     failed = [failure_from(heading, body).of("vitest", _id(heading) or "") for heading in headings]
     return [*failed, *(Fact(Sign.STOPPED) for heading in headings if _SUITE_TAIL.search(heading))]
+
+
+def _read_root(cursor: Cursor) -> list[Fact]:
+    root = _ROOT.fullmatch(cursor.line)
+    return [Fact(Sign.RUNS_IN, "vitest", root["folder"])] if root else []
+
+
+def _read_file(cursor: Cursor) -> list[FileResult]:
+    if not (found := _FILE.match(cursor.line)):
+        return []
+    passed = found["mark"] == "✓" and not found["others"]
+    return [
+        FileResult(
+            "vitest", found["path"], "." if passed else "F" if found["others"] == " | 1 failed" else "?"
+        )
+    ]
 
 
 def _skip_output(cursor: Cursor) -> Found | None:
@@ -70,6 +90,8 @@ PARSERS = (
     Parser(triggers=(" Test Files ",), read=_read_total),
     FactLine(sign=Sign.PASSED_TEST, triggers=("✓",), pattern=f"^ ✓{_VERBOSE}"),
     FactLine(sign=Sign.SKIPPED_TEST, triggers=("↓",), pattern=f"^ ↓{_VERBOSE}"),
+    Watcher(triggers=(" RUN  v",), read=_read_root, evidence_only=False),
+    Watcher(triggers=(rf"{SCRIPT_FILE} +\([0-9]+[ )]",), read=_read_file),
     total_line("vitest", (" Tests  [0-9]",), r" +Tests  (\d.*) \(\d+\)$"),
 )
 

@@ -56,6 +56,7 @@ TOOLS = (
         cause=Cause.TEST,
         command=rf"(?:{_MAVEN}|{_GRADLE}).{{0,200}}(?:[tT]est|verify|check|build|install|package)",
         closes=Closes.EACH_PROGRAM,
+        whole_paths=False,
         suite=Suite(skip=r"[.@](?:Ignore|Disabled)\b"),
     ),
     Tool(
@@ -83,6 +84,7 @@ TOOLS = (
             cause=Cause.TEST,
             command=rf"{_SBT}.{{0,200}}[tT]est",
             closes=Closes.EACH_PROGRAM,
+            whole_paths=False,
         )
         for title in ("ScalaTest", "MUnit")
     ),
@@ -103,6 +105,7 @@ TOOLS = (
         reads="the text format, and Maven's list",
         cause=Cause.LINT,
         command=r"\bspotbugs",
+        whole_paths=False,
         settings=files("spotbugs*.xml"),
     ),
     Tool(

@@ -2,16 +2,24 @@
 
 from itertools import takewhile
 
-from bot.model.scan import Cause
-from bot.parsers.base import Cursor, Fact, Found, Parser, Sign, regex
+from bot.model.scan import Cause, PartState
+from bot.parsers.base import Cursor, Effect, Fact, Found, Parser, PartNews, Sign, regex
 from bot.parsers.jvm.causes import cause_of
 from bot.parsers.jvm.progress import progress
+from bot.parsers.jvm.tasks import tools_of
 from bot.parsers.records import excerpt
 
 _TASK = regex(r"> Task (?P<task>:\S+)(?: (?P<result>[A-Z-]+))? *")
+_STATES = {
+    "UP-TO-DATE": PartState.CACHED,
+    "FROM-CACHE": PartState.CACHED,
+    "SKIPPED": PartState.SKIPPED,
+    "NO-SOURCE": PartState.SKIPPED,
+    "FAILED": PartState.FAILED,
+}
 _NOT_RUN = ("UP-TO-DATE", "FROM-CACHE", "SKIPPED")
 # The other tasks print no diagnostics, and a large build has thousands of them.
-_CHECKING = regex("compile|test|javadoc|check|lint|detekt|kapt|ksp")
+_CHECKING = regex("compile|test|javadoc|check|lint|detekt|kapt|ksp|pmd|spotbugs")
 _END = regex(r"BUILD (?P<result>SUCCESSFUL|FAILED)(?: in .+)?")
 _FAILED_TASK = regex(r"Execution failed for task '(?P<task>[^']+)'")
 _SECTION_ENDS = ("* Try:", "* Exception is:", "* What went wrong:", "BUILD FAILED")
@@ -24,20 +32,32 @@ def _read_task(cursor: Cursor) -> Found | None:
     task, state = found["task"], progress(cursor)
     state.current = None
     if not _CHECKING.search(task.rpartition(":")[2].lower()):
-        return ()
+        return [PartNews("gradle", Effect.CLOSES)]
+    news = PartNews(
+        "gradle",
+        Effect.OPENS,
+        task,
+        _STATES.get(found["result"]),
+        task.rpartition(":")[0],
+        tools=tools_of(task),
+    )
     if found["result"] in _NOT_RUN:
         state.abandon(task)
-        return [Fact(Sign.REUSED, task)]
+        return [news, Fact(Sign.REUSED, task), PartNews("gradle", Effect.CLOSES)]
     state.start(task)
     if found["result"] == "FAILED":
         state.abandon(task)
-    return ()
+    return [news]
 
 
 def _read_end(cursor: Cursor) -> Found | None:
     if not (found := _END.fullmatch(cursor.line)):
         return None
-    built = progress(cursor).finish()
+    # Gradle lets the tasks that it has started come to their ends.
+    built: list[Fact | PartNews] = [
+        PartNews("gradle", Effect.ENDS_RUN, state=PartState.PASSED),
+        *progress(cursor).finish(),
+    ]
     return [*built, Fact(Sign.STOPPED)] if found["result"] == "FAILED" else built
 
 
@@ -48,8 +68,14 @@ def _read_what_went_wrong(cursor: Cursor) -> Found | None:
     text = excerpt(lines)
     failed = _FAILED_TASK.search(text)
     cause = cause_of(failed["task"].rpartition(":")[2]) if failed else Cause.BUILD
-    facts = [Fact(Sign.STOPPED), Fact(Sign.EXPLAINS, cause, text)]
+    facts: list[Fact | PartNews] = [
+        PartNews("gradle", Effect.CLOSES),
+        Fact(Sign.STOPPED),
+        Fact(Sign.EXPLAINS, cause, text),
+    ]
     if failed:
+        task = failed["task"]
+        facts.append(PartNews("gradle", name=task, state=PartState.FAILED, package=task.rpartition(":")[0]))
         progress(cursor).abandon(failed["task"])
         if "There were failing tests" in text and "--fail-fast" not in cursor.script:
             facts += [Fact(Sign.BUILT, failed["task"]), Fact(Sign.FINISHED, "junit")]

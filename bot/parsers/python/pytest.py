@@ -13,7 +13,7 @@ from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic
 from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
 from bot.parsers.failed_tests import Failure, Spot
 from bot.parsers.python.places import TESTING, innermost_own, is_library, last_traceback
-from bot.parsers.python.pytest_dots import read_files_run
+from bot.parsers.python.pytest_dots import WATCHERS
 from bot.parsers.records import first_text
 from bot.parsers.shapes import NUMBER, PATH, take
 from bot.parsers.tool import Closes, Flags, Suite, Tool, files
@@ -259,6 +259,7 @@ PARSERS = (
     Parser(triggers=("!!! ", "INTERNALERROR>", "while loading conftest", r"\+ Timeout \+"), read=_read_stop),
     *_outcomes(Sign.PASSED_TEST, "PASSED"),
     *_outcomes(Sign.SKIPPED_TEST, "SKIPPED|XFAIL"),
+    *WATCHERS,
     total_line("pytest", (_TOTAL_TRIGGER,), rf"{_TOTAL}$"),
 )
 
@@ -288,6 +289,5 @@ TOOLS = (
             select=r"[.]xfail\b|--deselect|--ignore\b|collect_ignore|norecursedirs|-[km]\W{1,4}not\b",
             cases=r"parametrize|params=|^\s*pytest\.param",
         ),
-        read_files_run=read_files_run,
     ),
 )

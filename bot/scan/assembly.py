@@ -1,0 +1,133 @@
+"""Puts a step together from its record, its parts and its tries, once its outcome is known."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from bot.model.scan import Outcome, PartState, Step
+from bot.parsers.base import FileResult, Sign, regex
+from bot.parsers.wrapper import KILLED_EXITS
+from bot.scan.files_run import FileResults
+from bot.scan.findings import Findings
+from bot.scan.parts import PartRecord, StepParts
+from bot.scan.places import Origin
+from bot.scan.retries import Plan, Sighting, as_one, plan_of_action, plan_of_script
+from bot.scan.script_folders import ScriptFolders
+from bot.scan.steps import StepRecord
+
+_KILLED = regex(rf"exit code (?:{'|'.join(KILLED_EXITS)}|-\d+)\b|shutdown signal")
+_STOPPED_FROM_OUTSIDE = (Outcome.CANCELLED, Outcome.TIMED_OUT, Outcome.CUT)
+
+
+class StepAssembly:
+    def __init__(self, step: StepRecord, parts: StepParts) -> None:
+        self.step, self.parts = step, parts
+        # Where each tool, under each label, last said that it runs.
+        self.said_folders: dict[tuple[str, str], str] = {}
+        self._scripted: dict[str, str] = {}
+        self._files: defaultdict[PartRecord | None, FileResults] = defaultdict(FileResults)
+
+    @cached_property
+    def _script_folders(self) -> ScriptFolders:
+        return ScriptFolders(self.step.commands() if self.step.script else "")
+
+    @cached_property
+    def _plan(self) -> Plan:
+        step = self.step
+        return (
+            plan_of_action(step.command, step.inputs) if step.is_action else plan_of_script(step.commands())
+        )
+
+    def folder_of(self, tool: str, label: str) -> str:
+        if tool not in self._scripted:
+            self._scripted[tool] = self._script_folders.of(tool)
+        return self._scripted[tool] or (self.said_folders.get((tool, label), "") if self.said_folders else "")
+
+    def add_file(self, result: FileResult, origin: Origin) -> None:
+        for part in (*(origin.part.and_outer() if origin.part else ()), None):
+            totals = (part.work if part else self.step).totals
+            self._files[part].add(result, origin, totals[-1] if totals else None)
+
+    def _works(self) -> Iterator[tuple[PartRecord | None, list[StepRecord]]]:
+        """Each part, and the step, with its record and those of all that hold it."""
+        yield None, [self.step]
+        for part in self.parts.all:
+            yield part, [*(each.work for each in part.and_outer()), self.step]
+
+    def outdone_errors(self) -> Iterator[tuple[Hashable, bool]]:
+        """Each error's key, and whether a later try replaced it. Forgets all else of such tries."""
+        passed = self.step.outcome is Outcome.PASSED
+        for part, works in self._works():
+            own = works[0]
+            verdicts = {
+                key: self._is_outdone(seen, own, passed=passed) for key, seen in own.tries.errors.items()
+            }
+            gone = {key: own.tries.errors[key] for key, is_outdone in verdicts.items() if is_outdone}
+            self._merge_totals(works)
+            for work in works if gone else ():
+                work.facts[Sign.PASSED_TEST].update(seen.test for seen in gone.values() if seen.test)
+                for key, seen in gone.items():
+                    (work.failed_tests if seen.test else work.errors).get(seen.tool, {}).pop(key, None)
+                # A run of the failed tests alone does not make up for a first try that stopped early.
+                if passed and len(gone) == len(verdicts) and not own.tries.reruns:
+                    work.stopped &= not any(self._plan.covers(seen.tool) for seen in gone.values())
+            if part and passed and gone and len(gone) == len(verdicts) and part.told is PartState.FAILED:
+                part.told = PartState.PASSED
+            yield from verdicts.items()
+
+    def _is_outdone(self, seen: Sighting, work: StepRecord, *, passed: bool) -> bool:
+        if seen.attempt < self.step.attempt:
+            is_whole = seen.tool in work.values(Sign.FINISHED) and not (work.stopped or work.killed)
+            return is_whole or (passed and self._plan.is_strict)
+        if self.step.attempt:
+            return seen.test in work.tries.passed_again or work.tries.recovered
+        return work.tries.is_outdone(seen, self._plan, passed=passed, stopped=work.stopped)
+
+    def _merge_totals(self, works: Sequence[StepRecord]) -> None:
+        own = works[0]
+        for tool in [tool for tool, totals in own.tries.totals.items() if len(totals) > 1]:
+            series = own.tries.last_series(tool, self._plan, stopped=own.stopped)
+            tried = {id(total) for total in series}
+            for work in works if len(series) > 1 else ():
+                work.totals = [*(total for total in work.totals if id(total) not in tried), as_one(series)]
+                # The first try ran them all.
+                work.selective &= tool not in own.tries.reruns
+
+    def settle(self) -> None:
+        step = self.step
+        step.killed |= _KILLED.search(step.ending) is not None or any(
+            part.work.killed for part in self.parts.all
+        )
+        ended_by_signal = step.killed and step.outcome is not Outcome.PASSED
+        self.parts.settle(step, is_cut=ended_by_signal or step.outcome in _STOPPED_FROM_OUTSIDE)
+
+    def freeze(
+        self, parts: Sequence[PartRecord], roots: Sequence[str], *, keep_tail: bool, evidence: bool
+    ) -> Step:
+        step = self.step
+        frozen = step.freeze(
+            with_tail=keep_tail or step.outcome is not Outcome.PASSED,
+            evidence=evidence,
+            files_run=self._files[None].freeze(step, roots),
+        )
+        if not (parts and evidence):
+            return frozen
+        own = tuple(part.freeze(self._files[part].freeze(part.work, roots)) for part in parts)
+        ran = [each.work for each, part in zip(own, parts, strict=True) if part.ran]
+        return replace(
+            frozen,
+            parts=own,
+            tools=frozen.tools.union(*(work.tools for work in ran)),
+            stopped=frozen.stopped or any(work.stopped for work in ran),
+        )
+
+
+def forget_earlier_tries(steps: Sequence[StepAssembly], findings: Findings) -> None:
+    """Withdraw each error that a later try replaced, in every step and part that printed it."""
+    gone: dict[Hashable, bool] = {}
+    for step in steps:
+        for key, is_outdone in step.outdone_errors():
+            gone[key] = is_outdone and gone.get(key, True)
+    for key in filter(gone.get, gone):
+        findings.withdraw(key)
