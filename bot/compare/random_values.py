@@ -47,6 +47,16 @@ def random_values(text: str) -> list[str]:
     return [] if masked == text else [word for word in _ANY_WORD.findall(text) if word not in kept]
 
 
+def fills_in(text: str, other: str) -> bool:
+    """Whether the other text has something as long in the place of this one's random value.
+
+    Chance often makes a value that does not look random.
+    """
+    masked = without_random_values(text)
+    before, _, after = masked.partition(_MASK)
+    return masked != text and len(text) == len(other) and other.startswith(before) and other.endswith(after)
+
+
 def _looks_random(word: str) -> bool:
     if word.isdigit():
         return _is_random_number(word)

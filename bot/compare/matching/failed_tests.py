@@ -1,14 +1,14 @@
 """The passes that match failed tests: by id, and then through what renames a test."""
 
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from functools import cached_property
 
 from bot.compare import testnames
 from bot.compare.entries import MOST_ON_A_LINE, cases_named, is_reported
 from bot.compare.matching.lookalikes import where
 from bot.compare.matching.pool import Item, Pool
-from bot.compare.random_values import random_values
+from bot.compare.random_values import fills_in, random_values
 from bot.compare.testruns import Edits
 from bot.compare.wording import template, wording
 from bot.diff.changes import Changes
@@ -19,7 +19,7 @@ _WORD = re.compile(r"[^\W_]+")
 def match_tests(pool: Pool, forward: Changes, backward: Changes) -> None:
     pool.pair(lambda item: [item.test])
     cases = _Cases(forward, backward)
-    _match_respelt(pool, forward, cases.differ)
+    _match_respelt(pool, forward, cases)
     edits = {forward: Edits(forward), backward: Edits(backward)}
 
     def when_redefined(item: Item) -> list[Hashable]:
@@ -67,6 +67,10 @@ def _when_renumbered(item: Item) -> list[Hashable]:
     return [(item.path, item.line, testnames.unnumbered(item.test), message)]
 
 
+def _with_length(item: Item) -> list[Hashable]:
+    return [(item.path, item.line, len(item.test), template(item.entry.wordings[0]))]
+
+
 def _with_any_parameters(item: Item) -> list[Hashable]:
     """The same failure in a test whose file is as it was."""
     if not (item.own_path and testnames.parameters(item.test)) or item.changes.may_differ(item.own_path):
@@ -75,7 +79,7 @@ def _with_any_parameters(item: Item) -> list[Hashable]:
     return [(name, item.path, item.line, template(item.entry.wordings[0]))]
 
 
-def _match_respelt(pool: Pool, forward: Changes, are_cases: Callable[[Item, Item], bool]) -> None:
+def _match_respelt(pool: Pool, forward: Changes, cases: "_Cases") -> None:
     renames = testnames.module_renames(forward.renames)
 
     def spelling(item: Item) -> list[Hashable]:
@@ -86,14 +90,22 @@ def _match_respelt(pool: Pool, forward: Changes, are_cases: Callable[[Item, Item
         return [(words, *random_values(item.test)) for words in spelling(item)]
 
     pool.pair(with_values)
-    pool.pair(spelling, where(lambda old, new: not are_cases(old, new)))
+    unless_cases = where(lambda old, new: not cases.differ(old, new))
+    pool.pair(lambda item: [(words, len(item.test)) for words in spelling(item)], unless_cases)
+    pool.pair(_with_length, where(cases.is_one_random))
+    pool.pair(spelling, unless_cases)
     index = testnames.IdIndex((testnames.words(new.test), new) for new in pool.news)
     for old in pool.olds:
         namesakes = index.find(testnames.renamed(testnames.words(old.test), renames))[:MOST_ON_A_LINE]
         # Only a log and a report qualify one test differently.
         respelt = (new for new in namesakes if is_reported(new.entry) != is_reported(old.entry))
-        if new := next((new for new in respelt if not new.partner and not are_cases(old, new)), None):
+        if new := next((new for new in respelt if not new.partner and not cases.differ(old, new)), None):
             old.partner, new.partner = new, old
+
+
+def _own_words(one: str, other: str) -> list[set[str]]:
+    words, others = set(_WORD.findall(one)), set(_WORD.findall(other))
+    return [words - others, others - words]
 
 
 class _Cases:
@@ -108,12 +120,17 @@ class _Cases:
         values = [set(random_values(item.test)) for item in (old, new)]
         return values[0] != values[1] and self._last(old, new, values)
 
+    def is_one_random(self, old: Item, new: Item) -> bool:
+        """For ids of which only one looks random."""
+        if not (fills_in(old.test, new.test) or fills_in(new.test, old.test)):
+            return False
+        return not self._last(old, new, _own_words(old.test, new.test))
+
     def is_redrawn(self, old: Item, new: Item) -> bool:
         """For parameters of any look: both sides list their tests, and nothing explains the other case."""
         if not all(is_reported(item.entry) or self._named(item) for item in (old, new)):
             return False
-        one, other = (set(_WORD.findall(testnames.parameters(item.test))) for item in (old, new))
-        return not self._last(old, new, [one - other, other - one])
+        return not self._last(old, new, _own_words(old.test, new.test))
 
     def _last(self, old: Item, new: Item, values: list[set[str]]) -> bool:
         """A value lasts if the patch spells it, or if both sides ran a case with it."""
