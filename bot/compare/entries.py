@@ -76,7 +76,7 @@ def _repeats(occurrences: Iterable[Occurrence]) -> list[Entry]:
         identity: Hashable = shown.test or (words, shown.path, shown.line, shown.column, occurrence.drift)
         if shown.line is None and not shown.test:
             identity = (identity, shown.kind, wording(shown.context or ""))
-        twins = by_identity[identity]
+        twins = by_identity[identity, shown.package]
         for entry in twins[:MOST_ON_A_LINE]:
             if not _another_rule(entry, occurrence):
                 entry.occurrences.append(occurrence)
@@ -102,7 +102,8 @@ def _restatements(entries: list[Entry]) -> set[Entry]:
     by_line: dict[Hashable, list[Entry]] = defaultdict(list)
     for entry in entries:
         if entry.diagnostic.path and not entry.diagnostic.test:
-            by_line[entry.diagnostic.path, entry.diagnostic.line, entry.occurrences[0].drift].append(entry)
+            each = entry.diagnostic
+            by_line[each.package, each.path, each.line, entry.occurrences[0].drift].append(entry)
     absorbed = set()
     for on_line in by_line.values():
         kept = on_line[:1]

@@ -7,7 +7,8 @@ from bot.compare.failures import find_failures
 from bot.compare.failures.root_causes import root_causes
 from bot.compare.ids import assign_ids
 from bot.compare.occurrences import occurrences_of, printed_paths, respell
-from bot.diff.file_tree import resolve_by_spelling
+from bot.compare.packages import Folders, keep_only_telling_packages
+from bot.diff.file_tree import PathIndex, resolve_by_spelling
 from bot.model.jobs import Job, Pair
 from bot.model.verdict import Finding, Inventory
 
@@ -15,6 +16,8 @@ from bot.model.verdict import Finding, Inventory
 def take_inventory(jobs: Sequence[Job]) -> Inventory:
     """Findings come in the order of the logs."""
     occurrences = occurrences_of((job, Pair(head=job, base=None)) for job in jobs)
+    occurrences = list(Folders(occurrences, PathIndex(()), is_tree=False).place(occurrences))
+    keep_only_telling_packages((), occurrences, {})
     respell(occurrences, resolve_by_spelling(printed_paths(occurrences)))
     entries = gather(occurrences)
     identities = assign_ids(([], sorted(entries, key=place_order)))

@@ -9,6 +9,7 @@ from bot.compare.entries import Entry
 from bot.compare.evidence import Evidence
 from bot.compare.matching import Place
 from bot.compare.occurrences import Occurrence, occurrences_of, printed_paths, respell
+from bot.compare.packages import Folders, keep_only_telling_packages
 from bot.diff.changes import Changes
 from bot.diff.file_tree import (
     PathIndex,
@@ -39,19 +40,27 @@ class Sides:
             self._unify_spellings()
         else:
             head_index, base_index = PathIndex(built), PathIndex(old)
+            self._place_in_folders(base_index, head_index, is_tree=True)
             respell(self.head, resolve_in_tree(printed_paths(self.head), head_index, base_index))
             respell(self.base, resolve_in_tree(printed_paths(self.base), base_index, head_index))
+        keep_only_telling_packages(self.base, self.head, self.forward.renames)
         self._to_merge = Changes(comparison.from_head or Patch())
         if comparison.from_head:
             _place_in_head(self.head, Changes(comparison.from_head, backwards=True))
 
-    def _unify_spellings(self) -> None:
+    def _place_in_folders(self, base_files: PathIndex, head_files: PathIndex, *, is_tree: bool) -> None:
         both = [*self.head, *self.base]
+        self.base = list(Folders(both, base_files, is_tree=is_tree).place(self.base))
+        self.head = list(Folders(both, head_files, is_tree=is_tree).place(self.head))
+
+    def _unify_spellings(self) -> None:
         changed = [
             path for file in self.comparison.patch.files for path in (file.old_path, file.new_path) if path
         ]
-        respell(both, resolve_by_spelling(printed_paths(both), changed))
         index = PathIndex(changed)
+        self._place_in_folders(index, index, is_tree=False)
+        both = [*self.head, *self.base]
+        respell(both, resolve_by_spelling(printed_paths(both), changed))
         strays = {
             path for path in printed_paths(both) - index.paths if not is_foreign(path) and index.fitting(path)
         }

@@ -10,7 +10,7 @@ from bot.diff.changes import Changes
 from bot.diff.file_tree import basename
 from bot.diff.outline import Outline
 from bot.diff.syntax import squeeze
-from bot.model.scan import Diagnostic, Scan
+from bot.model.scan import Diagnostic, Step
 from bot.parsers.conventions import (
     HOLDS_CASES,
     SELECTS_TESTS,
@@ -28,6 +28,10 @@ _TITLE = re.compile(
 _DEFINITION = re.compile(
     r"(?:pub|public|private|static|async|@Test|#\[test\])*(?:def|fn|function|func|fun|void|Task)(?P<name>\w+)[(<\[]"
 )
+_STARTS_A_TEST = re.compile(
+    r"""(?:async|public|function)*+(?:(?:def|func|function)[tT]est|(?:it|test|specify)[("'`]|TEST(?:_[A-Z]++)?\()"""
+    r"|@Test\b|#\[(?:\w++::)?test\]|\[(?:Test|TestMethod|Fact)\]"
+)
 _GROUP = re.compile(
     r"""\s*(?:\w+ ){0,3}(?:class|mod|module|object|namespace) (?P<name>\w+)"""
     r"""|\s*(?:\w+\.)?(?:describe|context|suite)[( ](?P<quote>['"`])(?P<title>.+?)(?P=quote)"""
@@ -39,8 +43,8 @@ _STRING = re.compile(r'"([^"]*)"')
 class Roll:
     """The tests that a job's log and reports name. `renames` leads from the asker's ids to the job's."""
 
-    def __init__(self, scans: Iterable[Scan], renames: Mapping[testnames.Words, testnames.Words]) -> None:
-        steps = [step for scan in scans for step in scan.steps]
+    def __init__(self, steps: Iterable[Step], renames: Mapping[testnames.Words, testnames.Words]) -> None:
+        steps = list(steps)
         self._renames = renames
         self._passed = _index(test for step in steps for test in step.passed_tests)
         self._skipped = _index(test for step in steps for test in step.skipped_tests)
@@ -70,6 +74,11 @@ class Edits:
     @cached_property
     def _defined(self) -> set[str]:
         return {name for _, _, text in self._changes.changed_lines() for name in _names_in(text)}
+
+    @cached_property
+    def tests_defined(self) -> int:
+        """How many of the changed lines begin a test."""
+        return sum(_STARTS_A_TEST.match(text) is not None for _, _, text in self._changes.changed_lines())
 
     @cached_property
     def _skipped(self) -> set[str]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from bot.compare.attribution import Attribution
 from bot.compare.entries import Entry, gather, place_order
+from bot.compare.evidence.proofs import Checked, Proof, Unchecked
 from bot.compare.failures import find_failures
 from bot.compare.failures.origins import JudgedDiagnostic, with_origin
 from bot.compare.failures.root_causes import root_causes
@@ -24,6 +25,12 @@ from bot.model.scan import Diagnostic, Severity
 from bot.model.verdict import Finding, Verdict, VersionChange
 
 _OLDER_BASELINE = "the baseline is an older commit, so other changes may be the cause"
+_CHECKED = {
+    Proof.PATCH: "the base does not have its line",
+    Proof.NAME: "the base checked that file, and does not have it",
+    Proof.WHOLE: "the base ran the same check, and does not have it",
+    Proof.WITNESS: "the base ran the same tool on unchanged files, and does not have it",
+}
 
 
 class _Bucket(Enum):
@@ -38,6 +45,7 @@ class _Ruling(NamedTuple):
     bucket: _Bucket
     why: str = ""
     on_changed_line: bool = False
+    left_out: bool = False  # The other side chose not to run what would have found it.
 
 
 @contextmanager
@@ -74,7 +82,7 @@ def compare(
     pairs = [(sides, pair) for sides in all_sides for pair in sides.comparison.pairs]
     jobs = [pair.head for _, pair in pairs if pair.head]
     found = find_failures(jobs)
-    judged = _judged_by_step(rulings) if found else {}
+    judged = _judged_by_step(rulings, unchanged) if found else {}
     context = {id(pair.head): (pair, sides.comparison.own is None) for sides, pair in pairs}
     failures = [with_origin(each, *context[id(each.job)], judged, flakes) for each in found]
     return Verdict(
@@ -145,11 +153,14 @@ class _Judge:
         changed = self.on_changed_line(entry)
         doubts = []
         for occurrence in entry.in_each_source():
-            doubt = self._sides[occurrence.source.comparison].base_evidence.doubt(occurrence)
-            doubts.append(doubt or self._not_own(occurrence, Attribution.brought))
-            if doubts[-1] is None:
-                return _Ruling(_Bucket.NEW, _why_new(entry.diagnostic, changed), changed)
-        return _Ruling(_Bucket.UNCOMPARED, doubts[0] or "", changed)
+            answer = self._sides[occurrence.source.comparison].base_evidence.weigh(occurrence)
+            if isinstance(answer, Unchecked):
+                doubts.append(answer)
+            elif not_own := self._not_own(occurrence, Attribution.brought):
+                doubts.append(Unchecked(not_own))
+            else:
+                return _Ruling(_Bucket.NEW, _why_new(entry.diagnostic, answer.proof, changed), changed)
+        return _Ruling(_Bucket.UNCOMPARED, doubts[0].reason, changed, any(each.left_out for each in doubts))
 
     def departure(self, entry: Entry) -> _Ruling:
         """Fixed if every job that had it looked again, or if one did and its code may have changed."""
@@ -158,7 +169,12 @@ class _Judge:
         edited = False
         for occurrence in entry.in_each_source():
             sides, path = self._sides[occurrence.source.comparison], occurrence.printed.path
-            doubt = sides.head_evidence.doubt(occurrence) or self._not_own(occurrence, Attribution.removed)
+            answer = sides.head_evidence.weigh(occurrence)
+            doubt = (
+                self._not_own(occurrence, Attribution.removed)
+                if isinstance(answer, Checked)
+                else answer.reason
+            )
             job, pair = id(occurrence.source.job), occurrence.source.pair
             by_job[job] = doubt and by_job.get(job, doubt)
             if pair.head is None and not occurrence.source.job.artifact_only:
@@ -178,12 +194,12 @@ class _Judge:
         return _OLDER_BASELINE if attribution and not accounts(attribution, occurrence.printed) else None
 
 
-def _why_new(diagnostic: Diagnostic, on_changed_line: bool) -> str:
+def _why_new(diagnostic: Diagnostic, proof: Proof, on_changed_line: bool) -> str:
     if diagnostic.test:
         return "it does not fail on the base"
     if on_changed_line:
         return "it is on a changed line, and the base does not have it"
-    return "the base ran the same check, and does not have it"
+    return _CHECKED[proof]
 
 
 def _findings(
@@ -210,13 +226,17 @@ def _urgency(finding: Finding) -> tuple[bool, bool, bool]:
     return finding.ambient, not finding.on_changed_line, finding.diagnostic.severity is not Severity.ERROR
 
 
-def _judged_by_step(rulings: Mapping[Entry, _Ruling]) -> dict[tuple[int, int], list[JudgedDiagnostic]]:
+def _judged_by_step(
+    rulings: Mapping[Entry, _Ruling], unchanged: Mapping[Entry, Entry]
+) -> dict[tuple[int, int], list[JudgedDiagnostic]]:
     """For each step of each scan, what became of its diagnostics."""
     judged: dict[tuple[int, int], list[JudgedDiagnostic]] = defaultdict(list)
     for entry, ruling in rulings.items():
-        is_new, is_old = ruling.bucket is _Bucket.NEW, ruling.bucket is _Bucket.UNCHANGED
+        old_in = unchanged[entry].occurrences[0].source.ref if entry in unchanged else None
         for occurrence in entry.occurrences:
-            outcome = JudgedDiagnostic(occurrence.printed, is_new, is_old)
+            outcome = JudgedDiagnostic(
+                occurrence.printed, ruling.bucket is _Bucket.NEW, old_in, ruling.left_out
+            )
             for source in occurrence.sources:
                 judged[id(source.scan), occurrence.printed.step].append(outcome)
     return judged

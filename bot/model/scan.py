@@ -88,6 +88,7 @@ class Total:
     run: int = 0  # Those that passed or failed.
     failed: int = 0
     left_out: int = 0  # Skipped, deselected or expected to fail.
+    deselected: int = 0  # Those of them that a filter dropped, and that leave no mark beside their file.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

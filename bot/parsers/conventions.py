@@ -51,9 +51,15 @@ SKIPS_MANY = _any_of(lambda tool: tool.suite.skip_many, r"describe|\.only")
 SELECTS_TESTS = _any_of(lambda tool: tool.suite.select, r"[.]skip\b")
 HOLDS_CASES = _any_of(lambda tool: tool.suite.cases, r"""^\s*[(\[{"'\d-]|^\w+ *=""")
 TITLED_CASE_SUFFIXES = tuple(filter(None, (tool.suite.titled_cases_in for tool in TOOLS.values())))
+INLINE_TEST_SUFFIXES = (".rs", ".zig", ".d")
 UNLOADED_FILE = _any_of(lambda tool: tool.suite.unloaded, r"^[^\s:]+\.(?:py|rb|[cm]?[jt]sx?)$")
 
 _TASK_FILES = [file for runner in TASK_RUNNERS for file in runner.files]
+# A build may start any tool, and hold its settings.
+BUILD_FILES = (
+    *_TASK_FILES,
+    *(file for tool in TOOLS.values() if tool.compiles for file in tool.settings if not file.section),
+)
 CHECK_SETTINGS = _paths_of(
     [*_TASK_FILES, *(file for tool in TOOLS.values() if not tool.runs_the_code for file in tool.settings)],
     r"\.(?:\w+rc(?:\.\w+)?|\w*lintignore)|[^/]+\.(?:toml|ini|cfg)",

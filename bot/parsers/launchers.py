@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from bot.parsers.base import regex
 from bot.parsers.tool import SettingsFile, files
 
 # Words that may stand before a tool's command, and change nothing that it checks.
@@ -10,6 +11,20 @@ LAUNCHER_PROGRAMS = ("python", "uv", "poetry", "pipenv", "pdm", "npx", "bundle")
 
 # Commands that rebuild only what has changed, and may say nothing of the rest.
 INCREMENTAL_BUILD = r"(?i)\b(?:g?make|ninja|cmake --build|meson compile|msbuild|xcodebuild|bazel|scons)\b"
+
+_INTERPRETER = r"(?:(?:ba|z|pw)?sh|node|tsx|python[\d.]*|ruby|perl)"
+INTERPRETER = regex(_INTERPRETER)
+# Commands behind which a repository keeps its own, so that the log may not show what was checked.
+RUNS_A_SCRIPT = regex(
+    rf"(?:\S{{1,40}} run )?{_INTERPRETER} (?:-[^mc\s]\S{{0,40}} ){{0,4}}[^-\s]"
+    r"|(?:\S{1,40} run )?\S{1,200}\.(?:sh|bash|ps1|bat|cmd|py|[cm]?js|ts|rb|pl)(?: |$)"
+)
+RUNS_LOCAL_PROGRAM = regex(r"(?!\S{0,200}(?:gradlew|mvnw|/\.bin/|vendor/bin/))\S{0,200}/")
+RUNS_A_TASK = regex(
+    rf"(?:{LAUNCHER})?(?:g?make|just|task|rake|invoke|inv|poe|tox|nox|hatch|pixi|mise|mage|composer|turbo|nx"
+    r"|lerna|rush|moon|run-[sp]|npm-run-all|concurrently|docker|podman|nix|npm|pnpm|yarn|bun|deno|pdm"
+    r"|pre-commit|prek|lefthook|cargo (?:make|xtask))(?: |$)"
+)
 
 
 class TaskRunner(NamedTuple):

@@ -17,8 +17,9 @@ _WORDS = {
     "all": "total, tests, test, run, runs, examples, example, specs, spec, cases, of",
     "passed": "passed, passing, pass, ok, succeeded, success, xpassed, flaky",
     "failed": "failed, failing, fail, failures, failure, errors, error, timeout, timed, issues, issue",
-    "left out": "skipped, skips, skip, pending, ignored, todo, incomplete, canceled, deselected, filtered, "
-    "xfailed, expected fail, expected failures",
+    "left out": "skipped, skips, skip, pending, ignored, todo, incomplete, canceled, xfailed, "
+    "expected fail, expected failures",
+    "deselected": "deselected, filtered",
 }
 _MEANINGS = {word: meaning for meaning, words in _WORDS.items() for word in words.split(", ")}
 
@@ -58,8 +59,10 @@ def _counts(text: str) -> Counter[str]:
 
 
 def _total(tool: str, counts: Counter[str]) -> Total:
-    failed, left_out = counts["failed"], counts["left out"]
+    failed, left_out = counts["failed"], counts["left out"] + counts["deselected"]
     by_outcome = "passed" in counts or "all" not in counts
     run = counts["passed"] + failed if by_outcome else max(counts["all"] - left_out, 0)
     # Some runners count failed checks or subtests, of which one test may have several.
-    return Total(tool=tool, run=run, failed=min(failed, run), left_out=left_out)
+    return Total(
+        tool=tool, run=run, failed=min(failed, run), left_out=left_out, deselected=counts["deselected"]
+    )

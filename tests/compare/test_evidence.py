@@ -47,7 +47,9 @@ def cargo(*output):
 
 def pytest_run(*output, command="pytest"):
     failures = [line for line in output if line.startswith("FAILED")]
-    total = f"=========== {len(failures)} failed, 2 passed in 0.03s ===========".replace("0 failed, ", "")
+    total = f"=========== {len(failures)} failed, {3 - len(failures)} passed in 0.03s ===========".replace(
+        "0 failed, ", ""
+    )
     opening = "=========== test session starts ==========="
     return logged(run(command, opening, *output, total, *([EXIT] if failures else [])))
 
@@ -133,8 +135,8 @@ EITHER_SIDE = {
         "had finished",
     ),
     "another kind of checker in one script": (
-        logged(run("make lint", F401_A)),
-        logged(run("make lint", TYPE_B)),
+        logged(run("make lint", "flake8 pkg", F401_A, "mypy pkg")),
+        logged(run("make lint", "flake8 pkg", "mypy pkg", TYPE_B)),
         None,
     ),
     "tests that passed": (TESTS, pytest_run(), None),

@@ -65,7 +65,7 @@ def test_bare_output_of_a_crash_or_an_idle_build_fixes_nothing(base, head):
     ],
 )
 def test_a_check_that_the_settings_switch_off_fixes_nothing(path, old, new, said, expected):
-    base, head = logged(run("make", said)), logged(run("make"))
+    base, head = logged(run("make", "flake8", said)), logged(run("make", "flake8"))
     assert counts(judge(base, head, patch(change([old], [new], path)))) == expected
 
 

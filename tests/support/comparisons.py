@@ -40,8 +40,8 @@ def notice(message):
 
 
 def job(*diagnostics, name="build", **fields):
-    """A job whose one step passed, and printed these."""
-    step = Step(command="make", script="make", outcome=Outcome.PASSED)
+    """A job whose one step built, linted and tested everything, passed, and printed these."""
+    step = Step(command="make", script="make", outcome=Outcome.PASSED, echoes=("ruff check", "pytest"))
     versions = fields.pop("versions", {})
     scan = Scan(diagnostics=diagnostics, steps=(step,), outcome=Outcome.PASSED, versions=versions)
     return Job(name=name, scan=scan, **fields)

@@ -28,8 +28,8 @@ def restore(pull, folder):
     [
         # The base's log is scanned again. `fresh` and `elsewhere` are new, and `waived` is still accepted.
         (False, {"unchanged": 1, "new": 2, "accepted": 1}),
-        # The stored scan serves. It has `old`, and its silence about the other three proves nothing.
-        (True, {"unchanged": 1, "uncompared": 3}),
+        # The stored scan serves. Its silence proves nothing of `elsewhere`, on an untouched line.
+        (True, {"unchanged": 1, "new": 1, "accepted": 1, "uncompared": 1}),
     ],
     ids=["the base's log is there", "the base's log has expired"],
 )
@@ -49,5 +49,5 @@ async def test_the_queued_task_runs_and_edits_the_comment(tmp_path, expired, exp
     assert pull.app_comments == [comment]
     assert (summary(pull)["head"], summary(pull)["base"]) == (pull.head.sha, base_run.trigger.head.sha)
     assert counts(pull) == expected
-    assert expired or "`maintainer`: `on purpose`" in comment.body
+    assert "`maintainer`: `on purpose`" in comment.body
     assert [line for line in server.logs if line["level"] == "error"] == []

@@ -1,20 +1,21 @@
 """Finding one side's copy of the other side's log, report or step, or the reason why it has none."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
 from bot.compare import steps
+from bot.compare.evidence.parts import PartFinder
 from bot.compare.evidence.step import StepEvidence
 from bot.compare.occurrences import Occurrence, Source
 from bot.compare.outcomes import outcome_of
 from bot.compare.pairing import pair_names
-from bot.compare.tools import rivals_of
+from bot.compare.tools import declared
 from bot.model.jobs import Artifact, Job, Pair, ScannedFile
 from bot.model.scan import Diagnostic, Outcome, Scan
 
-_ENDINGS = {
+ENDINGS = {
     Outcome.CANCELLED: "job was cancelled",
     Outcome.TIMED_OUT: "job timed out",
     Outcome.SKIPPED: "job was skipped",
@@ -25,7 +26,7 @@ _ENDINGS = {
 class Missing(NamedTuple):
     why: str
     never_written: bool = False  # A report that the job did not upload, as against one that is lost.
-    rival: StepEvidence | None = None  # The step that does the same work with another tool.
+    is_partial: bool = False  # The job ran, and only some of what it printed is known.
 
 
 class Found(NamedTuple):
@@ -37,19 +38,45 @@ class Counterparts:
     """The head's, or the base's. `occurrences` are those of both sides."""
 
     def __init__(self, pairs: Sequence[Pair], occurrences: Sequence[Occurrence], *, is_head: bool) -> None:
-        self._is_head = is_head
+        self._is_head, self._pairs = is_head, pairs
         self.side = "the head" if is_head else "the base"
         self.jobs = [job for pair in pairs if (job := self.job(pair))]
         self._occurrences = occurrences
         # Keyed by identity, because hashing a scan or an artifact would read all of it.
-        self._reaches: dict[tuple[int, int], StepEvidence] = {}
+        self._evidence: dict[tuple[int, int], StepEvidence] = {}
         self._files: dict[int, dict[str, ScannedFile]] = {}
         self.scan = cache(self._find_scan)
         self.step = cache(self._find_step)
+        self.parts = cache(PartFinder)
         self.ran = cache(lambda source: bool((job := self.job(source.pair)) and job.scans))
 
     def job(self, pair: Pair) -> Job | None:
         return pair.head if self._is_head else pair.base
+
+    def jobs_with_twins(self) -> Iterator[tuple[Job | None, Job | None]]:
+        """Each of this side's jobs, with the other side's."""
+        return ((pair.head, pair.base) if self._is_head else (pair.base, pair.head) for pair in self._pairs)
+
+    def writers(self, report: StepEvidence, tool: str) -> list[StepEvidence]:
+        """The steps that may have written a report. One that no job claims may be from any job."""
+        holder = report.job
+        jobs = (
+            [each for each in self.jobs if each.workflow == holder.workflow]
+            if holder.artifact_only
+            else [holder]
+        )
+        return [step for job in jobs for step in self.steps_of(job, tool)]
+
+    def steps_of(self, job: Job, tool: str) -> list[StepEvidence]:
+        """Those of a job's steps that run the tool, or else any tool that does such work."""
+        scan, cause = job.scan, declared(tool).cause
+        steps = (
+            [self.evidence(job, scan, at) for at in range(len(scan.steps))]
+            if scan and not scan.is_report
+            else []
+        )
+        alike = [each for each in steps if any(declared(name).cause is cause for name in each.step.tools)]
+        return [each for each in steps if tool in each.step.tools] or alike
 
     def _its(self, words: str) -> Missing:
         return Missing(f"{self.side}'s {words}")
@@ -64,18 +91,18 @@ class Counterparts:
 
     def _whole(self, job: Job, scan: Scan) -> Found | Missing:
         if scan.incomplete:
-            return Missing(f"{self.side} was not read in full: {scan.incomplete}")
+            return Missing(f"{self.side} was not read in full: {scan.incomplete}", is_partial=True)
         return Found(job, scan)
 
     def _no_results(self, job: Job) -> Missing:
-        if job.outcome in _ENDINGS:
-            return self._its(_ENDINGS[job.outcome])
+        if job.outcome in ENDINGS:
+            return self._its(ENDINGS[job.outcome])
         return Missing(f"on {self.side}, {job.problem or 'its job has no log'}")
 
     def _find_report(self, source: Source, theirs: Artifact, job: Job | None) -> Found | Missing:
         holder, artifact = self._find_artifact(source, theirs, job)
         if holder is None or artifact is None:
-            if job and (job.problem or job.outcome in _ENDINGS):
+            if job and (job.problem or job.outcome in ENDINGS):
                 return self._no_results(job)
             if any(map(_may_lack_artifacts, self._possible_uploaders(source, job))):
                 return self._its("artifacts could not all be listed")
@@ -116,7 +143,7 @@ class Counterparts:
         return {(job.workflow, each.name): (job, each) for job in self.jobs for each in job.artifacts}
 
     def _find_step(self, source: Source, index: int, tool: str) -> StepEvidence | Missing:
-        """The step that does that step's work with that tool, if it ran to its end."""
+        """The step that does that step's work with that tool, if the job got to it."""
         found = self.scan(source)
         if isinstance(found, Missing):
             return found
@@ -127,21 +154,15 @@ class Counterparts:
             lack = (
                 "job failed before that step" if outcome is Outcome.FAILED else "job does not run that step"
             )
-            return self._its(_ENDINGS.get(outcome, lack))
-        reach = self.reach(job, scan, at)
-        if reach.outcome in _ENDINGS and not (reach.outcome is Outcome.CUT and reach.closed(tool)):
-            return self._its(_ENDINGS[reach.outcome])
-        if steps.was_replaced(tool, source.scan.steps[index], reach.step) and not reach.heard(tool):
-            has_rival = not rivals_of(tool).isdisjoint(reach.step.tools)
-            return self._its("job does not run that tool")._replace(rival=reach if has_rival else None)
-        return reach
+            return self._its(ENDINGS.get(outcome, lack))
+        return self.evidence(job, scan, at)
 
-    def reach(self, job: Job, scan: Scan, index: int) -> StepEvidence:
+    def evidence(self, job: Job, scan: Scan, index: int) -> StepEvidence:
         """A step of either side."""
         key = id(scan), index
-        if key not in self._reaches:
-            self._reaches[key] = StepEvidence(job, scan, index, self._printed[key])
-        return self._reaches[key]
+        if key not in self._evidence:
+            self._evidence[key] = StepEvidence(job, scan, index, self._printed[key])
+        return self._evidence[key]
 
     @cached_property
     def _printed(self) -> dict[tuple[int, int], list[Diagnostic]]:

@@ -14,6 +14,18 @@ class Progress:
         self._files = {files.tool: files for files in step.files_run}
         self._stops = {file_of(test): test for test in failed}
         self._left_out = sum(total.left_out for total in step.totals) if step.totals else None
+        self._totals = step.totals
+        # Tests that it left out may be in any file, even one that it lists as passed.
+        self.deselects = any(total.deselected for total in step.totals)
+
+    def tests_run(self, tool: str) -> int | None:
+        counts = [total.run for total in self._totals if total.tool == tool]
+        return sum(counts) if counts else None
+
+    def ran(self, tool: str, file: str | None) -> bool:
+        """Whether the tool lists the file among those that it ran."""
+        files = self._files.get(tool)
+        return files is not None and (file in files.passed or file in files.failed_once)
 
     def skips_more_than(self, other: "Progress") -> bool:
         return other._left_out is not None and (self._left_out or 0) > other._left_out

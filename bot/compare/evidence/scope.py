@@ -1,10 +1,12 @@
 """Whether one side's command asks its tool for less than the other's."""
 
 import re
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from itertools import pairwise
 from pathlib import PurePosixPath
 
+from bot.compare.evidence.command import Command
 from bot.compare.steps import called_in
 from bot.compare.tools import declared
 from bot.parsers.conventions import HARMLESS_FLAG, NARROWING_FLAG, WIDENING_FLAG
@@ -42,6 +44,13 @@ class CommandScope:
         return takes_it_in and not covers(self._other, other_path)
 
 
+def scope_of(own: Command, other: Command, tool: str) -> CommandScope:
+    """A call that one side echoes and the other hides has not lost its words."""
+    if own.is_shown != other.is_shown:
+        return CommandScope(own.written_text, other.written_text, tool)
+    return CommandScope(own.text, other.text, tool)
+
+
 def _words(script: str) -> set[str]:
     return {word for word in _LAUNCHER.sub("", script).split() if not HARMLESS_FLAG.match(word)}
 
@@ -68,7 +77,7 @@ def _names_files(arguments: list[str]) -> bool:
     )
 
 
-def covers(words: set[str], path: str) -> bool:
+def covers(words: Iterable[str], path: str) -> bool:
     arguments = (word.strip("\"'").removeprefix("./").removesuffix("...").rstrip("/") for word in words)
     return any(
         each in ("", ".") or path.startswith(f"{each}/") or fnmatchcase(path, each) for each in arguments

@@ -4,13 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from bot.compare.evidence.command import Command
+from bot.compare.evidence.selection import Selection
 from bot.compare.failures import OWN_CAUSES, FailedJob, describe, examine, signatures
 from bot.compare.failures.tails import clip, unusual_lines
 from bot.compare.outcomes import outcome_of
 from bot.compare.steps import counterpart
 from bot.model.jobs import Job, Pair
 from bot.model.scan import EXCERPT_LINES, Diagnostic, Outcome, Severity, Step
-from bot.model.verdict import Origin
+from bot.model.verdict import JobRef, Origin
 
 
 class JudgedDiagnostic(NamedTuple):
@@ -18,7 +20,12 @@ class JudgedDiagnostic(NamedTuple):
 
     diagnostic: Diagnostic
     is_new: bool
-    is_old: bool
+    old_in: JobRef | None  # A job of the base that has it too.
+    left_out: bool  # The base chose not to run what would have found it.
+
+    @property
+    def is_old(self) -> bool:
+        return self.old_in is not None
 
 
 # By the `id` of a scan, and the index of a step.
@@ -63,12 +70,24 @@ def _against_base(
 ) -> tuple[Origin | None, str | None]:
     if base is None:
         return None, None
-    if any(culprit.is_new for culprit in culprits) or (exact_baseline and _passed(base)):
+    if any(culprit.is_new for culprit in culprits):
         return Origin.NEW, base.url
+    # Tests move between shards, so this job's passing on the base says nothing of one that failed in another.
+    old_tests = [each.old_in for each in culprits if each.old_in and each.diagnostic.test]
+    if exact_baseline and _passed(base):
+        if old_tests and len(old_tests) == len(culprits) and _is_shard(failed, culprits[0].diagnostic.tool):
+            return Origin.BASE, old_tests[0].url
+        is_unproven = old_tests or any(each.left_out for each in culprits)
+        return (None, None) if is_unproven else (Origin.NEW, base.url)
     errors = failed.signatures
     if errors and errors <= signatures(base) and all(culprit.is_old for culprit in culprits):
         return Origin.BASE, base.url
     return None, None
+
+
+def _is_shard(failed: FailedJob, tool: str) -> bool:
+    steps = failed.scan.steps[failed.step : failed.step + 1] if failed.scan else ()
+    return any(Command(step, None, tool, was_seen=True).selection is Selection.OTHER_SHARDS for step in steps)
 
 
 def _passed(job: Job) -> bool:

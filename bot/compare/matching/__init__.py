@@ -1,5 +1,6 @@
 """Which diagnostic of the base is which of the head."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache, partial
 
@@ -34,13 +35,26 @@ def match(
         for entry, (path, line) in head
     ]
 
-    pool = Pool(olds, news)
+    packages: defaultdict[str, tuple[list[Item], list[Item]]] = defaultdict(lambda: ([], []))
+    for side, items in enumerate((olds, news)):
+        for item in items:
+            packages[item.entry.diagnostic.package][side].append(item)
+    # Namesakes stay within their package. One whose package is not known may then be any of them.
+    repeats = [pair for items in packages.values() for pair in _match_within(Pool(*items), forward, backward)]
+    if "" in packages and len(packages) > 1:
+        unknown_olds, unknown_news = packages[""]
+        repeats += _match_within(Pool(unknown_olds, news), forward, backward)
+        repeats += _match_within(Pool(olds, unknown_news), forward, backward)
+    pairs = [(item, item.partner) for item in olds if item.partner]
+    return [(old.entry, new.entry) for old, new in (*pairs, *repeats)]
+
+
+def _match_within(pool: Pool, forward: Changes, backward: Changes) -> Sequence[tuple[Item, Item]]:
     match_tests(pool.where(lambda item: item.test), forward, backward)
     pool.where(lambda item: is_about_many_files(item.entry.diagnostic)).pair(_by_message)
     repeats = match_code(pool.where(lambda item: item.own_line and not item.test), forward, backward)
     _match_unplaced(pool.where(lambda item: not item.test))
-    pairs = [(item, item.partner) for item in olds if item.partner]
-    return [(old.entry, new.entry) for old, new in (*pairs, *repeats)]
+    return repeats
 
 
 def _old_item(entry: Entry, forward: Changes, is_uncharted: Callable[[str], bool]) -> Item:

@@ -53,6 +53,11 @@ class Scopes:
         )
 
 
+def speaks_of_a_scope(words: str) -> bool:
+    """Whether a wording is about a whole file or function, so that an edit to its line says nothing."""
+    return bool(_ABOUT_A_FILE.search(template(words)) or _ABOUT_A_FUNCTION.search(template(words)))
+
+
 def _is_about_its_file(old: Item, new: Item) -> bool:
     """By its words, or because it is on the first line, or the first past a limit that it states."""
     words = old.entry.wordings[0]

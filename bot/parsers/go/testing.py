@@ -13,7 +13,7 @@ from bot.parsers.failed_tests import Failure
 from bot.parsers.go.code import PLACE_TRIGGER
 from bot.parsers.go.failures import LOG_ENTRY, failure_from, panicked
 from bot.parsers.shapes import is_indented, take
-from bot.parsers.tool import Suite, Tool
+from bot.parsers.tool import Closes, Suite, Tool
 from bot.parsers.totals import total_line
 
 TOOL = "go-test"
@@ -235,6 +235,7 @@ TOOLS = (
         cause=Cause.TEST,
         whole_paths=False,
         command=r"\bgo test\b|\bgotestsum\b|\bginkgo\b",
+        closes=Closes.EACH_PROGRAM,
         suite=Suite(skip=r"[.@]Skip(?:f|Now)?\b", titled_cases_in="_test.go"),
     ),
 )

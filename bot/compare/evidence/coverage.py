@@ -1,0 +1,133 @@
+"""The proofs that a tool's run took in a file, where the log does not name that file as checked."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
+
+from bot.compare import tools
+from bot.compare.evidence.proofs import Answer, Checked, Proof, Unchecked
+from bot.compare.evidence.question import Question
+from bot.compare.evidence.scope import covers
+from bot.compare.evidence.selection import Selection
+from bot.compare.evidence.step import StepEvidence
+from bot.diff.changes import Changes
+from bot.diff.file_tree import is_foreign
+from bot.model.scan import Outcome
+
+# The folders of a workspace's packages, such as `packages/cart`, lie this deep.
+_PACKAGE_DEPTH = 2
+_CHOSEN = {
+    Selection.OTHER_SHARDS: "other shards did not all finish",
+    Selection.FILES: "command checks only some files, such as those that changed",
+    Selection.LINES: "command reports only on what changed or failed before",
+}
+
+
+class Coverage:
+    """One side's runs. `changes` is the patch as seen from it.
+
+    Each reason is a clause whose subject belongs to that side.
+    """
+
+    def __init__(
+        self, changes: Changes, writers: Callable[[StepEvidence, str], Sequence[StepEvidence]]
+    ) -> None:
+        """`writers` gives the steps that may have written a report."""
+        self._changes, self._writers = changes, writers
+        self.selection = cache(self._selection)
+        self._witnesses = cache(self._find_witnesses)
+        self._order = cache(_order_of_files)
+        self._reached = cache(self._furthest_file)
+
+    def _selection(self, step: StepEvidence, tool: str) -> Selection:
+        """A report holds no more than the step that wrote it took in."""
+        steps = self._writers(step, tool) if step.is_report else [step]
+        return max((each.command(tool).selection for each in steps), default=Selection.NOTHING)
+
+    def answer(self, question: Question, *, shards_are_whole: bool = False) -> Answer:
+        silent, tool = question.silent, question.tool
+        command, selection = silent.command(tool), self.selection(silent, tool)
+        if selection is not Selection.NOTHING and not (
+            selection is Selection.OTHER_SHARDS and shards_are_whole
+        ):
+            if selection is Selection.FILES and question.path in command.paths:
+                return Checked(Proof.NAME)
+            return Unchecked(_CHOSEN[selection], left_out=True)
+        if self._picks_other_work(question):
+            return Unchecked("command picks other packages or tests", left_out=True)
+        if (
+            silent.outcome is Outcome.FAILED
+            and self._may_hold_back(question)
+            and not self._got_past(question)
+        ):
+            return Unchecked("step failed, perhaps before it got this far")
+        if command.is_unknown or command.is_shown:
+            return Checked(Proof.WHOLE)
+        if self._has_witness(question):
+            return Checked(Proof.WITNESS)
+        return Unchecked("log does not show what its script checked")
+
+    def _picks_other_work(self, question: Question) -> bool:
+        """Whether a flag or an input that picks the work has a value that only this side has."""
+        own, theirs = (each.command(question.tool) for each in (question.silent, question.asker))
+        if own.is_unknown or theirs.is_unknown or not (extra := own.filters - theirs.filters):
+            return False
+        flags = {flag for flag, _ in extra}
+        asked = {each for each in theirs.filters if each[0] in flags}
+        if asked and asked <= own.filters:
+            return False
+        return not (
+            question.path and covers({word for _, value in extra for word in value.split()}, question.path)
+        )
+
+    def _may_hold_back(self, question: Question) -> bool:
+        """Whether the failure may have kept a later run of the tool from starting."""
+        command = question.silent.command(question.tool)
+        if command.is_unknown or tools.compiles(question.tool) or question.silent.is_bare:
+            return False
+        return command.repeats or (not command.is_shown and question.asker.outcome is not Outcome.FAILED)
+
+    def _got_past(self, question: Question) -> bool:
+        """Whether the tool reported on a file that came as late on the other side, or on one beside it."""
+        asker, silent, tool = question.asker, question.silent, question.tool
+        if question.diagnostic.test:
+            return 0 < len(asker.step.totals) <= len(silent.step.totals)
+        place = self._order(asker, tool).get(question.diagnostic.path, 0)
+        furthest, folders = self._reached(asker, silent, tool)
+        return place <= furthest or _package_of(question.path or "") in folders
+
+    def _furthest_file(self, asker: StepEvidence, silent: StepEvidence, tool: str) -> tuple[int, set[str]]:
+        paths = [each.path for each in silent.diagnostics if each.tool == tool and each.path]
+        order = self._order(asker, tool)
+        return max((order.get(path, -1) for path in paths), default=-1), set(map(_package_of, paths))
+
+    def _find_witnesses(self, step: StepEvidence, tool: str) -> set[str]:
+        """The packages in which the tool reported on a file that the pull request left alone."""
+        kind = tools.kind_of(tool)
+        paths = {each.path for each in step.diagnostics if each.path and tools.kind_of(each.tool) == kind}
+        return {_package_of(path) for path in paths if not self._changes.lists(path) and not is_foreign(path)}
+
+    @cached_property
+    def _changed_packages(self) -> set[str]:
+        return {_package_of(path) for path in self._changes.paths if path.count("/") >= _PACKAGE_DEPTH}
+
+    def _has_witness(self, question: Question) -> bool:
+        """A script may check the changed packages whole, so those are no witness for the others."""
+        witnesses, package = self._witnesses(question.silent, question.tool), _package_of(question.path or "")
+        if package in witnesses or package in self._changed_packages:
+            return bool(witnesses)
+        return any(
+            each not in self._changed_packages or not _are_siblings(each, package) for each in witnesses
+        )
+
+
+def _package_of(path: str) -> str:
+    return "/".join(path.split("/")[:-1][:_PACKAGE_DEPTH])
+
+
+def _are_siblings(one: str, other: str) -> bool:
+    return "/" in one and "/" in other and one.partition("/")[0] == other.partition("/")[0]
+
+
+def _order_of_files(step: StepEvidence, tool: str) -> dict[str | None, int]:
+    paths = dict.fromkeys(each.path for each in step.diagnostics if each.tool == tool)
+    return {path: place for place, path in enumerate(paths)}
