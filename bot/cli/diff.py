@@ -4,7 +4,7 @@ import argparse
 from collections import defaultdict, deque
 from collections.abc import Sequence
 
-from bot.cli.errors import UsageError
+from bot.cli.errors import UsageError, warn
 from bot.cli.inputs import Input, check_one_stdin, read_inputs, read_matchers, read_text, warn_of_problems
 from bot.cli.output import print_report
 from bot.compare.pairing import pair_names
@@ -33,9 +33,14 @@ def run(args: argparse.Namespace) -> int:
 
 def _read_patch(argument: str) -> Patch:
     try:
-        return parse_diff(read_text(argument))
+        patch = parse_diff(read_text(argument))
     except UnreadableError as error:
         raise UsageError(f"cannot read the patch {argument}: {error}") from None
+    if patch == Patch():
+        warn(f"the patch {argument} is empty, so no file counts as changed")
+    elif not patch.complete:
+        warn(f'the patch {argument} ends early or has "Only in" lines, so other files may have changed too')
+    return patch
 
 
 def _pair(*, head: Sequence[Input], base: Sequence[Input]) -> tuple[Pair, ...]:

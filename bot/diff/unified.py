@@ -15,10 +15,13 @@ _HUNK = re.compile(
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _GIT_HEADER = re.compile(r"diff --(?P<form>git|cc|combined) (?P<names>.+)")
 _GIT_DETAIL = re.compile(
-    r"(?P<key>(?:rename|copy) (?:from|to)|(?:new|deleted) file|Binary files|GIT binary) (?P<value>.+)"
+    r"(?P<key>(?:rename|copy) (?:from|to)|(?:new|deleted) file|Binary files|GIT binary|index) (?P<value>.+)"
 )
 # `diff -N` dates a missing file at the epoch, in local time.
 _EPOCH = re.compile(r"\t(?:1970-01-01|1969-12-31) ")
+# What can only be a hunk's: no file's header, and not the line that opens a mail's signature.
+_STRAY_LINE = re.compile(r"\+|-(?!-- |-\s*$)| +\S")
+_EMPTY_BLOB = re.compile(r"\b(?:e69de29|473a0f4)")  # By SHA-1, and by SHA-256.
 _PREFIX = re.compile(r"^[ab]/")
 
 
@@ -30,18 +33,24 @@ class _Section:
     new: str | None
     hunks: list[Hunk] = field(default_factory=list)
     opaque: bool = False  # Binary, copied or merged: its hunks do not lead from `old` to `new`.
+    ends_early: bool = False
+    needs_hunks: bool = False  # Its header says that its text changed.
     awaits_names: bool = False  # Git repeats its header's names on "---" and "+++" lines.
 
 
 def parse_diff(text: str) -> Patch:
-    """Read the output of `git diff`, `git format-patch` or `diff -u`."""
+    """Read the output of `git diff`, `git format-patch` or `diff -u`. One that is damaged is refused."""
     lines = _lines(text)
     # Without -N, `diff -r` only names what was added or deleted, and does not say which.
     complete = not any(line.startswith("Only in ") for line in lines)
-    files = _combine(_sections(lines))
-    if not files and complete and text.strip("\ufeff \t\r\n"):
+    total = len(lines)
+    try:
+        sections = _sections(lines)
+    except UnreadableError as error:
+        raise UnreadableError(f"at line {total - len(lines)}, {error}") from None
+    if not sections and complete and text.strip():
         raise UnreadableError("it is not a unified diff, such as `git diff` prints")
-    return Patch(files=files, complete=complete)
+    return Patch(files=_combine(sections), complete=complete and not (sections and sections[-1].ends_early))
 
 
 def parse_hunks(text: str) -> tuple[Hunk, ...]:
@@ -62,27 +71,62 @@ def _lines(text: str) -> deque[str]:
 def _sections(lines: deque[str]) -> list[_Section]:
     sections: list[_Section] = []
     while lines:
-        line = lines.popleft()
+        line = lines.popleft().rstrip()
         current = sections[-1] if sections else None
         if header := _GIT_HEADER.fullmatch(line):
+            _check_whole(current)
             merged = header["form"] != "git"
             name = _unquote(header["names"]) if merged else _git_name(header["names"])
             sections.append(_Section(name, name, opaque=merged, awaits_names=True))
         elif line.startswith("--- ") and lines and lines[0].startswith("+++ "):
-            names = _plain_names(line[4:], lines.popleft()[4:])
+            names = _plain_names(line[4:], lines.popleft()[4:].rstrip())
+            if lines and _STRAY_LINE.match(lines[0]):
+                raise UnreadableError("a hunk's header is missing")
             if current and current.awaits_names:
-                current.awaits_names = False
+                current.awaits_names, current.needs_hunks = False, True
             else:
-                sections.append(_Section(*names))
-        elif current and (header := _HUNK.match(line)):
-            current.hunks.append(_read_hunk(header, lines))
+                _check_whole(current)
+                sections.append(_Section(*names, needs_hunks=True))
+        elif header := _HUNK.match(line):
+            _add_hunk(current, header, lines)
+        elif line.startswith("@@ -"):
+            raise UnreadableError("a hunk's header is damaged")
         elif current and current.awaits_names and (detail := _GIT_DETAIL.fullmatch(line)):
             _note_detail(current, detail["key"], detail["value"])
+    _check_whole(sections[-1] if sections else None)
     return sections
 
 
+def _check_whole(section: _Section | None) -> None:
+    if section and section.needs_hunks and not section.hunks and not section.opaque:
+        raise UnreadableError(f"the changes to {section.new or section.old} are missing")
+
+
+def _add_hunk(section: _Section | None, header: re.Match[str], lines: deque[str]) -> None:
+    if section is None or (section.hunks and int(header["old"]) < section.hunks[-1].old_start):
+        raise UnreadableError(f"the hunk `{header[0]}` is out of order, or lacks the name of its file")
+    section.hunks.append(hunk := _read_hunk(header, lines))
+    if sum(line[0] != "+" for line in hunk.lines) < int(header["olds"] or 1):
+        # An editor trims blank lines of context from a file's end, and that looks just like a cut.
+        if lines or all(line[0] == " " for line in hunk.lines):
+            raise _miscounted(header)
+        section.ends_early = True
+    section.awaits_names = False
+    while lines and lines[0].startswith("\\"):
+        lines.popleft()
+    if lines and _STRAY_LINE.match(lines[0]):
+        raise UnreadableError(f"the hunk `{header[0]}` has more lines than it announces")
+
+
+def _miscounted(header: re.Match[str]) -> UnreadableError:
+    return UnreadableError(f"the hunk `{header[0]}` does not have the lines that it announces")
+
+
 def _note_detail(section: _Section, key: str, value: str) -> None:
-    if key == "rename from":
+    # Git names the two versions of a file that has changed, and also of an empty one that came or went.
+    if key == "index":
+        section.needs_hunks = None not in (section.old, section.new) or not _EMPTY_BLOB.search(value)
+    elif key == "rename from":
         section.old = _unquote(value)
     elif key in ("rename to", "copy to"):
         section.new = _unquote(value)
@@ -108,9 +152,9 @@ def _read_hunk(header: re.Match[str], lines: deque[str]) -> Hunk:
             body.append(line)
             olds -= line[0] != "+"
             news -= line[0] != "-"
-    # Equal shortfalls are only context, which moves no line.
-    if olds != news:
-        raise UnreadableError(f"the hunk `{header[0]}` does not have the lines that it announces")
+    # Equal shortfalls may be only context, which moves no line.
+    if olds != news or olds < 0:
+        raise _miscounted(header)
     heading = header.string[header.end() :].strip()
     return Hunk(
         old_start=int(header["old"]), new_start=int(header["new"]), lines=tuple(body), heading=heading

@@ -10,7 +10,7 @@ from msgspec.json import encode
 
 from bot.limits import KB, MAX_RUN_BYTES, in_words
 from bot.model.jobs import ScannedFile
-from bot.model.scan import Diagnostic, Scan, Step
+from bot.model.scan import Diagnostic, Part, Scan, Step
 
 # A record is weighed by its JSON. It is held decoded, and twice more on its way to the store.
 _COPIES = 3
@@ -58,9 +58,14 @@ class Holding:
     def _step(self, step: Step) -> Step:
         values = {field.name: getattr(step, field.name) for field in fields(step)}
         sets = {name: value for name, value in values.items() if isinstance(value, frozenset)}
-        if self._spend(_COPIES * len(encode([values[name] for name in values.keys() - sets.keys()]))):
+        if self._spend(_COPIES * len(encode([values[name] for name in values.keys() - {"parts", *sets}]))):
             values |= {name: self._set(value) for name, value in sets.items()}
+            values["parts"] = tuple(map(self._part, step.parts))
         return Step(outcome=step.outcome) if self.is_full else Step(**values)
+
+    def _part(self, part: Part) -> Part:
+        self._spend(_COPIES * len(encode(replace(part, work=Step()))))
+        return replace(part, work=self._step(part.work))
 
     def _set(self, names: frozenset[str]) -> frozenset[str]:
         if (known := self._sets.get(names)) is not None:

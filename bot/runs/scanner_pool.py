@@ -19,6 +19,7 @@ import structlog
 
 from bot import metrics
 from bot.limits import (
+    KB,
     MAX_DEATHS,
     MAX_DOWNLOAD_SECONDS,
     MAX_RESULT_BYTES,
@@ -40,6 +41,8 @@ log = structlog.get_logger()
 _PROCESSES = min(max(os.cpu_count() or 2, 2), 4) + 1
 # A process that built a larger result would keep the memory, just when the worker needs as much to compare.
 _LARGE_RESULT_BYTES = 8 * MB
+# Decoded, even an empty scan takes this much.
+_LEAST_REPLY_BYTES = 2 * KB
 _TOO_LARGE = f"its results take more than {in_words(MAX_RESULT_BYTES)}, the limit for one log or artifact"
 _SECRETS = ("LOGSCAN_", "DATABASE_URL", "PG", "GITHUB_TOKEN", "GH_TOKEN")
 
@@ -173,7 +176,7 @@ class ScannerPool:
                     raise _LimitError(f"it takes over {in_words(MAX_SCANNER_BYTES)} of memory to scan")
                 if not size:
                     return received
-                received, replies = received + size, replies + 1
+                received, replies = received + max(size, _LEAST_REPLY_BYTES), replies + 1
                 # An artifact's files are stored as one record, and a run's logs each as its own.
                 if (received if request.artifact else size) > MAX_RESULT_BYTES:
                     raise _LimitError(_TOO_LARGE)

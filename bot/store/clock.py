@@ -1,5 +1,6 @@
 """Keeping stored waits at their length when the clock is set back."""
 
+import asyncio
 import time
 
 import sqlalchemy as sa
@@ -20,14 +21,27 @@ class ClockWatch:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._last_seen: float | None = None
+        self._lock = asyncio.Lock()
+        self._epoch = _monotonic_epoch()
 
-    async def look(self) -> None:
-        """The first look compares with the last that any worker took, to see a step during a restart."""
-        database = self._database
-        last_seen = self._last_seen or await read_mark(database, Mark.CLOCK)
-        now = time.time()
-        if (step := last_seen - now) > _LEAST_STEP_SECONDS:
+    async def start(self) -> None:
+        """See a step that came while no worker ran."""
+        await self._bring_forward(await read_mark(self._database, Mark.CLOCK) - time.time())
+        await self.keep_up()
+
+    async def keep_up(self) -> None:
+        await self.mend()
+        await set_mark(self._database, Mark.CLOCK, int(time.time()))
+
+    async def mend(self) -> None:
+        """Call before a stored wait is read. Unless the clock was set back, it costs no query."""
+        async with self._lock:
+            epoch = _monotonic_epoch()
+            await self._bring_forward(self._epoch - epoch)
+            self._epoch = epoch
+
+    async def _bring_forward(self, step: float) -> None:
+        if step > _LEAST_STEP_SECONDS:
             log.warning("the clock was set back", seconds=round(step))
             moments = (
                 installations.c.paused_until,
@@ -35,6 +49,9 @@ class ClockWatch:
                 installations.c.refilled_at,
             )
             earlier: sa.Executable = installations.update().values({each: each - step for each in moments})
-            await database.execute(earlier, TaskTable(database).bring_forward(step))
-        self._last_seen = now
-        await set_mark(database, Mark.CLOCK, int(now))
+            await self._database.execute(earlier, TaskTable(self._database).bring_forward(step))
+
+
+def _monotonic_epoch() -> float:
+    """When the monotonic clock began, by the wall clock. It changes only when that is set."""
+    return time.time() - time.monotonic()

@@ -30,17 +30,17 @@ async def running_worker(
 ) -> AsyncIterator[None]:
     prune_spool(settings.spool_dir, everything=database.is_sqlite)
     async with Connection(settings.api_url) as connection, ScannerPool(settings.spool_dir) as scanner:
-        tasks = Tasks(settings, database, queue, App(connection, credentials), scanner)
+        clock = ClockWatch(database)
+        tasks = Tasks(settings, database, queue, App(connection, credentials), scanner, clock)
         pulse = _Pulse(database, queue)
         # Before the first task, so that no other worker takes this one for dead.
         await pulse.beat()
-        clock = ClockWatch(database)
-        await clock.look()
+        await clock.start()
         await queue.start(tasks.run)
         beating = _every(heartbeat.BEAT_SECONDS, pulse.beat)
         chores = [
             _every(heartbeat.BEAT_SECONDS, pulse.take_over),
-            _every(heartbeat.BEAT_SECONDS, clock.look),
+            _every(heartbeat.BEAT_SECONDS, clock.keep_up),
             _every(settings.upkeep_interval, lambda: queue.put(Ticket(task=Upkeep()))),
         ]
         try:

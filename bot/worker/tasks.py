@@ -23,6 +23,7 @@ from bot.runs.scanner_pool import ScannerPool, prune_spool
 from bot.runs.setbacks import Trouble
 from bot.settings import Settings
 from bot.store import upkeep
+from bot.store.clock import ClockWatch
 from bot.store.database import OUTAGES, Database
 from bot.store.pulls import PullStore
 from bot.store.queue import Queue
@@ -42,13 +43,20 @@ _TRIES = {Trouble.NONE: 0, Trouble.LATE: retries.TRIES_IF_LATE, Trouble.FAULT: r
 
 class Tasks:
     def __init__(
-        self, settings: Settings, database: Database, queue: Queue, app: App, scanner: ScannerPool
+        self,
+        settings: Settings,
+        database: Database,
+        queue: Queue,
+        app: App,
+        scanner: ScannerPool,
+        clock: ClockWatch,
     ) -> None:
         self._settings = settings
         self._database = database
         self._queue = queue
         self._app = app
         self._scanner = scanner
+        self._clock = clock
         self._throttles: LRUCache[int, Throttle] = LRUCache(maxsize=20_000)
         self._catch_up_after = 0.0
 
@@ -172,7 +180,7 @@ class Tasks:
 
     async def _github(self, repo: Repo) -> Repository:
         if (throttle := self._throttles.get(repo.installation)) is None:
-            throttle = Throttle(self._database, repo.installation, self._settings.write_interval)
+            throttle = Throttle(self._database, self._clock, repo.installation, self._settings.write_interval)
             self._throttles[repo.installation] = throttle
         await throttle.admit()
         return self._app.repository(repo, throttle)

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from bot.github.errors import RateLimitedError
+from bot.store.clock import ClockWatch
 from bot.store.database import Database
 from bot.store.pacing import Pacing
 from bot.worker.retries import pause_for_limit
@@ -18,8 +19,11 @@ _PATIENCE_SECONDS = 10
 class Throttle:
     """One installation's, in one process. Processes agree with each other through `Pacing`."""
 
-    def __init__(self, database: Database, installation: int, write_interval: float) -> None:
+    def __init__(
+        self, database: Database, clock: ClockWatch, installation: int, write_interval: float
+    ) -> None:
         self._pacing = Pacing(database, installation)
+        self._clock = clock
         self._write_interval = write_interval
         self._paused_until = 0.0  # By the monotonic clock, which cannot be set back.
         self._last_pause = 0.0
@@ -28,6 +32,7 @@ class Throttle:
 
     async def admit(self) -> None:
         """Called as a task starts, to learn of a pause that another worker, or an earlier process, met."""
+        await self._clock.mend()
         wait = await self._pacing.paused_until() - time.time()
         if wait > 0:
             self._paused_until = max(time.monotonic() + wait, self._paused_until)
@@ -40,6 +45,7 @@ class Throttle:
             yield
             return
         async with self._writing:
+            await self._clock.mend()
             wait = await self._pacing.book_write(
                 self._write_interval, creates=method == "POST", patience=_PATIENCE_SECONDS
             )

@@ -159,6 +159,42 @@ def test_the_patch_is_followed_however_it_was_saved(logscan, line_end, encoding)
     assert buckets(logscan("diff a b --patch p --format json", files)[1]) == {"unchanged": ["n"]}
 
 
+def test_an_empty_patch_is_used_with_a_warning(logscan):
+    status, out, err = logscan("diff a a --patch p --format json", {"a": warning(), "p": b""})
+    assert (status, buckets(out)) == (0, {"unchanged": ["n"]})
+    assert err == "logscan: the patch p is empty, so no file counts as changed\n"
+
+
+def test_a_damaged_patch_is_refused_with_its_line(logscan):
+    files = {"a": warning(), "p": b"--- a/src/io.c\n+++ b/src/io.c\n@@ -1,5 +1,5 @@\n one\n"}
+    status, out, err = logscan("diff a a --patch p", files)
+    assert (status, out) == (2, "")
+    assert "at line 4, the hunk `@@ -1,5 +1,5 @@` does not have the lines" in err
+
+
+@pytest.mark.parametrize(
+    ("level", "severity"),
+    [(" error ", "error"), ("Warning\t", "warning"), (" ", "warning"), ("Error.", "error")],
+)
+def test_a_sarif_level_is_read_however_it_was_typed(logscan, level, severity):
+    results = [{"level": each, "kind": " fail", "message": {"text": each}} for each in (level, " note ")]
+    report = json.dumps(
+        {"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "x"}}, "results": results}]}
+    )
+    found = json.loads(logscan("scan a.sarif --format json", {"a.sarif": report.encode()})[1])["diagnostics"]
+    assert [each["severity"] for each in found] == [severity]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_whose_name_is_not_utf_8_is_read(logscan):
+    files = {"a\udcff.log": warning(), "b\udcfe.log": warning()}
+    assert buckets(logscan("diff a\udcff.log b\udcfe.log --format json", files)[1]) == {"unchanged": ["n"]}
+    assert json.loads(logscan("scan . --format json", {})[1])["diagnostics"][0]["jobs"] == [
+        "a\ufffd",
+        "b\ufffd",
+    ]
+
+
 def test_the_version_is_shown(capsys):
     with pytest.raises(SystemExit, match="0"):
         main(["--version"])

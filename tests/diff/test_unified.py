@@ -1,4 +1,5 @@
 import subprocess
+from contextlib import suppress
 
 import pytest
 
@@ -124,7 +125,13 @@ def test_a_copy_is_an_added_file():
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("src/a.c | 2 +-\n", "not a unified diff"), (SIMPLE.partition("+two")[0], "does not have the lines")],
+    [
+        ("src/a.c | 2 +-\n", "not a unified diff"),
+        (SIMPLE.partition("+two")[0], "does not have the lines"),
+        (SIMPLE + "+four\n", "has more lines than it announces"),
+        (SIMPLE.replace("+1,3", "+1;3"), "header is damaged"),
+        (HUNK + SIMPLE, "lacks the name of its file"),
+    ],
 )
 def test_refuses_what_is_no_whole_diff(text, cause):
     with pytest.raises(UnreadableError, match=cause):
@@ -133,3 +140,35 @@ def test_refuses_what_is_no_whole_diff(text, cause):
 
 def test_reads_bare_hunks_whose_blank_context_lost_its_space():
     assert parse_hunks("@@ -4,2 +4,3 @@ def f():\n\n+two\n three")[0].lines == (" ", "+two", " three")
+
+
+def test_spaces_at_the_ends_of_lines_change_no_name_or_place(repository):
+    def outline(text):
+        return [
+            (
+                file.old_path,
+                file.new_path,
+                file.hunks and [[line.rstrip() for line in h.lines] for h in file.hunks],
+            )
+            for file in parse_diff(text).files
+        ]
+
+    text = git(repository, "format-patch", "-M", "--stdout", "HEAD~")
+    assert outline(text.replace("\n", "  \n")) == outline(text)
+
+
+def test_a_diff_that_lost_any_line_of_a_hunk_or_is_cut_inside_one_never_passes_for_whole(repository):
+    lines = git(repository, "diff", "HEAD~", "--", "edited file.c").splitlines(keepends=True)
+    headers = [at for at, line in enumerate(lines) if line.startswith("@@")]
+    while lines[-1].startswith("\\"):
+        lines.pop()
+    damaged = [lines[:at] + lines[at + 1 :] for at in range(headers[0], len(lines)) if lines[at][0] != "\\"]
+    damaged += [lines[:at] for at in range(2, len(lines)) if at not in headers[1:]]
+    for text in map("".join, damaged):
+        with suppress(UnreadableError):
+            assert not parse_diff(text).complete, text
+
+
+def test_a_diff_that_lost_its_last_context_is_read_as_one_that_may_lack_files():
+    patch = parse_diff(SIMPLE.removesuffix(" three\n"))
+    assert (patch.files[0].hunks[0].lines, patch.complete) == ((" one", "+two"), False)

@@ -137,3 +137,44 @@ async def test_a_pause_is_never_shortened_and_holds_back_writes(database):
     await pacing.pause(until - 900)
     assert await pacing.paused_until() == until
     assert await pacing.book_write(1, creates=False, patience=0) > 500
+
+
+async def test_no_statement_grows_with_its_input(database):
+    history, many = RunStore(database, REPO), [str(number) for number in range(14_000)]
+    await history.note_flakes(dict.fromkeys(many, "url"))
+    await history.watch(1, many)
+    await history.note_run(RUN)
+    assert len(await history.flakes()) == len(many)
+    assert await history.watchers(many[-1]) == [1]
+    assert await history.runs([*map(str, range(70_000)), RUN.commit]) == [RUN]
+
+
+@pytest.mark.parametrize(
+    "clear", [lambda db: upkeep.prune(db, DAY), lambda db: upkeep.forget(db, REPO.installation, None)]
+)
+async def test_many_rows_are_deleted_a_few_at_a_time(database, clear):
+    await RunStore(database, REPO).save({str(number): b"" for number in range(1001)})
+    await age(database, 2)
+    deleted = []
+    sa.event.listen(
+        database.engine, "after_cursor_execute", lambda _, cursor, *rest: deleted.append(cursor.rowcount)
+    )
+    await clear(database)
+    assert max(deleted) == 200
+    assert await database.rows(tables.results.select()) == []
+
+
+async def test_times_from_before_the_clock_was_set_back_hold_nothing_up(database):
+    await fill(database, REPO)
+    await heartbeat.beat(database, "dead")
+    later, pull = time.time() + 1800, PullStore(database, REPO, 1)
+    await database.execute(
+        tables.installations.update().values(next_write_at=later, refilled_at=later + 3000),
+        tables.workers.update().values(seen_at=later),
+        tables.pulls.update().values(posted_at=later),
+        tables.orders.update().values(stored_at=later),
+    )
+    assert await Pacing(database, REPO.installation).book_write(1, creates=True, patience=10) <= 11
+    assert await heartbeat.living(database) == set()
+    assert (await pull.visit("head")).posted_at <= time.time()
+    assert await pull.commands_since(time.time() - 60) == []

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
+from unicodedata import normalize
 from urllib.parse import unquote
 
 import msgspec
@@ -70,7 +71,7 @@ def _at(items: Sequence[T] | None, index: int | None) -> T | None:
 
 def _word(value: str | None) -> str:
     """One of the standard's fixed words, however it was typed."""
-    return (value or "").strip().lower()
+    return "".join(filter(str.isalpha, normalize("NFKC", value))).lower() if value else ""
 
 
 def _tool_name(driver: schema.Component) -> str:
