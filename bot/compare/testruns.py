@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from bot.compare import testnames
+from bot.compare.sharing import shared
 from bot.diff.changes import Changes
 from bot.diff.file_tree import basename
 from bot.diff.outline import Outline
@@ -46,8 +47,8 @@ class Roll:
     def __init__(self, steps: Iterable[Step], renames: Mapping[testnames.Words, testnames.Words]) -> None:
         steps = list(steps)
         self._renames = renames
-        self._passed = _index(test for step in steps for test in step.passed_tests)
-        self._skipped = _index(test for step in steps for test in step.skipped_tests)
+        self._passed = _index(tuple(step.passed_tests for step in steps))
+        self._skipped = _index(tuple(step.skipped_tests for step in steps))
 
     def _spellings(self, test: str) -> set[testnames.Words]:
         return {testnames.words(test), testnames.renamed(testnames.words(test), self._renames)}
@@ -61,8 +62,9 @@ class Roll:
         return any(map(self._skipped.find, self._spellings(test)))
 
 
-def _index(tests: Iterable[str]) -> testnames.IdIndex[str]:
-    return testnames.IdIndex((testnames.words(test), test) for test in tests)
+@shared
+def _index(by_step: tuple[frozenset[str], ...]) -> testnames.IdIndex[str]:
+    return testnames.IdIndex((testnames.words(test), test) for tests in by_step for test in tests)
 
 
 class Edits:

@@ -9,6 +9,7 @@ from bot.compare.evidence.command import Command
 from bot.compare.evidence.progress import Progress
 from bot.compare.evidence.units import Names
 from bot.compare.outcomes import outcome_of
+from bot.compare.sharing import shared
 from bot.compare.steps import script_of, went_past
 from bot.compare.wording import rule
 from bot.model.jobs import Job
@@ -16,6 +17,7 @@ from bot.model.scan import Cause, Diagnostic, Kind, Outcome, Part, PartState, Sc
 
 _INTERRUPTED = (Outcome.CANCELLED, Outcome.TIMED_OUT)
 _OUTCOMES = {PartState.FAILED: Outcome.FAILED, PartState.CUT: Outcome.CUT, PartState.SKIPPED: Outcome.SKIPPED}
+_names = shared(Names)
 
 
 def _check_of(diagnostic: Diagnostic) -> str:
@@ -33,7 +35,7 @@ class StepEvidence:
         self.part, self.whole_step = part, scan.steps[index]
         self.step = part.work if part else self.whole_step
         self.diagnostics = diagnostics
-        self.built, self.reused = Names(self.step.built), Names(self.step.reused)
+        self.built, self.reused = _names(self.step.built), _names(self.step.reused)
         self.heard = {diagnostic.tool for diagnostic in diagnostics}
         self.is_report = scan.is_report
         self.is_bare = not part and self.step.outcome is Outcome.UNKNOWN and not scan.is_report
@@ -134,21 +136,26 @@ class StepEvidence:
         return any("cache" in step.command.lower() for step in self.scan.steps[: self._index])
 
     @cached_property
-    def _rules(self) -> dict[tuple[str, str], set[str]]:
+    def _rules(self) -> dict[str, dict[str | None, frozenset[str]]]:
         """For each kind of tool, and each file and unit with a diagnostic, the rules seen applied to it."""
-        rules = defaultdict(set)
+        rules: dict[str, dict[str | None, set[str]]] = defaultdict(lambda: defaultdict(set))
         for each in self.diagnostics:
             for name in filter(None, (each.path, tools.unit_of(each))):
-                rules[tools.kind_of(each.tool), name].add(_check_of(each))
-        return dict(rules)
+                rules[tools.kind_of(each.tool)][name].add(_check_of(each))
+        # Most files have the same few rules, and a set for each file of each leg would be most of the memory.
+        distinct = cache(frozenset[str])
+        return {
+            kind: {name: distinct(frozenset(seen)) for name, seen in of_kind.items()}
+            for kind, of_kind in rules.items()
+        }
 
     def reports_on(self, tool: str, name: str | None) -> bool:
         """Whether the tool, or another compiler, printed anything about this file or unit."""
-        return (tools.kind_of(tool), name) in self._rules
+        return name in self._rules.get(tools.kind_of(tool), ())
 
     def applies_rule(self, diagnostic: Diagnostic, name: str | None) -> bool:
         """Whether the step reported the diagnostic's rule in this file or unit."""
-        return _check_of(diagnostic) in self._rules.get((tools.kind_of(diagnostic.tool), name or ""), ())
+        return _check_of(diagnostic) in self._rules.get(tools.kind_of(diagnostic.tool), {}).get(name, ())
 
     def _has_completed(self, tool: str) -> bool:
         """Whether the tool printed its closing line, or the script went on to another tool."""
