@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 
 from bot.diff.file_tree import basename
 
@@ -12,7 +11,7 @@ _LEADING_DOTS = re.compile(r"^(?:\.{0,2}/)+")
 class Names:
     """Files and units as a build printed them, which may be from any folder."""
 
-    def __init__(self, names: Iterable[str]) -> None:
+    def __init__(self, names: frozenset[str]) -> None:
         self._by_name: dict[str, list[str]] = defaultdict(list)
         for name in names:
             path = "/" + _LEADING_DOTS.sub("", name.replace("\\", "/"))
