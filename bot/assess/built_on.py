@@ -7,10 +7,12 @@ is used, which is only a guess once the base branch has moved.
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.assess.base_runs import BaseRuns
+from bot.assess.checkouts import checkout_of, resolved
 from bot.assess.lookups import Lookups
+from bot.model.github import Commit
 from bot.model.scan import Checkout
 from bot.runs.read import ReadJob
 
@@ -21,38 +23,54 @@ class Build:
     on: str  # The base branch's commit that it holds.
     # False where `on` is only the best guess, so that others' changes may be in the build.
     certain: bool = True
+    # In GitHub's own stacks, `on` is the lower pull request's test merge, of the trunk and that one's head.
+    lower_merge: Commit | None = None
 
 
-def by_claim(results: Sequence[ReadJob], head: str) -> dict[Checkout, list[ReadJob]]:
-    """The jobs, by what they checked out. One that does not say is taken to do as most of its run did."""
-    claims = [(result, _claim(result, head)) for result in results]
+async def by_claim(lookups: Lookups, results: Sequence[ReadJob]) -> dict[Checkout | None, list[ReadJob]]:
+    """The jobs, by what they checked out. One that does not say is taken to do as most of its run did.
+
+    Under None are those that built a commit without the head in it.
+    """
+    claims = [(result, await _claim(lookups, result)) for result in results]
+    said = Counter((result.run.id, claim) for result, claim in claims if claim and claim != Checkout())
     usual: dict[int, Checkout] = {}
-    for (run, common), _ in Counter(
-        (result.run.id, claim) for result, claim in claims if claim
-    ).most_common():
+    for (run, common), _ in said.most_common():
         usual.setdefault(run, common)
-    groups: dict[Checkout, list[ReadJob]] = {}
+    groups: dict[Checkout | None, list[ReadJob]] = {}
     for result, claim in claims:
-        groups.setdefault(claim or usual.get(result.run.id, Checkout()), []).append(result)
+        groups.setdefault(usual.get(result.run.id, claim) if claim == Checkout() else claim, []).append(
+            result
+        )
     return groups
 
 
-def _claim(result: ReadJob, head: str) -> Checkout | None:
-    if result.run.event in ("push", "workflow_dispatch", "merge_group"):
+async def _claim(lookups: Lookups, result: ReadJob) -> Checkout | None:
+    head, checkout = lookups.pull.head, checkout_of(result)
+    if checkout.merged_head != head and not checkout.names(head):
+        checkout = await resolved(lookups, checkout)
+    if checkout.merged_head == head:
+        return replace(checkout, commit=None if checkout.commit == head else checkout.commit, pull=None)
+    if checkout.names(head) or result.run.event in ("push", "workflow_dispatch", "merge_group"):
         return Checkout(commit=head)
-    checkout = result.job.scan.checkout if result.job.scan else Checkout()
-    if checkout.merged_head == head and checkout.merged_into:
-        merge = checkout.commit if checkout.commit != head else None
-        return Checkout(commit=merge, merged_head=head, merged_into=checkout.merged_into)
-    return Checkout(commit=head) if checkout.commit == head else None
+    if checkout.commit and await lookups.commit(checkout.commit):
+        # A job that asks for the branch by name gets a later push, if there is one.
+        since = await lookups.compare(head, checkout.commit)
+        if since and since.merge_base != head:
+            return None
+    return Checkout()
 
 
 async def verify(lookups: Lookups, base_runs: BaseRuns, claim: Checkout) -> Build:
     pull = lookups.pull
     if pull.queued_on:
         return Build(commit=pull.head, on=pull.queued_on)
-    if claim.merged_into and await _is_on_base_branch(lookups, base_runs, claim.merged_into):
-        return Build(commit=claim.commit, on=claim.merged_into)
+    if claim.merged_into:
+        if await _is_on_base_branch(lookups, base_runs, claim.merged_into):
+            return Build(commit=claim.commit, on=claim.merged_into)
+        lower = await lookups.commit(claim.merged_into)
+        if lower and len(lower.parents) == 2 and await base_runs.of_lower_pull(lower.parents[1]):
+            return Build(commit=claim.commit, on=lower.sha, lower_merge=lower)
     # Once the pull request is merged, the branch holds the head itself.
     from_tip = None if pull.merged else await lookups.compare(pull.base_branch, pull.head)
     fork = from_tip or await lookups.compare(pull.base_hint, pull.head)

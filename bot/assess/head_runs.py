@@ -1,18 +1,22 @@
 """Which runs speak for a pull request's head, and what they say."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from bot.assess.checkouts import checkout_of, of_own_commit
 from bot.assess.lookups import Lookups
 from bot.model.github import Pull, Run
+from bot.model.jobs import Job
 from bot.model.scan import Outcome
 from bot.model.verdict import Note
 from bot.runs.attempts import JobAttempt
+from bot.runs.concurrency import each
 from bot.runs.find import runs_of_commit, settled
 from bot.runs.listing import ListedRun, list_run
 from bot.runs.read import ReadJob, read_run
-from bot.runs.reader import RunReader
 from bot.runs.setbacks import LATE, NO_SETBACKS, Setbacks
+from bot.scan.time_limits import JOB_TIMED_OUT
 
 PULL_EVENTS = ("pull_request", "pull_request_target")
 # In the order in which they speak. Other events carry a commit's SHA without being about it.
@@ -53,20 +57,20 @@ def _is_of_branch(run: Run, pull: Pull) -> bool:
     return run.branch in (None, pull.head_branch)
 
 
-async def read_head(reader: RunReader, pull: Pull, runs: Sequence[Run]) -> list[HeadWorkflow]:
+async def read_head(lookups: Lookups, runs: Sequence[Run]) -> list[HeadWorkflow]:
     by_workflow: dict[int, list[Run]] = {}
     for run in runs:
-        if not reader.config.ignore.hides_workflow(run.workflow, run.path):
+        if not lookups.reader.config.ignore.hides_workflow(run.workflow, run.path):
             by_workflow.setdefault(run.workflow_id, []).append(run)
-    workflows = [await _WorkflowReader(reader, pull, own).read() for own in by_workflow.values()]
+    workflows = await each(lambda own: _WorkflowReader(lookups, own).read(), by_workflow.values())
     return sorted(workflows, key=lambda workflow: (workflow.name, workflow.id))
 
 
 class _WorkflowReader:
-    """Of one workflow's runs, the first event's speaks. The others supply the jobs that it lacks."""
+    """Of one workflow's runs, the first event's newest speaks. Others supply what it did not finish."""
 
-    def __init__(self, reader: RunReader, pull: Pull, runs: Sequence[Run]) -> None:
-        self._reader, self._pull = reader, pull
+    def __init__(self, lookups: Lookups, runs: Sequence[Run]) -> None:
+        self._lookups, self._reader, self._pull = lookups, lookups.reader, lookups.pull
         self._runs = runs
         self._workflow = HeadWorkflow(id=runs[0].workflow_id, name=runs[0].workflow)
         self._idle: list[ListedRun] = []  # Runs in which no job started.
@@ -75,32 +79,42 @@ class _WorkflowReader:
         workflow = self._workflow
         for event in ("merge_group", *HEAD_EVENTS):
             runs = [run for run in self._runs if run.event == event]
-            added = await self._hear([run for run in runs if _is_of_branch(run, self._pull)] or runs)
-            names = {result.job.name for result in added}
-            workflow.results = [each for each in workflow.results if each.job.name not in names] + added
+            await self._hear([run for run in runs if _is_of_branch(run, self._pull)] or runs)
         if self._idle and not (workflow.results or workflow.fault):
             await self._explain_idleness(self._idle[0])
         return workflow
 
-    async def _hear(self, runs: Sequence[Run]) -> list[ReadJob]:
-        """What the newest run that ran something adds."""
+    async def _hear(self, runs: Sequence[Run]) -> None:
+        """Newest first, until one has left nothing out."""
         borrowed: list[ReadJob] = []
+        has_own = False
         for run in runs:
             self._workflow.pending |= not run.finished
-            if listed := await self._list_if_it_ran(run):
-                added = await self._supplement(listed)
-                if not _built_another_pull(added, self._pull):
-                    return added
+            if not (listed := await self._list_if_it_ran(run)):
+                continue
+            added = await self._supplement(listed)
+            if _built_another_pull(added, self._pull):
                 borrowed = borrowed or added
+                continue
+            self._add(added)
+            has_own |= bool(added)
+            if added and all(attempt.finished for attempt in listed.attempts):
+                return
         # One commit can head several pull requests. GitHub shows each the others' checks too.
-        return borrowed if all(run.finished for run in runs) else []
+        if not has_own and all(run.finished for run in runs):
+            self._add(borrowed)
+
+    def _add(self, added: Sequence[ReadJob]) -> None:
+        names = {result.job.name for result in added}
+        kept = [result for result in self._workflow.results if result.job.name not in names]
+        self._workflow.results = [*kept, *added]
 
     async def _list_if_it_ran(self, run: Run) -> ListedRun | None:
         ended = settled(run)
         # No other run may speak in the place of one that could not be listed.
         if ended is None or self._workflow.fault:
             return None
-        listed, setbacks = await list_run(self._reader, ended, trust_cache=False)
+        listed, setbacks = await list_run(self._reader, ended)
         self._workflow.setbacks |= setbacks
         if listed is None:
             self._workflow.fault = self._note("GitHub would not list the jobs of {}.")
@@ -113,14 +127,27 @@ class _WorkflowReader:
         return None
 
     async def _supplement(self, listed: ListedRun) -> list[ReadJob]:
-        so_far = self._workflow.results
-        covered = {result.job.name for result in so_far if result.job.outcome is not Outcome.SKIPPED}
-        lacking = [attempt for attempt in listed.attempts if attempt.ran and attempt.name not in covered]
-        results = await self._read(listed, lacking if so_far else None)
-        if listed.run.event != "pull_request_target":
+        so_far = {result.job.name: result.job for result in self._workflow.results}
+        lacking = [attempt for attempt in listed.attempts if _says_more(attempt, so_far.get(attempt.name))]
+        if not so_far:
+            results = await self._read(listed)
+        elif lacking and listed.artifacts:
+            # Only all of a run's logs tell which artifacts no job claims.
+            whole = await self._read(listed)
+            results = [r for r in whole if (r.attempt in lacking if r.attempt else r.job.name not in so_far)]
+        else:
+            results = await self._read(listed, lacking)
+        head, event = self._pull.head, listed.run.event
+        if event == "pull_request":
             return results
-        head = self._pull.head
-        return [each for result in results if (each := _as_far_as_it_concerns(result, head))]
+        if event == "pull_request_target":
+            own = [result for result in results if _checked_out(result, head)]
+        else:
+            own = await of_own_commit(self._lookups, results)
+        # A dispatched run of another ref is not about the head at all. Any other's failure still is.
+        failed = [r for r in results if r.job.outcome is Outcome.FAILED and event != "workflow_dispatch"]
+        kept = set(map(id, own))
+        return [*own, *(_failure_alone(result) for result in failed if id(result) not in kept)]
 
     async def _explain_idleness(self, listed: ListedRun) -> None:
         workflow, conclusion = self._workflow, listed.run.conclusion
@@ -140,13 +167,21 @@ class _WorkflowReader:
         return Note(text=text, quoted=(self._workflow.name,))
 
 
-def _as_far_as_it_concerns(result: ReadJob, head: str) -> ReadJob | None:
-    """Such a job builds the base's code unless told otherwise. Then only its failure concerns us."""
+def _says_more(attempt: JobAttempt, known: Job | None) -> bool:
+    if known is None or known.outcome is Outcome.SKIPPED:
+        return attempt.ran
+    timed_out = any(re.search(JOB_TIMED_OUT, annotation.message) for annotation in known.annotations)
+    return attempt.finished and known.outcome is Outcome.CANCELLED and not timed_out
+
+
+def _checked_out(result: ReadJob, head: str) -> bool:
+    checkout = checkout_of(result)
+    return checkout.names(head) or checkout.merged_head == head
+
+
+def _failure_alone(result: ReadJob) -> ReadJob:
+    """For a job that built other code than the head's."""
     scan = result.job.scan
-    if scan and head in (scan.checkout.commit, scan.checkout.merged_head):
-        return result
-    if result.job.outcome is not Outcome.FAILED:
-        return None
     return replace(result, job=replace(result.job, scan=scan and replace(scan, diagnostics=()), artifacts=()))
 
 

@@ -4,14 +4,14 @@ import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from bot.assess.base_runs import BaseRuns
+from bot.assess.ahead import likely_base, likely_patches
+from bot.assess.base_runs import BaseRuns, Kinship
 from bot.assess.baseline import Match, match_jobs
-from bot.assess.built_on import by_claim, verify
+from bot.assess.built_on import Build, by_claim, verify
 from bot.assess.comparisons import gather
 from bot.assess.head_runs import HeadWorkflow, read_head
 from bot.assess.lookups import Lookups
-from bot.assess.patches import Patches
-from bot.assess.unread import base_gaps, head_gaps
+from bot.assess.unread import base_gaps, first_few, head_gaps
 from bot.compare.failures import examine
 from bot.compare.failures.origins import passing_step
 from bot.compare.policy import without_ignored
@@ -22,6 +22,7 @@ from bot.model.jobs import Comparison, Pair
 from bot.model.scan import Outcome
 from bot.model.verdict import Baseline, Note, Report, Verdict
 from bot.report.phrases import count
+from bot.runs.concurrency import ahead, each
 from bot.runs.fetch_logs import fetch_logs
 from bot.runs.read import ReadJob
 from bot.runs.reader import RunReader
@@ -29,6 +30,7 @@ from bot.runs.setbacks import NO_SETBACKS, Setbacks
 
 # Base logs that are fetched again, to see what a failing step printed that its passing run did not.
 _MOST_TAILS = 10
+_OTHER_COMMIT = "the job checked out a commit without the head's changes"
 _RETRIABLE = (Outcome.FAILED, Outcome.TIMED_OUT, Outcome.CANCELLED)
 
 
@@ -43,19 +45,23 @@ class Assessment:
 async def assess(lookups: Lookups, runs: Sequence[Run], notes: tuple[Note, ...] = ()) -> Assessment:
     """`runs` are the head's. `notes` come first among the report's."""
     reader = lookups.reader
-    workflows = await read_head(reader, lookups.pull, runs)
-    reader.progress("Finding the baseline")
     base_runs = BaseRuns(lookups, {run.workflow_id for run in runs})
+    async with ahead(*likely_base(lookups, base_runs, runs)):
+        workflows = await read_head(lookups, runs)
+        reader.progress("Finding the baseline")
+        searches = await each(lambda workflow: _match(lookups, base_runs, workflow.results), workflows)
+    await base_runs.watches.narrow()
     matches, setbacks = [], Setbacks(notes=notes)
-    for workflow in workflows:
-        found, met = await _match(lookups, base_runs, workflow.results)
+    for workflow, (found, met) in zip(workflows, searches, strict=True):
         matches += found
         setbacks |= workflow.setbacks | met
-    for index in [at for at, match in enumerate(matches) if needs_base_tail(match.pair)][:_MOST_TAILS]:
-        matches[index], met = await _with_base_tail(reader, matches[index])
+    lacking = [at for at, match in enumerate(matches) if needs_base_tail(match.pair)][:_MOST_TAILS]
+    tailed = await each(lambda at: _with_base_tail(reader, matches[at]), lacking)
+    for index, (match, met) in zip(lacking, tailed, strict=True):
+        matches[index] = match
         setbacks |= met
     reader.progress("Comparing")
-    verdict = await _judge(lookups, await gather(base_runs, Patches(lookups), matches))
+    verdict = await _judge(lookups, await gather(lookups, base_runs, matches))
     results = [result for workflow in workflows for result in workflow.results]
     failed = {result.run.id: result.run for result in results if result.job.outcome in _RETRIABLE}
     return Assessment(
@@ -71,9 +77,14 @@ async def _match(
 ) -> tuple[list[Match], Setbacks]:
     """One workflow's jobs, which need not all have built the same commit."""
     matches, setbacks = [], NO_SETBACKS
-    for claim, group in by_claim(results, lookups.pull.head).items():
-        build = await verify(lookups, base_runs, claim)
-        found, met = await match_jobs(lookups.reader, base_runs, build, group)
+    for claim, group in (await by_claim(lookups, results)).items():
+        if claim is None:
+            unknown = Build(commit=None, on=lookups.pull.base_hint, certain=False)
+            matches += [Match(build=unknown, head=job, why_alone=_OTHER_COMMIT) for job in group]
+            continue
+        async with ahead(*likely_patches(lookups, claim, group)):
+            build = await verify(lookups, base_runs, claim)
+            found, met = await match_jobs(lookups, base_runs, build, group)
         matches += found
         setbacks |= met
     # To each group, the base's side of another group's job looks like a job that the head has lost.
@@ -95,7 +106,7 @@ async def _with_base_tail(reader: RunReader, match: Match) -> tuple[Match, Setba
 
 async def _judge(lookups: Lookups, comparisons: Sequence[Comparison]) -> Verdict:
     wants_tree = await asyncio.to_thread(needs_tree, comparisons)
-    tree = await lookups.optional(lookups.github.tree(lookups.pull.head)) if wants_tree else None
+    tree = await lookups.tree() if wants_tree else None
     failed = any(pair.head and pair.head.outcome is Outcome.FAILED for c in comparisons for pair in c.pairs)
     flakes = await lookups.reader.memory.flakes() if failed else {}
     # Large comparisons take seconds, during which webhooks must still be answered.
@@ -121,7 +132,13 @@ def _report(
         has_results=any(workflow.results or workflow.fault for workflow in workflows),
         complete=not lacking,
         pending=tuple(workflow.name for workflow in workflows if workflow.pending),
-        notes=(*notes, *lacking, *_older_baselines(baselines), *base_gaps(pairs)),
+        notes=(
+            *notes,
+            *lacking,
+            *_older_baselines(baselines),
+            *_older_jobs(matches, baselines),
+            *base_gaps(pairs),
+        ),
     )
 
 
@@ -134,7 +151,9 @@ def _baselines(matches: Sequence[Match], branch: str) -> dict[str, Baseline]:
     ]
     nearest: dict[str, Baseline] = {}
     for source, workflow in sorted(used, key=lambda each: each[0].distance):
-        nearest.setdefault(workflow, Baseline(commit=source.commit, branch=branch, distance=source.distance))
+        # A test merge is on no branch, so the lower pull request goes by its head.
+        commit = source.run.commit if source.kinship is Kinship.LOWER_PULL else source.commit
+        nearest.setdefault(workflow, Baseline(commit=commit, branch=branch, distance=source.distance))
     return nearest
 
 
@@ -146,6 +165,20 @@ def _older_baselines(baselines: dict[str, Baseline]) -> Iterator[Note]:
             behind = count(baseline.distance, "commit")
             text = f"For {{}}, the baseline is {behind} behind the one that this was built on."
             yield Note(text=text, quoted=(workflow,))
+
+
+def _older_jobs(matches: Sequence[Match], baselines: dict[str, Baseline]) -> Iterator[Note]:
+    """Those whose baseline is older than their workflow's."""
+    by_distance: dict[int, list[str]] = {}
+    for match in matches:
+        head, source = match.head, match.source
+        is_used = head and match.base and match.base.job.scans
+        if head and source and is_used and source.distance > baselines[head.job.workflow].distance:
+            by_distance.setdefault(source.distance, []).append(head.job.name)
+    for distance, names in sorted(by_distance.items()):
+        (slots, named), behind = first_few(names), count(distance, "commit")
+        text = f"For {slots}, the baseline is {behind} behind the one that this was built on."
+        yield Note(text=text, quoted=tuple(named))
 
 
 def needs_base_tail(pair: Pair) -> bool:

@@ -1,7 +1,8 @@
 """With a baseline older than the commit built on: which differences are the pull request's own doing.
 
 A difference counts on the pull request's own lines, and in files that nobody else changed in between.
-A test's result counts too if the others changed only prose.
+A test's result counts too if the others changed only prose. Where path filters declare that the others'
+changes are none of the job's business, a difference counts anywhere but in their files.
 """
 
 from bot.diff.changes import Changes
@@ -14,7 +15,7 @@ _PROSE = (".md", ".rst", ".adoc", ".png", ".jpg", ".svg", ".gif")
 class Attribution:
     """`whole` leads from the baseline to the commit that was built, and `own` is the last part of it."""
 
-    def __init__(self, whole: Patch, own: Patch) -> None:
+    def __init__(self, whole: Patch, own: Patch, *, filtered_since: bool = False) -> None:
         self._forward = Changes(whole)
         self._own = Changes(own, backwards=True)
         self._removed = Changes(own)
@@ -25,7 +26,7 @@ class Attribution:
             if file.hunks is not None and own_edits.get(_name(file)) == _edits(file)
         }
         others = [_name(file) for file in whole.files if _name(file) not in self._only_own]
-        # Path filters skip the run for such commits, which is why the baseline is an older one.
+        self._others, self._filtered_since = frozenset(others), filtered_since
         self._others_wrote_prose = (
             whole.complete and bool(others) and all(name.endswith(_PROSE) for name in others)
         )
@@ -49,6 +50,8 @@ class Attribution:
         )
 
     def _accounts_for(self, diagnostic: Diagnostic, path: str | None) -> bool:
+        if self._filtered_since and path not in self._others:
+            return True
         return path in self._only_own or (diagnostic.test is not None and self._others_wrote_prose)
 
 

@@ -83,7 +83,10 @@ def compare(
     jobs = [pair.head for _, pair in pairs if pair.head]
     found = find_failures(jobs)
     judged = _judged_by_step(rulings, unchanged) if found else {}
-    context = {id(pair.head): (pair, sides.comparison.own is None) for sides, pair in pairs}
+    context = {
+        id(pair.head): (pair, sides.comparison.own is None or sides.comparison.filtered_since)
+        for sides, pair in pairs
+    }
     failures = [with_origin(each, *context[id(each.job)], judged, flakes) for each in found]
     return Verdict(
         new=findings[_Bucket.NEW],
@@ -134,7 +137,9 @@ class _Judge:
         self._attributions = [
             None
             if sides.comparison.own is None
-            else Attribution(sides.comparison.patch, sides.comparison.own)
+            else Attribution(
+                sides.comparison.patch, sides.comparison.own, filtered_since=sides.comparison.filtered_since
+            )
             for sides in all_sides
         ]
 

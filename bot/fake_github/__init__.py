@@ -21,8 +21,8 @@ words for jobs, steps and artifacts, and `faults` lists what can go wrong. The A
 """
 
 from bot.fake_github.faults import Fault
-from bot.fake_github.plans import annotation, artifact, job, step
+from bot.fake_github.plans import CheckoutPlan, annotation, artifact, job, step
 from bot.fake_github.server import FakeGitHub
 from bot.fake_github.world import Event
 
-__all__ = ["Event", "FakeGitHub", "Fault", "annotation", "artifact", "job", "step"]
+__all__ = ["CheckoutPlan", "Event", "FakeGitHub", "Fault", "annotation", "artifact", "job", "step"]

@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from urllib.parse import unquote
 
 from bot.fake_github.history import Commit
-from bot.fake_github.plans import Annotation, JobPlan, StepPlan, annotation
+from bot.fake_github.plans import Annotation, CheckoutPlan, JobPlan, StepPlan, annotation
 
 STEP_TIME = timedelta(seconds=2)
 _BOM = "\ufeff".encode()
@@ -43,9 +43,9 @@ def execute(plan: JobPlan, checkout: Checkout, uploads: Sequence[tuple[str, int]
         return []
     if plan.log is not None and not plan.steps:
         return [Section(plan.name, [], plan.conclusion)]
-    sections = [_set_up(plan), *([_check_out(plan, checkout)] if plan.checkout else []), *_steps(plan)]
+    sections = [_set_up(plan), *(_check_out(plan, checkout, how) for how in plan.checkouts), *_steps(plan)]
     sections += [_upload(name, artifact_id) for name, artifact_id in uploads]
-    if plan.checkout:
+    if plan.checkouts:
         sections.append(Section("Post Run actions/checkout@v5", ["Post job cleanup."]))
     return [*sections, Section("Complete job", ["Cleaning up orphan processes"])]
 
@@ -128,16 +128,12 @@ def _set_up(plan: JobPlan) -> Section:
     return Section("Set up job", messages)
 
 
-def _check_out(plan: JobPlan, checkout: Checkout) -> Section:
-    name, commit, git = checkout.repository.partition("/")[2], checkout.commit, "[command]/usr/bin/git"
+def _check_out(plan: JobPlan, checkout: Checkout, how: CheckoutPlan) -> Section:
+    name = checkout.repository.partition("/")[2]
     roots = {"windows": rf"D:\a\{name}\{name}", "macos": f"/Users/runner/work/{name}/{name}"}
     workspace = roots.get(plan.runs_on.partition("-")[0], f"/home/runner/work/{name}/{name}")
-    if checkout.merge_of is None:
-        target = f"-B {checkout.branch} refs/remotes/origin/{checkout.branch}"
-        outcome = f"Switched to a new branch '{checkout.branch}'"
-    else:
-        target = f"refs/remotes/pull/{checkout.merge_of}/merge"
-        outcome = f"HEAD is now at {commit.sha[:7]} {commit.message}"
+    if how.ref:
+        checkout = replace(checkout, commit=how.ref, branch="other", merge_of=None)
     messages = [
         "##[group]Run actions/checkout@v5",
         "with:",
@@ -148,14 +144,29 @@ def _check_out(plan: JobPlan, checkout: Checkout) -> Section:
         "##[group]Getting Git version info",
         f"Working directory is '{workspace}'",
         "##[endgroup]",
-        "##[group]Checking out the ref",
-        f"{git} checkout --progress --force {target}",
-        outcome,
-        "##[endgroup]",
-        f"{git} log -1 --format=%H",
-        commit.sha,
+        *(_by_archive(checkout) if how.by_archive else _by_git(checkout, how.left_over)),
     ]
     return Section("Run actions/checkout@v5", messages)
+
+
+def _by_archive(checkout: Checkout) -> Iterator[str]:
+    yield "The repository will be downloaded using the GitHub REST API"
+    yield f"Resolved version {checkout.repository.replace('/', '-')}-{checkout.commit.sha[:7]}"
+
+
+def _by_git(checkout: Checkout, left_over: Commit | None) -> Iterator[str]:
+    commit, git = checkout.commit, "[command]/usr/bin/git"
+    if left_over:
+        yield f"{git} reset --hard HEAD"
+        yield f"HEAD is now at {left_over.sha[:7]} {left_over.message}"
+    yield "##[group]Checking out the ref"
+    if checkout.merge_of is None:
+        yield f"{git} checkout --progress --force -B {checkout.branch} refs/remotes/origin/{checkout.branch}"
+        yield f"Switched to a new branch '{checkout.branch}'"
+    else:
+        yield f"{git} checkout --progress --force refs/remotes/pull/{checkout.merge_of}/merge"
+        yield f"HEAD is now at {commit.sha[:7]} {commit.message}"
+    yield from ("##[endgroup]", f"{git} log -1 --format=%H", commit.sha)
 
 
 def _upload(name: str, artifact_id: int) -> Section:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from bot.fake_github.archives import Content, as_zip64, zip_of
-from bot.fake_github.history import as_bytes
+from bot.fake_github.history import Commit, as_bytes
 
 Ending = Literal["cancelled", "never_started", "timed_out", "skipped", "lost_runner", "not_a_job"]
 
@@ -64,6 +64,14 @@ class ArtifactPlan:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class CheckoutPlan:
+    ref: Commit | None = None  # In place of what the run's event calls for.
+    # What a reused workspace is first reset to.
+    left_over: Commit | None = None
+    by_archive: bool = False  # As without git 2.18.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class JobPlan:
     name: str
     steps: tuple[StepPlan, ...]
@@ -74,7 +82,7 @@ class JobPlan:
     artifacts: tuple[ArtifactPlan, ...]
     runs_on: str
     image_version: str
-    checkout: bool
+    checkouts: tuple[CheckoutPlan, ...]
 
     @property
     def gets_runner(self) -> bool:
@@ -120,7 +128,7 @@ def job(
     artifacts: Sequence[ArtifactPlan] = (),
     runs_on: str = "ubuntu-latest",
     image_version: str = "20260105.1.0",
-    checkout: bool = True,
+    checkout: bool | Sequence[CheckoutPlan] = True,
 ) -> JobPlan:
     """A job whose log is framed from `steps`, or is `log` as it is.
 
@@ -139,7 +147,7 @@ def job(
         artifacts=tuple(artifacts),
         runs_on=runs_on,
         image_version=image_version,
-        checkout=checkout,
+        checkouts=(CheckoutPlan(),) * checkout if isinstance(checkout, bool) else tuple(checkout),
     )
 
 

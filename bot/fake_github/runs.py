@@ -58,9 +58,13 @@ class Run(RunRecord):
         self.job(name).finished = True
         return events.workflow_job(self.job(name))
 
-    def rerun(self, *jobs: JobPlan, finished: bool = True) -> Run:
-        """Start an attempt that runs `jobs` again. The others are copied, with new ids and old times."""
-        again = {self.job(plan.name): plan for plan in jobs}
+    def rerun(self, *jobs: JobPlan, finished: bool = True, replacing: Sequence[str] = ()) -> Run:
+        """Start an attempt that runs `jobs` again. The others are copied, with new ids and old times.
+
+        `replacing` has the names that they had before, if those were others.
+        """
+        names = replacing or [plan.name for plan in jobs]
+        again = {self.job(name): plan for name, plan in zip(names, jobs, strict=True)}
         world, earlier, number = self.repo.world, self.latest.jobs, self.latest.number + 1
         self.attempts.append(Attempt(number=number, started=world.tick(), jobs=[]))
         self.latest.jobs = [

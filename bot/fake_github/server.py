@@ -1,11 +1,13 @@
 """The loopback GitHub itself: two hosts on 127.0.0.1, and the handle by which a scenario steers them."""
 
+import asyncio
 import math
 import random
 from collections.abc import Mapping
 from typing import Self
 
 from aiohttp import web
+from aiohttp.typedefs import Handler
 
 from bot.fake_github.auth import Tokens
 from bot.fake_github.blobs import BlobHost
@@ -41,6 +43,7 @@ class FakeGitHub:
         self.requests = self._gateway.requests
         self.downloads = self.blobs.downloads
         self.deliveries = self.webhooks.deliveries
+        self.delay = 0.0  # Seconds before each reply, on both hosts.
 
     async def __aenter__(self) -> Self:
         application = web.Application(client_max_size=16 * 1024 * 1024)
@@ -162,7 +165,14 @@ class FakeGitHub:
         self.rules.append(rule)
         return rule
 
+    @web.middleware
+    async def _delayed(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        if self.delay:
+            await asyncio.sleep(self.delay)
+        return await handler(request)
+
     async def _listen(self, application: web.Application) -> str:
+        application.middlewares.append(self._delayed)
         runner = web.AppRunner(application, access_log=None, shutdown_timeout=0.05)
         self._runners.append(runner)
         await runner.setup()

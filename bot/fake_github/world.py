@@ -122,7 +122,11 @@ class RepositoryRecord:
         self.world.names[full_name.lower()] = self
 
     def resolve(self, ref: str) -> Commit | None:
-        return self.tip if ref == "HEAD" else self.commits.get(ref) or self.branches.get(ref)
+        named = self.tip if ref == "HEAD" else self.commits.get(ref) or self.branches.get(ref)
+        abbreviated = (
+            commit for sha, commit in self.commits.items() if len(ref) >= 7 and sha.startswith(ref)
+        )
+        return named or next(abbreviated, None)
 
     def add_commit(self, parents: tuple[Commit, ...], files: Files, message: str) -> Commit:
         order = len(self.commits)

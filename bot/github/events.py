@@ -98,7 +98,13 @@ def _read(name: str, data: Json) -> Event | None:
         return Removed(
             installation=installation, repo_ids=tuple(r["id"] for r in data["repositories_removed"])
         )
-    repo = Repo(installation=installation, id=data["repository"]["id"], name=data["repository"]["full_name"])
+    about = data["repository"]
+    repo = Repo(
+        installation=installation,
+        id=about["id"],
+        name=about["full_name"],
+        default_branch=about.get("default_branch"),
+    )
     if name == "workflow_run":
         return RunChanged(repo=repo, run=payloads.run(data["workflow_run"], repo.id))
     if name == "merge_group":

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from bot.diff.unified import parse_hunks
-from bot.model.github import CheckRun, Comment, Delivery, ListedArtifact, ListedJob, Pull, Run
+from bot.model.github import CheckRun, Comment, Commit, Delivery, ListedArtifact, ListedJob, Pull, Run
 from bot.model.jobs import Annotation
 from bot.model.patch import FileChange, Hunk, Patch
 
@@ -32,6 +32,15 @@ def pull(data: Json) -> Pull:
         repo_id=repo["id"],
         repo_url=repo.get("html_url") or f"https://github.com/{repo['full_name']}",
         mergeable=data.get("mergeable", True),
+        default_branch=repo.get("default_branch"),
+    )
+
+
+def commit(data: Json) -> Commit:
+    return Commit(
+        sha=data["sha"],
+        parents=tuple(parent["sha"] for parent in data.get("parents") or ()),
+        message=(data.get("commit") or {}).get("message") or "",
     )
 
 

@@ -7,8 +7,9 @@ from bot.github import payloads
 from bot.github.calls import PAGE, Calls
 from bot.github.downloads import Download
 from bot.github.errors import RefusedError, TooLargeError, UnavailableError
+from bot.github.once import Once
 from bot.github.transport import Transport
-from bot.model.github import Compared, ListedArtifact, ListedJob, Pull, Run
+from bot.model.github import Commit, Compared, ListedArtifact, ListedJob, Pull, Run
 from bot.model.jobs import Annotation
 from bot.model.patch import Patch
 
@@ -17,11 +18,15 @@ _COMPARE_FILES = 300
 _PULL_FILES = 3000
 _SMALL_PAGE = 30
 _LATEST_RUNS = 50
+_RUNS_OF_COMMIT = 500
 
 
 class Repository:
+    """One task's client. `once` remembers answers for as long, so that a question can be asked ahead."""
+
     def __init__(self, transport: Transport, name: str) -> None:
         self.calls = Calls(transport, f"/repos/{quote(name)}")
+        self.once = Once()
 
     async def pull(self, number: int) -> Pull:
         return payloads.pull(await self.calls.get(f"/pulls/{number}"))
@@ -47,10 +52,14 @@ class Repository:
             patch=payloads.patch(data.get("files") or (), _COMPARE_FILES),
         )
 
-    async def parents(self, commit: str) -> dict[str, tuple[str, ...]]:
-        """The parents of a commit and of its latest ancestors."""
-        found = await self.calls.items("/commits", most=PAGE, sha=commit)
-        return {item["sha"]: tuple(parent["sha"] for parent in item["parents"]) for item in found}
+    async def commit(self, sha: str) -> Commit:
+        # The page size bounds the files, which we do not need.
+        return payloads.commit(await self.calls.get(f"/commits/{sha}", per_page=1))
+
+    async def ancestry(self, ref: str, most: int = PAGE) -> list[Commit]:
+        """A commit or a branch's tip, and its latest ancestors."""
+        found = await self.calls.items("/commits", most=most, per_page=most, sha=ref)
+        return [payloads.commit(item) for item in found]
 
     async def tree(self, commit: str) -> frozenset[str] | None:
         """Every file's path, or None where GitHub cut the list: a match in part of it proves nothing."""
@@ -59,12 +68,12 @@ class Repository:
             return None
         return frozenset(entry["path"] for entry in data["tree"] if entry["type"] == "blob")
 
-    async def file(self, path: str) -> bytes | None:
-        """A file on the default branch, or None where there is none."""
+    async def file(self, path: str, commit: str | None = None) -> bytes | None:
+        """A file of the commit or else the default branch, or None where there is none."""
         if ".." in path.split("/"):
             return None  # A server would resolve it, to another endpoint or repository.
         try:
-            data = await self.calls.get(f"/contents/{quote(path)}")
+            data = await self.calls.get(f"/contents/{quote(path)}", **({"ref": commit} if commit else {}))
         except RefusedError as error:
             if error.status == 404:
                 return None
@@ -86,7 +95,16 @@ class Repository:
         return payloads.run(await self.calls.get(f"/actions/runs/{run_id}"), repo_id)
 
     async def runs_of_commit(self, commit: str, repo_id: int) -> list[Run]:
-        found = await self.calls.items("/actions/runs", "workflow_runs", most=500, head_sha=commit)
+        return await self._runs_of(commit, repo_id, _RUNS_OF_COMMIT, {})
+
+    async def newest_runs_of(self, commit: str, repo_id: int, **filters: str) -> list[Run]:
+        """One page of them."""
+        return await self._runs_of(commit, repo_id, PAGE, filters)
+
+    async def _runs_of(self, commit: str, repo_id: int, most: int, filters: dict[str, str]) -> list[Run]:
+        found = await self.calls.items(
+            "/actions/runs", "workflow_runs", most=most, head_sha=commit, **filters
+        )
         return [payloads.run(item, repo_id) for item in found if item["head_sha"] == commit]
 
     async def latest_runs(self, repo_id: int) -> list[Run]:
@@ -96,10 +114,12 @@ class Repository:
         )
         return [payloads.run(item, repo_id) for item in found]
 
-    async def pushes(self, workflow_id: int, branch: str, repo_id: int, *, most: int) -> list[Run]:
-        """A workflow's latest push runs on a branch."""
+    async def workflow_runs(
+        self, workflow_id: int, repo_id: int, most: int = PAGE, **filters: str
+    ) -> list[Run]:
+        """A workflow's latest."""
         path = f"/actions/workflows/{workflow_id}/runs"
-        found = await self.calls.items(path, "workflow_runs", most=most, branch=branch, event="push")
+        found = await self.calls.items(path, "workflow_runs", most=most, **filters)
         return [payloads.run(item, repo_id) for item in found]
 
     async def jobs(self, run: Run) -> list[ListedJob]:

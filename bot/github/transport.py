@@ -9,6 +9,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcon
 from functools import partial
 from typing import Any, NamedTuple, Protocol, TypeVar
 from urllib.request import getproxies, proxy_bypass
+from weakref import WeakValueDictionary
 
 import aiohttp
 import msgspec
@@ -37,6 +38,8 @@ DOWNLOAD_TIMEOUT = aiohttp.ClientTimeout(
 )
 _RETRY_PAUSES = (0.2, 0.8)
 _MAX_HOPS = 5
+# GitHub allows an installation 100 requests at once, and several processes may be serving it.
+_AT_ONCE = 24
 REDIRECTS = (301, 302, 303, 307, 308)
 
 
@@ -66,6 +69,11 @@ class Connection:
             maxsize=24 * MB, getsizeof=lambda reply: len(reply.body) + 1024
         )
         self.clock = GitHubClock()
+        self._places: WeakValueDictionary[int, asyncio.Semaphore] = WeakValueDictionary()
+
+    def place(self, installation: int) -> asyncio.Semaphore:
+        """Held while a request of the installation is under way."""
+        return self._places.setdefault(installation, asyncio.Semaphore(_AT_ONCE))
 
     def proxy_for(self, target: URL) -> str | None:
         # aiohttp's own `trust_env` would also proxy loopback, and send credentials from ~/.netrc.
@@ -176,7 +184,8 @@ class Transport(GitHubAPI):
         limit: aiohttp.ClientTimeout,
     ) -> aiohttp.ClientResponse:
         sent = _HEADERS | dict(headers) | ({"authorization": authorization} if authorization else {})
-        async with self._throttle.turn(method) if self._throttle else nullcontext():
+        place = self.connection.place(self._installation)
+        async with self._throttle.turn(method) if self._throttle else nullcontext(), place:
             response = await self.connection.session.request(
                 method,
                 target,

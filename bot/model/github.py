@@ -1,4 +1,4 @@
-"""What GitHub says of a repository. `Repo`, `Run`, `RunListing` and `CheckRun` are a stored format."""
+"""What GitHub says of a repository. `Repo`, `Run`, `Awaited`, `RunListing` and `CheckRun` are stored."""
 
 from dataclasses import dataclass
 
@@ -11,6 +11,7 @@ class Repo:
     installation: int
     id: int
     name: str  # "owner/name"
+    default_branch: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -30,6 +31,14 @@ class Pull:
     mergeable: bool | None = True  # False with conflicts, and None until GitHub has worked it out.
     # Set where this stands for the pull request's group in the merge queue: the group's parent.
     queued_on: str | None = None
+    default_branch: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Commit:
+    sha: str
+    parents: tuple[str, ...]
+    message: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -56,6 +65,26 @@ class Run:
     def progress(self) -> int:
         """Grows as the run goes on, so that of two records of it the later is known."""
         return self.attempt * 2 + self.finished
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Awaited:
+    """The runs of one commit whose ends could change a pull request's baseline. Join two with `|`."""
+
+    runs: frozenset[int] = frozenset()
+    workflows: frozenset[int] = frozenset()
+    any_push: bool = False
+
+    def __or__(self, other: "Awaited") -> "Awaited":
+        return Awaited(
+            runs=self.runs | other.runs,
+            workflows=self.workflows | other.workflows,
+            any_push=self.any_push or other.any_push,
+        )
+
+    def covers(self, run: Run) -> bool:
+        is_wanted_push = self.any_push and run.event == "push"
+        return run.id in self.runs or run.workflow_id in self.workflows or is_wanted_push
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

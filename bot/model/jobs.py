@@ -81,5 +81,7 @@ class Comparison:
     # Set when the baseline is not the commit built on: the pull request's own changes, ending at the
     # commit that was built. Only a difference that they account for is new or fixed.
     own: Patch | None = None
+    # Path filters skipped these jobs on each commit in between, so the others' changes are ruled out.
+    filtered_since: bool = False
     # Set when a test merge was built: from the head commit to that merge, to map places back.
     from_head: Patch | None = None

@@ -158,11 +158,15 @@ class Part:
 class Checkout:
     """What the checkout step says was built. A job writes its own log, so this is a claim."""
 
-    commit: str | None = None
+    commit: str | None = None  # Abbreviated, after a checkout by archive.
     # From "Merge <head> into <base>", when a pull request's test merge was checked out.
     merged_head: str | None = None
     merged_into: str | None = None
     pull: int | None = None  # From the ref that was checked out, "refs/remotes/pull/N/merge".
+
+    def names(self, commit: str) -> bool:
+        """Either SHA may be abbreviated."""
+        return self.commit is not None and (commit.startswith(self.commit) or self.commit.startswith(commit))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

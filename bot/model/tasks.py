@@ -19,6 +19,14 @@ class Refresh(Struct, frozen=True, kw_only=True, tag="refresh"):
 
     repo: Repo
     pull: int
+    ended: Run | None = None  # The run that called for it, which can be listed while the rest is asked for.
+
+
+class ScanRun(Struct, frozen=True, kw_only=True, tag="scan-run"):
+    """A run of the default branch ended: scan it, so that no pull request has to wait for that."""
+
+    repo: Repo
+    run: Run
 
 
 class RefreshGroup(Struct, frozen=True, kw_only=True, tag="refresh-group"):
@@ -39,7 +47,7 @@ class Upkeep(Struct, frozen=True, kw_only=True, tag="upkeep"):
     """Ask for missed deliveries again, and prune what is old."""
 
 
-Task = Resolve | Refresh | RefreshGroup | Forget | Upkeep
+Task = Resolve | ScanRun | Refresh | RefreshGroup | Forget | Upkeep
 
 
 class Ticket(Struct, frozen=True, kw_only=True):

@@ -18,6 +18,7 @@ from bot.publish.comment import CommentKeeper
 from bot.publish.destination import Destination, unless_refused
 from bot.publish.gate import FollowUp, Gate
 from bot.publish.report import publish
+from bot.runs.concurrency import both
 from bot.runs.fetch_config import configured
 from bot.runs.find import runs_of_commit, settled
 from bot.runs.reader import RunReader
@@ -57,9 +58,9 @@ async def refresh(reader: RunReader, to: Destination, retried: Collection[Troubl
     if is_quiet and not reader.config.fail_on:
         return Refreshed(then=FollowUp(waiting=bool(runs)))
 
-    await comment.find()
-    lookups, described = Lookups(reader, pull), comment.described_head
-    own = await assess(lookups, runs, notes)
+    lookups = Lookups(reader, pull)
+    _, own = await both(comment.find(), assess(lookups, runs, notes))
+    described = comment.described_head
     if report := merge_queue.with_queue_failure(own, queued, runs):
         shown = replace(own, report=report)
     else:

@@ -30,6 +30,8 @@ class JobAttempt:
     # Lasts across a partial re-run, which gives the jobs that it carries over new ids.
     key: str
     has_twin: bool  # Long names are cut, so two jobs can share one.
+    # It still speaks because the re-run of it was called off. The run's archive has that one's log.
+    outlasted: bool = False
     earlier: tuple["JobAttempt", ...] = ()  # The executions that this one replaced.
 
     @property
@@ -58,16 +60,39 @@ class JobAttempt:
         return max((self.job.started_at or 0) - moment, moment - _end(self), 0)
 
 
-def latest_attempts(run: Run, jobs: Sequence[ListedJob]) -> list[JobAttempt]:
-    """Each job's latest execution, as of the run's attempt."""
+def all_attempts(run: Run, jobs: Sequence[ListedJob]) -> tuple[list[JobAttempt], list[JobAttempt]]:
+    """Each job's latest execution as of the run's attempt, and those that were replaced under other names."""
     by_number: dict[int, list[ListedJob]] = defaultdict(list)
     for job in sorted(_without_checks(run, jobs), key=lambda job: job.id):
         if not (run.rerunning and job.attempt > run.attempt):
             by_number[job.attempt].append(job)
     latest: dict[_Slot, JobAttempt] = {}
+    retired: list[JobAttempt] = []
     for number in sorted(by_number):
-        latest |= _of_one_run_attempt(run, by_number[number], latest)
-    return list(latest.values())
+        again = _of_one_run_attempt(run, by_number[number], latest)
+        retired += [latest.pop(slot) for slot in _renamed(latest, again)]
+        latest |= again
+    return list(latest.values()), retired
+
+
+def _renamed(before: Mapping[_Slot, JobAttempt], again: Mapping[_Slot, JobAttempt]) -> list[_Slot]:
+    """An attempt lists the jobs that it carried over too, but has been seen to list only those that ran."""
+    absent = [slot for slot in before if slot not in again]
+    new = {_stem(each.name) for slot, each in again.items() if slot not in before and each.finished}
+    carries = any(
+        each.key == before[slot].key and not each.outlasted for slot, each in again.items() if slot in before
+    )
+    if carries and not any(each.outcome is Outcome.CANCELLED for each in again.values()):
+        return absent
+    # A re-run of the failed jobs leaves those that passed, and may start others that had to wait.
+    had_failures = any(each.ran and each.outcome is not Outcome.PASSED for each in before.values())
+    kept = {slot for slot in absent if had_failures and before[slot].outcome is Outcome.PASSED}
+    return [slot for slot in absent if new and (slot not in kept or _stem(slot[0]) in new)]
+
+
+def _stem(name: str) -> str:
+    """Without its matrix values."""
+    return name.partition(" (")[0]
 
 
 def _of_one_run_attempt(
@@ -90,8 +115,15 @@ def _of_one_run_attempt(
         key = f"{run.id}/{job.attempt}/{job.started_at}/{job.conclusion}/{slot[1]}/{job.name}"
         replaced = (*before.earlier, replace(before, earlier=())) if before else ()
         earlier = tuple(attempt for attempt in replaced if attempt.ran)
-        attempts[slot] = JobAttempt(job=job, key=key, has_twin=has_twin, earlier=earlier)
+        attempt = JobAttempt(job=job, key=key, has_twin=has_twin, earlier=earlier)
+        attempts[slot] = replace(before, outlasted=True) if before and _outlasts(before, attempt) else attempt
     return attempts
+
+
+def _outlasts(before: JobAttempt, again: JobAttempt) -> bool:
+    """A job that meets its time limit is "cancelled" too, but has run longer than one that finished."""
+    was_called_off = again.outcome is Outcome.CANCELLED and _seconds(again) <= _seconds(before)
+    return before.finished and was_called_off
 
 
 def _is_copy(job: ListedJob, before: ListedJob) -> bool:
@@ -123,12 +155,15 @@ def owners_of(uploads: Mapping[str, frozenset[int]]) -> dict[int, str]:
 
 
 def current_artifacts(
-    artifacts: Sequence[ListedArtifact], attempts: Sequence[JobAttempt], uploads: Mapping[str, frozenset[int]]
+    artifacts: Sequence[ListedArtifact],
+    attempts: Sequence[JobAttempt],
+    uploads: Mapping[str, frozenset[int]],
+    retired: Sequence[JobAttempt] = (),
 ) -> list[ListedArtifact]:
     """Those of `attempts`, without what a re-run replaced. `uploads` has the ids in each attempt's log."""
     owners, current = owners_of(uploads), {attempt.key for attempt in attempts}
     # Where logs name their uploads, a job whose log does not name an artifact did not make it.
-    executions = [each for attempt in attempts for each in (attempt, *attempt.earlier)]
+    executions = [each for attempt in (*attempts, *retired) for each in (attempt, *attempt.earlier)]
     suspects = [attempt for attempt in executions if not (owners and attempt.key in uploads)]
 
     def is_current(artifact: ListedArtifact) -> bool:
@@ -168,9 +203,13 @@ def likeliest_timeouts(group: Sequence[JobAttempt], few: int) -> list[JobAttempt
     """A job that met its time limit ends first, if it took the rest with it, and has usually run longest."""
     if len(group) <= few:
         return list(group)
-    longest = max(group, key=lambda attempt: _end(attempt) - (attempt.job.started_at or 0))
+    longest = max(group, key=_seconds)
     return [group[0]] if longest is group[0] else [group[0], longest]
 
 
 def _end(attempt: JobAttempt) -> float:
     return attempt.job.completed_at or 0
+
+
+def _seconds(attempt: JobAttempt) -> float:
+    return _end(attempt) - (attempt.job.started_at or 0)

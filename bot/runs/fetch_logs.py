@@ -121,7 +121,7 @@ class _LogFetch:
         self._read |= {
             attempt.key: sure[attempt.name]
             for attempt in attempts
-            if attempt.name in sure and not attempt.has_twin
+            if attempt.name in sure and not (attempt.has_twin or attempt.outlasted)
         }
 
     async def _alone(self, attempt: JobAttempt) -> None:

@@ -5,29 +5,43 @@ from dataclasses import replace
 
 from bot.github.errors import RefusedError
 from bot.model.github import Run
+from bot.runs.concurrency import each
 from bot.runs.reader import RunReader
+
+_MOST_FETCHED = 30
 
 
 async def runs_of_commit(reader: RunReader, commit: str, also: Iterable[Run] = ()) -> list[Run]:
     """Newest first. `also` is runs that are known in another way, of any commit."""
-    listed = await reader.github.runs_of_commit(commit, reader.repo_id)
-    listed += [run for run in also if run.commit == commit]
-    return await reconcile(reader, listed, await reader.memory.runs([commit]))
+    listed = await reader.github.once(reader.github.runs_of_commit, commit, reader.repo_id)
+    others = [run for run in also if run.commit == commit]
+    return await reconcile(reader, [*listed, *others], await reader.memory.runs([commit]))
 
 
 async def reconcile(reader: RunReader, listed: Iterable[Run], noted: Iterable[Run]) -> list[Run]:
-    """GitHub's lists lag, so a run that a webhook told more of is fetched by its id. Newest first."""
+    """GitHub's lists lag, so a run that a webhook told more of stands as it was told. Newest first.
+
+    If it had not ended, the news of its end may have been lost, and it is fetched by its id.
+    """
     runs = {run.id: run for run in sorted(listed, key=lambda run: run.progress)}
-    for run in noted:
-        if run.id not in runs or runs[run.id].progress < run.progress:
-            try:
-                fetched = await reader.github.run(run.id, reader.repo_id)
-                runs[run.id] = max(fetched, run, key=lambda each: each.progress)
-            except RefusedError:
-                # Deleted. Its scans may still be stored.
-                if run.finished:
-                    runs[run.id] = run
-    return sorted(runs.values(), key=lambda run: (run.created_at, run.id), reverse=True)
+    newer = [run for run in noted if run.id not in runs or runs[run.id].progress < run.progress]
+    runs |= {run.id: run for run in newer if run.finished}
+
+    async def fetch(run: Run) -> None:
+        try:
+            fetched = await reader.github.run(run.id, reader.repo_id)
+        except RefusedError:
+            return  # Deleted. If it had ended, its scans may still be stored.
+        runs[run.id] = max(fetched, run, key=lambda one: one.progress)
+
+    doubtful = _newest_first(run for run in newer if not run.finished or reader.fresh_since)
+    await each(fetch, doubtful[:_MOST_FETCHED])
+    runs |= {run.id: run for run in doubtful[_MOST_FETCHED:]}
+    return _newest_first(runs.values())
+
+
+def _newest_first(runs: Iterable[Run]) -> list[Run]:
+    return sorted(runs, key=lambda run: (run.created_at, run.id), reverse=True)
 
 
 def settled(run: Run) -> Run | None:

@@ -9,7 +9,7 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 import msgspec
 import structlog
 
-from bot.model.github import Run
+from bot.model.github import Awaited, Run
 
 log = structlog.get_logger()
 T = TypeVar("T")
@@ -30,7 +30,7 @@ class RunMemory(Records, Protocol):
 
     async def runs(self, commits: Collection[str]) -> list[Run]: ...
 
-    async def watch(self, pull: int, commits: Collection[str]) -> None: ...
+    async def watch(self, pull: int, commits: Mapping[str, Awaited | None]) -> None: ...
 
     async def note_flakes(self, urls: Mapping[str, str]) -> None: ...
 
@@ -56,7 +56,7 @@ class BriefMemory:
     async def runs(self, commits: Collection[str]) -> list[Run]:
         return []
 
-    async def watch(self, pull: int, commits: Collection[str]) -> None:
+    async def watch(self, pull: int, commits: Mapping[str, Awaited | None]) -> None:
         """There is no comment to correct later."""
 
     async def note_flakes(self, urls: Mapping[str, str]) -> None:

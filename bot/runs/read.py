@@ -4,10 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bot.compare.failures import signatures
-from bot.model.github import Run
+from bot.limits import KB
+from bot.model.github import ListedArtifact, Run
 from bot.model.jobs import Artifact, Job, ScannedFile
 from bot.model.scan import Outcome
 from bot.runs.attempts import JobAttempt, current_artifacts, owners_of
+from bot.runs.concurrency import both
 from bot.runs.fetch_annotations import fetch_annotations
 from bot.runs.fetch_artifacts import fetch_artifacts
 from bot.runs.fetch_logs import fetch_logs
@@ -18,6 +20,7 @@ from bot.runs.setbacks import Setbacks
 
 # Failed executions that a re-run replaced are read one by one, as evidence of flakiness.
 _MOST_EARLIER_LOGS = 10
+_SMALL_BYTES = 512 * KB
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,13 +39,18 @@ async def read_run(
     reader = replace(reader, holding=Holding())
     run, is_whole = listed.run, only is None
     attempts = listed.attempts if only is None else only
-    # Only an ignored job's log can tell which artifacts to ignore with it.
-    logs, of_logs = await _read_logs(
-        reader, run, [*attempts, *(listed.ignored if is_whole and listed.artifacts else ())]
+    # Only the log of a job that is left out can tell which artifacts go with it.
+    left_out = (*listed.ignored, *listed.retired[:_MOST_EARLIER_LOGS])
+    with_logs = [*attempts, *(left_out if is_whole and listed.artifacts else ())]
+    (logs, of_logs), early = await both(
+        _read_logs(reader, run, with_logs),
+        fetch_artifacts(reader, _sure_artifacts(reader, listed) if is_whole else ()),
     )
     jobs = {attempt.key: _job(run, attempt, logs) for attempt in attempts}
-    annotations, of_annotations = await fetch_annotations(reader, attempts, jobs, for_causes=is_head)
-    artifacts, of_artifacts = await _read_artifacts(reader, listed, logs, unclaimed_too=is_whole)
+    (annotations, of_annotations), (artifacts, of_artifacts) = await both(
+        fetch_annotations(reader, attempts, jobs, for_causes=is_head),
+        _read_artifacts(reader, listed, logs, early, unclaimed_too=is_whole),
+    )
     await reader.memory.note_flakes(_flakes(jobs.values()))
 
     results = []
@@ -90,19 +98,33 @@ def _holder(run: Run, artifact: Artifact) -> ReadJob:
     return ReadJob(run=run, attempt=None, job=job)
 
 
+def _sure_artifacts(reader: RunReader, listed: ListedRun) -> list[ListedArtifact]:
+    """All that will be read, if no log is needed to choose them and they are too small to crowd one out."""
+    hides = reader.config.ignore.hides_artifact
+    wanted = sorted((each for each in listed.artifacts or () if not hides(each.name)), key=lambda a: a.name)
+    is_plain = listed.run.attempt == 1 and not (listed.run.rerunning or listed.ignored)
+    are_distinct = len({artifact.name for artifact in wanted}) == len(wanted)
+    return wanted if is_plain and are_distinct and sum(a.size for a in wanted) <= _SMALL_BYTES else []
+
+
 async def _read_artifacts(
-    reader: RunReader, listed: ListedRun, logs: Mapping[str, ScannedFile], *, unclaimed_too: bool
+    reader: RunReader,
+    listed: ListedRun,
+    logs: Mapping[str, ScannedFile],
+    early: tuple[dict[int, Artifact], Setbacks],
+    *,
+    unclaimed_too: bool,
 ) -> tuple[dict[str | None, list[Artifact]], Setbacks]:
     """By the key of the attempt that claims them, or None."""
     uploads = {key: log.scan.artifact_ids for key, log in logs.items() if log.scan}
     owners = owners_of(uploads)
     wanted = [
         artifact
-        for artifact in current_artifacts(listed.artifacts or (), listed.attempts, uploads)
+        for artifact in current_artifacts(listed.artifacts or (), listed.attempts, uploads, listed.retired)
         if (unclaimed_too or artifact.id in owners) and not reader.config.ignore.hides_artifact(artifact.name)
     ]
     by_owner: dict[str | None, list[Artifact]] = {}
-    fetched, setbacks = await fetch_artifacts(reader, wanted)
+    fetched, setbacks = early if early[0] else await fetch_artifacts(reader, wanted)
     for artifact_id, artifact in fetched.items():
         by_owner.setdefault(owners.get(artifact_id), []).append(artifact)
     return by_owner, setbacks

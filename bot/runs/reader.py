@@ -17,6 +17,7 @@ class RunReader:
     repo_id: int
     memory: RunMemory
     scanner: ScannerPool
+    default_branch: str | None = None  # Without it, the settings are not remembered.
     config: RepoConfig = field(default_factory=RepoConfig)
     options: ScanOptions = field(default_factory=ScanOptions)
     # What was stored before this moment is fetched again.

@@ -13,7 +13,6 @@ from bot.limits import (
 from bot.model.scan import (
     EXCERPT_LINES,
     Cause,
-    Checkout,
     Diagnostic,
     Kind,
     Outcome,
@@ -26,6 +25,7 @@ from bot.parsers.base import EVIDENCE, Effect, Fact, FileResult, PartNews, Sign,
 from bot.parsers.wrapper import Wrapper
 from bot.parsers.wrappers import WRAPPERS
 from bot.scan.assembly import StepAssembly, forget_earlier_tries
+from bot.scan.checkout import CheckoutRecord
 from bot.scan.cursor import LineCursor
 from bot.scan.failure_cause import explain, explain_bare
 from bot.scan.findings import Findings
@@ -61,9 +61,8 @@ class ScanBuilder:
         self.framed = False  # Whether the runner wrote this log.
         self.ended = False  # Whether it reaches the job's end.
         self.job_name: str | None = None
-        self.checkout = Checkout()
+        self.checkout = CheckoutRecord()
         self.repository: str | None = None  # The one that a checkout step is fetching.
-        self.own_checkout: StepRecord | None = None  # The step that fetched the job's own.
         self.versions: dict[str, str] = {}
         self.artifact_ids: set[int] = set()
         self._keep_tails, self._evidence = options.keep_tails, options.evidence
@@ -284,7 +283,7 @@ class ScanBuilder:
             outcome=outcome,
             breakdown=breakdown,
             job_name=self.job_name,
-            checkout=self.checkout,
+            checkout=self.checkout.result(),
             versions=self.versions,
             artifact_ids=frozenset(self.artifact_ids),
             incomplete=too_many if self._findings.overflowed else None,

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, takewhile
 
-from bot.model.scan import Outcome, Severity
+from bot.model.scan import Checkout, Outcome, Severity
 from bot.parsers.base import regex
 from bot.parsers.under_test import expect_tests
 from bot.scan.builder import ScanBuilder
+from bot.scan.checkout import CheckoutRecord
 from bot.scan.cursor import JOB_END, POST_STEP, STEP_ENDING, STEP_HEADER, LineCursor
 from bot.scan.inputs import inputs_of
 from bot.scan.paths import mounted_roots, repo_path, with_slashes, workspace_name
@@ -115,32 +116,32 @@ def _repository(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) 
 def _working_directory(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
     folder = with_slashes(match["folder"]).rstrip("/")
     is_own = repo_path(folder) == "." or workspace_name(folder) in (None, builder.repository)
-    if is_own and builder.own_checkout is None:
-        builder.own_checkout = builder.step
+    # A second checkout into the same folder replaces the first. A script can only imitate one.
+    is_again = folder == builder.checkout.folder and builder.step.is_action
+    if is_again or (is_own and builder.checkout.step is None):
+        builder.checkout = CheckoutRecord(step=builder.step, folder=folder)
         builder.add_root(folder)
 
 
-def _is_own_checkout(builder: ScanBuilder) -> bool:
-    """Until the checkout action has been seen, any step may be doing its work."""
-    return builder.own_checkout is builder.step or (
-        builder.own_checkout is None and builder.checkout.commit is None
-    )
-
-
 def _head(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
-    # The last such line counts: a reused workspace is first reset to the commit of an earlier job.
-    if _is_own_checkout(builder):
-        builder.checkout = replace(builder.checkout, merged_head=match["head"], merged_into=match["base"])
+    if builder.checkout.is_open_to(builder.step):
+        head = Checkout(commit=match["sha"], merged_head=match["head"], merged_into=match["base"])
+        builder.checkout.note_head(head)
 
 
 def _pull(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
-    if _is_own_checkout(builder):
-        builder.checkout = replace(builder.checkout, pull=int(match["number"]))
+    if builder.checkout.is_open_to(builder.step):
+        builder.checkout.pull = int(match["number"])
 
 
 def _commit(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
-    if _is_own_checkout(builder) and (commit := _COMMIT.fullmatch(next(cursor.ahead(), ""))):
-        builder.checkout = replace(builder.checkout, commit=commit["sha"])
+    if builder.checkout.is_open_to(builder.step) and (commit := _COMMIT.fullmatch(next(cursor.ahead(), ""))):
+        builder.checkout.commit = commit["sha"]
+
+
+def _archive(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
+    if builder.checkout.step is builder.step:
+        builder.checkout.commit = match["sha"]
 
 
 def _artifact(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
@@ -160,7 +161,7 @@ LANDMARKS = (
     Landmark("Working directory is '", regex("Working directory is '(?P<folder>.+)'$"), _working_directory),
     Landmark(
         "HEAD is now at ",
-        regex(rf"HEAD is now at [0-9a-f]+ (?:Merge (?P<head>{_SHA}) into (?P<base>{_SHA})$)?"),
+        regex(rf"HEAD is now at (?P<sha>[0-9a-f]+) (?:Merge (?P<head>{_SHA}) into (?P<base>{_SHA})$)?"),
         _head,
     ),
     Landmark(
@@ -169,6 +170,7 @@ LANDMARKS = (
         _pull,
     ),
     Landmark(" log -1 --format=", regex(r"\[command\].* log -1 --format=['\"]{0,2}%H"), _commit),
+    Landmark("Resolved version ", regex(r"Resolved version \S{1,200}-(?P<sha>[0-9a-f]{7,64})$"), _archive),
     Landmark(
         "Artifact ID ",
         regex(r"Artifact .{1,500}(?:finalized\.| bytes\.) Artifact ID (?:is )?(?P<id>\d{1,18})$"),

@@ -17,10 +17,10 @@ import sqlalchemy.exc
 import structlog
 from dbos import DBOS, DBOSClient, EnqueueOptions, WorkflowSerializationFormat
 
-from bot.model.tasks import Forget, Refresh, RefreshGroup, Resolve, Task, Ticket
+from bot.model.tasks import Forget, Refresh, RefreshGroup, Resolve, ScanRun, Task, Ticket
 from bot.store import heartbeat
 from bot.store.database import Database
-from bot.store.task_table import ENDED, WAITING, Backlog, TaskTable
+from bot.store.task_table import ENDED, QUEUED, RUNNING, WAITING, Backlog, TaskTable
 
 log = structlog.get_logger()
 Handler = Callable[[Ticket], Awaitable[None]]
@@ -53,6 +53,8 @@ def _key_and_lane(task: Task) -> tuple[str, str]:
         case Resolve(repo=repo, run=run):
             lane = f"{repo.installation}/resolve/{run.id % _LANES}"
             return f"{repo.installation}/{repo.id}/run/{run.id}/{run.attempt}/", lane
+        case ScanRun(repo=repo, run=run):
+            return f"{repo.installation}/{repo.id}/scan/{run.id}/{run.attempt}/", f"{repo.installation}/scan"
         case Forget():
             return f"forget/{task.installation}/{task.repo_id}/", "forget"
         case _:
@@ -176,6 +178,11 @@ class Queue:
 
     async def prune(self) -> None:
         await self._delete("", ENDED)
+
+    async def has_pull_work(self, installation: int) -> bool:
+        """Whether a refresh is under way for the installation, or waits for a worker for anyone."""
+        own = await self._table.ids(f"{installation}/%/pull/", (QUEUED, RUNNING))
+        return bool(own or await self._table.ids("%/pull/", (QUEUED,)))
 
     async def backlog(self) -> Backlog:
         return await self._table.backlog()

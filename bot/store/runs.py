@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 import msgspec
 
-from bot.model.github import Run
+from bot.model.github import Awaited, Run
 from bot.store import tables
 from bot.store.database import in_batches
 from bot.store.records import records_in
@@ -27,18 +27,22 @@ class RunStore(Results):
         rows = [row for batch in batches for row in await self._repo_rows.select(tables.runs, batch)]
         return records_in(rows, Run)
 
-    async def watch(self, pull: int, commits: Collection[str]) -> None:
-        """From now on, a run that ends on one of these commits, and on no other, refreshes `pull`."""
+    async def watch(self, pull: int, commits: Mapping[str, Awaited | None]) -> None:
+        """From now on, only the ends of these commits' awaited runs refresh `pull`. None awaits any."""
         table = tables.watches
-        rows = [self._repo_rows.row(commit=commit, pull=pull) for commit in set(commits)]
+        records = {commit: each and msgspec.json.encode(each).decode() for commit, each in commits.items()}
+        rows = [self._repo_rows.row(commit=each, pull=pull, awaited=records[each]) for each in commits]
         await self._database.add_missing(
             table, rows, table.delete().where(self._repo_rows.within(table, table.c.pull == pull))
         )
 
-    async def watchers(self, commit: str) -> list[int]:
+    async def watchers(self, run: Run) -> list[int]:
+        """The pull requests that wait for this run."""
+        rows = await self._repo_rows.select(tables.watches, tables.watches.c.commit == run.commit)
         return [
             row.pull
-            for row in await self._repo_rows.select(tables.watches, tables.watches.c.commit == commit)
+            for row in rows
+            if row.awaited is None or msgspec.json.decode(row.awaited, type=Awaited).covers(run)
         ]
 
     async def note_flakes(self, urls: Mapping[str, str]) -> None:

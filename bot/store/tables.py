@@ -35,6 +35,7 @@ watches = _of_repo(
     "watches",
     sa.Column("commit", sa.Text, primary_key=True),
     sa.Column("pull", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("awaited", sa.Text),  # Which of the commit's runs; null for any.
 )
 flakes = _of_repo(
     "flakes",

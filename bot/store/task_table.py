@@ -10,7 +10,8 @@ from bot.store.database import Database
 
 RUNNING = "PENDING"
 _DELAYED = "DELAYED"
-WAITING = ("ENQUEUED", _DELAYED)
+QUEUED = "ENQUEUED"
+WAITING = (QUEUED, _DELAYED)
 ENDED = ("SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED")
 _COLUMNS = (
     "workflow_uuid",
@@ -38,7 +39,7 @@ class TaskTable:
         self._task = self._table.c
 
     async def ids(self, prefix: str, statuses: Collection[str]) -> list[str]:
-        """The oldest few hundred."""
+        """The oldest few hundred. In the prefix, `%` stands for any text."""
         task = self._task
         query = sa.select(task.workflow_uuid).where(
             task.workflow_uuid.like(f"{prefix}%"), task.status.in_(statuses)

@@ -5,20 +5,30 @@ import re
 from bot.assess.base_runs import BASE_EVENTS
 from bot.assess.head_runs import HEAD_EVENTS, PULL_EVENTS
 from bot.github.repository import Repository
-from bot.model.github import Pull, Run
+from bot.model.github import Pull, Repo, Run
 from bot.store.runs import RunStore
 
 # Where a bot copies a fork's commit for CI, such as "pull-request/1496".
 _MIRROR = re.compile(r"(?:.*/)?(?:pull-request|pull|pr)s?[/-](?P<number>[1-9][0-9]{0,8})", re.IGNORECASE)
 
 
-async def pulls_to_refresh(github: Repository, store: RunStore, run: Run) -> set[int]:
+async def pulls_to_refresh(github: Repository, store: RunStore, repo: Repo, run: Run) -> set[int]:
     """One too many does no harm: a refresh reads only the runs of that pull request's own head."""
     await store.note_run(run)
-    found = set(await store.watchers(run.commit)) if run.event in BASE_EVENTS else set()
+    found = set(await store.watchers(run)) if run.event in (*BASE_EVENTS, "pull_request") else set()
     if run.event in HEAD_EVENTS:
-        found.update(await store.pulls_at(run.commit), run.pulls or await _search(github, run))
+        found.update(await store.pulls_at(run.commit), run.pulls)
+        # The run would name a pull request from the default branch, which is no fork's and no mirror.
+        if not (run.pulls or is_of_default_branch(repo, run)):
+            found.update(await _search(github, run))
     return found
+
+
+def is_of_default_branch(repo: Repo, run: Run) -> bool:
+    is_ours = run.head_repo_id in (None, repo.id)
+    return (
+        run.event in BASE_EVENTS and is_ours and run.branch is not None and run.branch == repo.default_branch
+    )
 
 
 async def _search(github: Repository, run: Run) -> list[int]:
@@ -28,7 +38,7 @@ async def _search(github: Repository, run: Run) -> list[int]:
     elif mirror := _MIRROR.fullmatch(run.branch or ""):
         return [int(mirror["number"])]
     else:
-        # Most such runs are of the base branch and head nothing, so one page of the latest must do.
+        # Most such runs head nothing, so one page of the latest must do.
         pulls = await github.open_pulls(most=100)
     return [pull.number for pull in pulls if pull.head == run.commit]
 

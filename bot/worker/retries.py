@@ -66,6 +66,12 @@ def second_look(ticket: Ticket) -> Again | None:
     return Again(replace(ticket, looks=ticket.looks + 1, failures=0, received_at=None), delay)
 
 
+def give_way(ticket: Ticket) -> Again | None:
+    """To more urgent work: for a moment at first, and then as for a second look."""
+    again = second_look(ticket)
+    return again and again._replace(delay=min(again.delay, 2**ticket.looks))
+
+
 def pause_for_limit(asked: float, last_pause: float, since_it_ended: float) -> float:
     """GitHub asks for ever longer waits of one who keeps meeting a secondary limit."""
     is_repeat = asked >= _REPEAT_SECONDS and 0 <= since_it_ended < _REPEAT_SECONDS

@@ -14,10 +14,12 @@ from bot.github.errors import NotInstalledError, RateLimitedError, RefusedError,
 from bot.github.repository import Repository
 from bot.limits import MAX_DEATHS
 from bot.model.github import Repo
-from bot.model.tasks import Forget, Refresh, RefreshGroup, Resolve, Ticket
+from bot.model.tasks import Forget, Refresh, RefreshGroup, Resolve, ScanRun, Task, Ticket
 from bot.publish.comment import InDoubtError
 from bot.publish.destination import Destination
 from bot.publish.refresh import refresh, refresh_group
+from bot.runs.concurrency import ahead
+from bot.runs.prepare import look_around
 from bot.runs.reader import RunReader
 from bot.runs.scanner_pool import ScannerPool, prune_spool
 from bot.runs.setbacks import Trouble
@@ -30,8 +32,9 @@ from bot.store.queue import Queue
 from bot.store.runs import RunStore
 from bot.worker import retries
 from bot.worker.catch_up import catch_up
-from bot.worker.resolve import pulls_to_refresh
+from bot.worker.resolve import is_of_default_branch, pulls_to_refresh
 from bot.worker.retries import Again
+from bot.worker.scan_run import scan_run
 from bot.worker.throttle import Throttle
 
 log = structlog.get_logger()
@@ -64,7 +67,7 @@ class Tasks:
         task = ticket.task
         name = type(task).__name__.lower()
         structlog.contextvars.bind_contextvars(task=name, delivery=ticket.delivery)
-        if isinstance(task, Resolve | Refresh | RefreshGroup):
+        if isinstance(task, Resolve | ScanRun | Refresh | RefreshGroup):
             structlog.contextvars.bind_contextvars(
                 repository=task.repo.name, installation=task.repo.installation
             )
@@ -102,6 +105,8 @@ class Tasks:
                 await self._resolve(task, ticket)
             case Refresh() | RefreshGroup():
                 return await self._refresh(task, ticket)
+            case ScanRun():
+                return await scan_run(task, ticket, await self._reader(task.repo, ticket), self._queue)
             case Forget():
                 return await self._forget(task, ticket)
             case _:
@@ -109,29 +114,26 @@ class Tasks:
         return None
 
     async def _resolve(self, task: Resolve, ticket: Ticket) -> None:
-        github = await self._github(task.repo)
-        numbers = await pulls_to_refresh(github, RunStore(self._database, task.repo), task.run)
-        for number in sorted(numbers):
-            work = Refresh(repo=task.repo, pull=number)
+        repo, run, github = task.repo, task.run, await self._github(task.repo)
+        numbers = await pulls_to_refresh(github, RunStore(self._database, repo), repo, run)
+        is_base = is_of_default_branch(repo, run)
+        # A cancelled run is most often of a head that has been replaced.
+        ended = None if is_base or run.conclusion == "cancelled" else run
+        tasks: list[Task] = [Refresh(repo=repo, pull=number, ended=ended) for number in sorted(numbers)]
+        for work in [*tasks, ScanRun(repo=repo, run=run)] if is_base else tasks:
             await self._queue.put(Ticket(task=work, delivery=ticket.delivery, received_at=ticket.received_at))
         log.info("resolved", run=task.run.id, pulls=sorted(numbers))
 
     async def _refresh(self, task: Refresh | RefreshGroup, ticket: Ticket) -> Again | None:
         number = task.pull if isinstance(task, Refresh) else task.group.pull
         structlog.contextvars.bind_contextvars(pr=number)
-        repo, github = task.repo, await self._github(task.repo)
-        pull = await github.pull(number)
-        if pull.repo_id != repo.id:
-            log.info("the repository's name now belongs to another")
-            return None
-        reader = RunReader(
-            github=github,
-            repo_id=repo.id,
-            memory=RunStore(self._database, repo),
-            scanner=self._scanner.for_installation(repo.installation),
-            patient=retries.is_patient(ticket, time.time()) and not retries.is_suspect(ticket),
-            abstains=_ABSTAINS if retries.is_suspect(ticket) else None,
-        )
+        reader = await self._reader(task.repo, ticket)
+        repo, github, ended = task.repo, reader.github, task.ended if isinstance(task, Refresh) else None
+        async with ahead(*look_around(reader, ended) if ended else ()):
+            pull = await github.pull(number)
+            if pull.repo_id != repo.id:
+                log.info("the repository's name now belongs to another")
+                return None
         memory = PullStore(self._database, repo, pull.number)
         to = Destination(github=github, pull=pull, author=self._app, memory=memory)
         retried = [trouble for trouble, most in _TRIES.items() if ticket.failures < most]
@@ -142,7 +144,7 @@ class Tasks:
         for other in done.then.wake:
             await self._queue.put(Ticket(task=Refresh(repo=repo, pull=other), delivery=ticket.delivery))
         if not pull.is_open:
-            await reader.memory.watch(pull.number, ())
+            await reader.memory.watch(pull.number, {})
         if done.wrote_comment and ticket.received_at:
             metrics.EVENT_TO_COMMENT.observe(max(time.time() - ticket.received_at, 0))
         again = None
@@ -177,6 +179,17 @@ class Tasks:
             await self._queue.prune()
             await upkeep.prune(self._database, self._settings.retention_days * 86400)
             await asyncio.to_thread(prune_spool, self._settings.spool_dir)
+
+    async def _reader(self, repo: Repo, ticket: Ticket) -> RunReader:
+        return RunReader(
+            github=await self._github(repo),
+            repo_id=repo.id,
+            default_branch=repo.default_branch,
+            memory=RunStore(self._database, repo),
+            scanner=self._scanner.for_installation(repo.installation),
+            patient=retries.is_patient(ticket, time.time()) and not retries.is_suspect(ticket),
+            abstains=_ABSTAINS if retries.is_suspect(ticket) else None,
+        )
 
     async def _github(self, repo: Repo) -> Repository:
         if (throttle := self._throttles.get(repo.installation)) is None:

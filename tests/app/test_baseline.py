@@ -71,8 +71,8 @@ async def test_a_workflow_with_an_older_baseline_than_the_others_is_named(server
     assert "For `CI`, the baseline is 1 commit behind" in text(pull)
 
 
-@pytest.mark.parametrize(("distance", "expected"), [(50, ONE_NEW), (51, {"uncompared": 2})])
-async def test_an_ancestor_counts_up_to_fifty_commits_back(server, repo, pull, distance, expected):
+@pytest.mark.parametrize(("distance", "expected"), [(100, ONE_NEW), (101, {"uncompared": 2})])
+async def test_an_ancestor_counts_up_to_a_hundred_commits_back(server, repo, pull, distance, expected):
     for number in range(distance):
         repo.commit("main", {"README.md": f"Edition {number}\n"})
     await server.hear(pull_ci(pull).completed())

@@ -15,6 +15,7 @@ from bot.limits import GB, MB
 from tests.support.server import Server, until
 from tests.support.workload import crowd, project, propose
 
+_DELAY = 1.0  # Long enough to stand out from the machine's noise.
 _NOISE = b"2026-01-05T10:00:00.0000000Z -- Installing: /usr/local/include/demo/detail/container.h\n"
 _WARNING = "2026-01-05T10:00:00.0000000Z src/big.c:{}:5: warning: unused variable 'n' [-Wunused-variable]\n"
 
@@ -133,7 +134,35 @@ async def requests(folder):
             yield f"Five-job pull request, base {base}", len(github.requests), "requests", limit
 
 
-SCENARIOS = {each.__name__: each for each in (burst, doubled_burst, large_log, inflating_artifact, requests)}
+async def round_trips(folder):
+    """The wait that a delay on every reply adds, in delays. The token is new for each first pull request."""
+    async with serving(folder) as (github, _):
+        await wait_for_comment(github, propose(project(github, "warm/demo", jobs=5)))
+        for number, fork in enumerate((None, "contributor")):
+            waits = {}
+            for delay in (0, _DELAY):
+                github.delay = delay
+                repo = project(github, f"owner-{number}-{bool(delay)}/demo", jobs=5)
+                waits[delay] = [await wait_for_comment(github, propose(repo, fork=fork)) for _ in range(2)]
+            for at, (base, limit) in enumerate((("first on its base", 10), ("base scanned", 8))):
+                trips = round((waits[_DELAY][at] - waits[0][at]) / _DELAY)
+                yield f"Event to comment, {'fork' if fork else 'branch'}, {base}", trips, "trips", limit
+
+
+async def wait_for_comment(github, staged):
+    started = time.monotonic()
+    await github.deliver(staged.event)
+    await until(lambda: staged.is_right)
+    waited = time.monotonic() - started
+    await until(lambda: staged.pull.check_runs)
+    await asyncio.sleep(1.2)  # Writes are a second apart.
+    return waited
+
+
+SCENARIOS = {
+    each.__name__: each
+    for each in (burst, doubled_burst, large_log, inflating_artifact, requests, round_trips)
+}
 
 
 async def main(scenarios, names):

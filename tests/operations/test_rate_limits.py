@@ -46,9 +46,14 @@ async def test_nothing_is_asked_until_the_limit_ends_whatever_arrives(
     await server.hear(staged.event)
     await server.hear(staged.pull.opened())
     await server.until(lambda: staged.is_right and staged.pull.check_runs)
-    pairs = itertools.pairwise(requests_of(server.github, staged.pull.repo))
-    [pause] = [after.time - limited.time for limited, after in pairs if limited.fault]
-    assert pause >= 2
+    requests = requests_of(server.github, staged.pull.repo)
+    [limited] = [each for each in requests if each.fault]
+    during = [each.path for each in requests if 0 < each.time - limited.time < 2]
+    # Only those that left together with the refused one, and none of them twice.
+    together = ("/pulls/1", "/commits", "/runs", "/artifacts", "/jobs", ".yml", ".yaml", "/comments")
+    assert len(during) == len(set(during))
+    assert all(method == "GET" and path.endswith(together) for path in during)
+    assert not [each for each in requests if 1 < each.time - limited.time < 2]
 
 
 async def test_a_limit_with_no_retry_after_parks_tasks_for_a_minute_and_spares_others(github, tmp_path):
@@ -58,11 +63,13 @@ async def test_a_limit_with_no_retry_after_parks_tasks_for_a_minute_and_spares_o
     async with Server(github, tmp_path) as server:
         await server.hear(limited[0].event)
         await server.kill()
+        before = requests_of(github, repo)
         await server.start()
         # With no task left running or due, the parked ones hold no worker.
         await server.hear(*(each.event for each in limited[1:]), other.event)
         assert other.is_right
-        [refusal] = requests_of(github, repo)
+        assert requests_of(github, repo) == before
+        [refusal] = [each for each in before if each.fault]
         assert len(due := due_times(server, repo)) == len(limited)
         assert min(due) >= refusal.time + 60
 

@@ -2,7 +2,11 @@ import pytest
 
 from bot.model.github import ListedArtifact, ListedJob, Run
 from bot.model.scan import Outcome
-from bot.runs.attempts import cancelled_together, current_artifacts, latest_attempts, likeliest_timeouts
+from bot.runs.attempts import all_attempts, cancelled_together, current_artifacts, likeliest_timeouts
+
+
+def latest_attempts(run, jobs):
+    return all_attempts(run, jobs)[0]
 
 
 def run(attempt=1, rerunning=False, conclusion=None):

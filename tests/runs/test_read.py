@@ -27,7 +27,7 @@ def run(github):
 
 
 async def read(reader, run):
-    listed, _ = await list_run(reader, await reader.github.run(run.id, reader.repo_id), trust_cache=True)
+    listed, _ = await list_run(reader, await reader.github.run(run.id, reader.repo_id))
     results, setbacks = await read_run(reader, listed, is_head=True)
     return {result.job.name: result.job for result in results}, setbacks
 

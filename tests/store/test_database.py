@@ -1,13 +1,17 @@
 import asyncio
 
+import alembic.command
 import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
+from bot.github import payloads
+from bot.model.github import Awaited, Repo
 from bot.settings import SettingsError, load_settings
 from bot.store import tables
 from bot.store.database import SQLITE_FILE, open_database
+from bot.store.runs import RunStore
 from tests.support.server import free_port
 
 
@@ -19,6 +23,20 @@ def test_the_migrations_give_exactly_the_declared_tables(database):
         for table in tables.metadata.sorted_tables:
             key = inspector.get_pk_constraint(table.name)["constrained_columns"]
             assert key == [column.name for column in table.primary_key]
+
+
+async def test_a_watch_of_the_first_release_still_waits_for_any_run(settings, monkeypatch):
+    upgrade, watch = alembic.command.upgrade, "INSERT INTO watches VALUES (1, 2, 'base', 7, 0)"
+    with monkeypatch.context() as patch:
+        patch.setattr(alembic.command, "upgrade", lambda config, _: upgrade(config, "0001"))
+        with open_database(settings) as database:
+            await database.execute(sa.text(watch))
+    run = payloads.run({"id": 3, "workflow_id": 4, "event": "push", "head_sha": "base"}, 2)
+    with open_database(settings) as database:
+        store = RunStore(database, Repo(installation=1, id=2, name="demo/demo"))
+        assert await store.watchers(run) == [7]
+        await store.watch(7, {"base": Awaited(workflows=frozenset({5}))})
+        assert await store.watchers(run) == []
 
 
 async def test_a_database_from_a_newer_release_is_refused(settings):

@@ -28,7 +28,7 @@ async def fill(database, repo):
     history, pull = RunStore(database, repo), PullStore(database, repo, 1)
     await history.save({"scan": b"secret"})
     await history.note_run(RUN)
-    await history.watch(1, ["base"])
+    await history.watch(1, {RUN.commit: None})
     await history.note_flakes({"signature": "url"})
     await pull.visit("head")
     await pull.add_commands([ORDER])
@@ -55,7 +55,7 @@ async def test_nothing_stored_for_one_is_seen_by_another(database, other):
     await fill(database, REPO)
     history = RunStore(database, other)
     assert await history.load(["scan"]) == await history.flakes() == {}
-    assert await history.runs([RUN.commit]) == await history.watchers("base") == []
+    assert await history.runs([RUN.commit]) == await history.watchers(RUN) == []
     assert await history.pulls_at("head") == []
     state = await PullStore(database, other, 1).visit("head")
     assert state.commands == state.acceptances == ()
