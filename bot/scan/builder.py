@@ -22,6 +22,7 @@ from bot.model.scan import (
     Total,
 )
 from bot.parsers.base import EVIDENCE, Effect, Fact, FileResult, PartNews, Sign, regex
+from bot.parsers.hiccups import facts_of_hiccup
 from bot.parsers.wrapper import Wrapper
 from bot.parsers.wrappers import WRAPPERS
 from bot.scan.assembly import StepAssembly, forget_earlier_tries
@@ -115,7 +116,10 @@ class ScanBuilder:
 
     def add(self, item: Diagnostic | Fact | Total | FileResult | PartNews, cursor: LineCursor) -> None:
         if isinstance(item, Diagnostic):
-            self._add_diagnostic(item, cursor)
+            if (facts := facts_of_hiccup(item)) is None:
+                self._add_diagnostic(item, cursor)
+            for fact in facts or ():
+                self.add_fact(*fact, cursor)
         elif isinstance(item, Fact):
             self.add_fact(*item, cursor)
         elif isinstance(item, PartNews):

@@ -15,7 +15,7 @@ _MAY_RETRY = regex(r"\|\||\b(?:until|break|if !)|retry")
 _FAILED_ONLY = regex(r" --(?:lf|last-failed|only-?[fF]ailures|failed|next-failure|rerun-failed)\b")
 _COUNTING_LOOP = regex(r"for \w+ in (?:\d+ \d|\{\d+\.\.|\$$|`seq )")
 _RETRY_PROGRAM = regex(r"(?:(?:ba)?sh )?(?:\S*/)?[\w-]{0,40}retry[\w.-]*\s")
-_HIDES_FAILURE = regex(r"\|\| *(?:true|:|sleep|$)|set \+e|\| *tee\b|\bdone\s*[\n;]\s*\S|\bsleep\b")
+_HIDES_FAILURE = regex(r"\|\| *(?:true|:|sleep|$)|set \+e|\| *tee\b|\bdone[ \t]*+[\n;]\s*+\S|\bsleep\b")
 _FAILS_AT_LAST = regex(r"\bexit +(?:[1-9]|\$)")
 _CARRIES_ON = regex(r"(?i)with continue.on.error=true")
 

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bot.parsers.base import regex
+from bot.parsers.launchers import TASK_RUNNERS
 from bot.scan.commands import tools_run_by
 
 # Stands for the tools of a command such as `npm test`, which could start any.
 ANY_TOOL = ""
 
+_RUNNERS = frozenset(("pre-commit", *(runner.name for runner in TASK_RUNNERS)))
 _MARKS = regex(r"&&|\|\||[;|\n()]")
-_KEYWORDS = regex(r"\s*(?:(?:if|then|else|do|until|while|time|sudo|[{!]|\w+=\S*)\s+)*")
+_KEYWORDS = regex(r"^\s*(?:(?:if|then|else|do|until|while|time|sudo|[{!]|\w+=\S*)(?:\s+|$))*")
 # These run no checker, or, as Docker does, run it in a folder of their own.
 _IDLE = regex(
     r"(?:set|export|source|\.|cd|pushd|popd|mkdir|rm|cp|mv|ln|ls|cat|tee|pwd|chmod|git|curl|wget|tar|sleep|seq"
@@ -25,7 +27,10 @@ class Command(NamedTuple):
     keywords: str
 
     def tools(self) -> list[str]:
-        return [] if _IDLE.match(self.text) else tools_run_by(self.text) or [ANY_TOOL]
+        if _IDLE.match(self.text):
+            return []
+        named = tools_run_by(self.text)
+        return named if named and _RUNNERS.isdisjoint(named) else [*named, ANY_TOOL]
 
 
 def commands_of(script: str) -> Iterator[Command]:

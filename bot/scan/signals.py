@@ -15,8 +15,8 @@ SIGNALS = (
             "timeout: sending signal",
         ),
         # As a shell, make and gcc report a child's death.
-        pattern=r"(?:^|^\S+: line \d+: +\d+ |\*\*\* \[[^\]]*\] |fatal error: )"
-        r"(?:Killed|Terminated|Segmentation fault|Aborted)(?:$|:? +[(\d]|  | signal)"
+        pattern=r"(?:^|^\S+: line \d+: +\d+ |\*\*\* \[[^\]]{0,300}\] |fatal error: )"
+        r"(?:Killed|Terminated|Segmentation fault|Aborted)(?:$|: \d| \(|  | signal)"
         r"|^timeout: sending signal",
     ),
     FactLine(

@@ -87,6 +87,15 @@ def test_other_wordings_of_a_total_are_counted(output, total):
         ),
         ("make", ["cc -c a.c", "cc -c b.c", "pytest -q"], ("cc -c a.c", "pytest -q")),
         ("npm test", ["> shop@1.0.0 test", "> ./check --all", "> a quotation"], ("./check --all",)),
+        ("make", [".venv/bin/ruff check .", "CI=1 pytest"], (".venv/bin/ruff check .", "CI=1 pytest")),
+        ("tox", ["py run-test: commands[0] | ./check", "py: commands[1]> ./more"], ("./check", "./more")),
+        ("nox", ["nox > Running session a", "nox > ./check src"], ("./check src",)),
+        ("hatch run a", ["cmd [1] | ./check", "Poe => ./a", "task: [lint] ./b"], ("./check", "./a", "./b")),
+        ("composer lint", ["> vendor/bin/phpstan analyse"], ("vendor/bin/phpstan analyse",)),
+        ("./a", ["[command]/usr/bin/git fetch", "[command]/bin/cargo clippy"], ("/bin/cargo clippy",)),
+        ("./a", ["Running [/bin/golangci-lint run] in [/work] ..."], ("/bin/golangci-lint run",)),
+        ("mvn", ["[INFO] --- maven-checkstyle-plugin:3.3.1:check (cli) @ a ---"], ("checkstyle:check",)),
+        ("./ci.sh", ["++ git diff --name-only", "+ files=a.py"], ("git diff --name-only", "files=a.py")),
         ("yarn lint", ["$ ./check src"], ("./check src",)),
         ("tox", ["lint: commands[0]> ./check src"], ("./check src",)),
         ("bash -ex ci.sh", ["+ cd web", "++ git diff --name-only"], ("cd web", "git diff --name-only")),
@@ -115,3 +124,74 @@ def test_a_runner_told_to_fail_fast_stopped_only_if_a_test_failed(script, failed
 def test_bare_output_records_a_crash():
     outputs = (b"sh: 1: lint: not found\n", b"nothing to report\n")
     assert [scan_log([output]).steps[0].crashed for output in outputs] == [True, False]
+
+
+def test_a_headers_settings_are_kept():
+    header = ["with:", "  args: --fix", "  run: a", "b", "  empty:", "env:", "  BASE: main", "##[endgroup]"]
+    script = ["##[group]Run make", "make", "shell: bash", "env:", "  CC: gcc", "##[endgroup]"]
+    steps = logs.scan(logs.job(["##[group]Run a/b@v1", *header], script)).steps
+    assert steps[1].inputs == ("with args=--fix", "with run=a b", "with empty=", "env BASE=main")
+    assert steps[2].inputs == ("env CC=gcc",)
+
+
+@pytest.mark.parametrize(
+    ("line", "killed"),
+    [
+        ("##[error]Process completed with exit code 137.", True),
+        ("##[error]Process completed with exit code 124.", True),
+        ("/home/runner/work/_temp/a.sh: line 1:  2201 Killed                  mypy .", True),
+        ("make: *** [Makefile:3: lint] Killed", True),
+        ("make: *** [Makefile:3: lint] Error 137", True),
+        ("FATAL ERROR: Reached heap limit Allocation failed - JavaScript heap out of memory", True),
+        ("signal: killed", True),
+        ("make: *** [Makefile:3: lint] Error 1", False),
+        ("Killed 3 mutants", False),
+        (EXIT, False),
+    ],
+)
+def test_a_kill_is_recorded(line, killed):
+    assert step("make lint", line).killed is killed
+
+
+@pytest.mark.parametrize(
+    ("line", "selective"),
+    [
+        ("Ran all test suites related to changed files.", True),
+        ("testmon: changed files: 1, unchanged files: 9, environment: default", True),
+        ("run-last-failure: rerun previous 2 failures", True),
+        ("only new issues on pull_request: /tmp/pull.patch", True),
+        ("[STARTED] Preparing lint-staged...", True),
+        ("run-last-failure: rerun previous 2 failures first", False),
+        ("run-last-failure: no previously failed tests, not deselecting items.", False),
+        ("Ran all test suites.", False),
+    ],
+)
+def test_a_tools_word_that_it_chose_its_work_is_recorded(line, selective):
+    assert step("make check", line).selective is selective
+
+
+@pytest.mark.parametrize(
+    ("script", "output", "passed"),
+    [
+        (
+            "pytest",
+            ["a_test.py ..  [ 9%]", "b_test.py ...  [ 50%]", ".F.  [ 80%]", "c_test.py .."],
+            {"a_test.py"},
+        ),
+        ("cd web && jest", ["PASS unit src/a.test.js", "FAIL src/b.test.js"], {"web/src/a.test.js"}),
+        ("vitest", [" ✓ a.test.ts (2 tests) 3ms", " ✓ b.test.ts (2 tests | 1 skipped) 3ms"], {"a.test.ts"}),
+        (
+            "playwright test",
+            [
+                "  ✓  1 a.spec.ts:3:1 › x",
+                "  ✓  2 b.spec.ts:3:1 › x",
+                "  ✘  3 b.spec.ts:9:1 › y",
+                "  2 passed (1s)",
+            ],
+            {"a.spec.ts"},
+        ),
+        ("cd api && go test", ["ok  \tdemo/a\t0.1s", "ok  \tdemo/b\t0.1s [no tests to run]"], {"demo/a"}),
+    ],
+)
+def test_the_files_that_passed_are_known_however_long_the_step_goes_on(script, output, passed):
+    assert step(script, *output, *["more output"] * 300).files_run[0].passed == passed

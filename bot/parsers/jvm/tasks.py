@@ -12,8 +12,8 @@ _TOOLS = (
     (regex("spotbugs"), ("spotbugs",)),
     (regex("pmd"), ("pmd",)),
     (regex("^lint"), ("android-lint",)),
-    (regex("compile.*kotlin|kotlin.*compile|^ksp"), ("kotlinc",)),
-    (regex("compile.*scala|scala.*compile"), ("scalac", "javac")),
+    (regex("compile.{0,80}kotlin|kotlin.{0,20}compile|^ksp"), ("kotlinc",)),
+    (regex("compile.{0,80}scala|scala.{0,20}compile"), ("scalac", "javac")),
     (regex("compile|javadoc|^kapt"), ("javac",)),
     (regex("test$"), ("junit",)),
 )

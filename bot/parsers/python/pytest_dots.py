@@ -9,7 +9,7 @@ _MARKS = r"(?P<marks>[.FEsxXR]+)(?P<progress> +\[[ \d%/]+\])?"
 _FILE = regex(r"(?P<path>[^\s:]+\.py)(?: (?P<rest>.*))?")
 _DOTS = regex(_MARKS)
 _ROOT = regex(r"rootdir: (?P<folder>[^,]+)")
-_SETS_ROOT = regex(r"pytest\b.* (?:-c|--rootdir|--config-file)[ =]")
+_SETS_ROOT = regex(r"pytest\b.{0,500} (?:-c|--rootdir|--config-file)[ =]")
 _REORDERS = regex(r"(?i)random|--(?:ff|lf|nf|failed-first|new-first|last-failed)|run-last-failure|order")
 _IN_ORDER = "pytest.in_order"
 _HEADER_LINES = 12

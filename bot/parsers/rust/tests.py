@@ -1,10 +1,12 @@
 """`cargo test` and nextest.
 
-Cargo names each test program on standard error, and so not reliably in order with its tests. An id
-must be the same in every run, so it leaves the program out.
+Cargo names each test program on standard error, and so not reliably in order with its tests. So the
+programs are paired with their tests by counting. A test's program is its package, and no part of its id.
 """
 
+from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic
@@ -36,6 +38,11 @@ _STATUS = regex(
 _FAILURES = ("FAIL", "SIG", "ABORT", "TIMEOUT", "TMT", "XFAIL", "LEAK-FAIL", "LKFAIL")
 _SUMMARY = regex(r"\s*Summary \[[ \d.]+s\] \d+(?P<planned>/\d+)? tests? run")
 _ENDS_OUTPUT = regex(r"\s*(?:Summary \[|Cancell?ing due to)|error: test run failed")
+_PROGRAM = regex(r" +(?:Running (?:.* \()?\S*[\\/]deps[\\/](?P<name>\w+)-[0-9a-f]{16}|Doc-tests )")
+_PROGRAMS = "cargo-test.programs"
+_AHEAD = "cargo-test.named_ahead"
+_CURRENT = "cargo-test.program"
+_LATE_LINES = 100
 _PANICS = "cargo-test.panics"
 _SECTION = "cargo-test.section"
 _IN_NEXTEST = "nextest.running"
@@ -62,13 +69,40 @@ def _failure(tool: str, test: str, heading: str, output: Sequence[str]) -> Diagn
 
 
 def _uncaptured(cursor: Cursor, test: str, heading: str) -> Diagnostic:
-    return _failure("cargo-test", test, heading, cursor.memory.get(_PANICS, {}).pop(test, ()))
+    return _in_program(
+        cursor, _failure("cargo-test", test, heading, cursor.memory.get(_PANICS, {}).pop(test, ()))
+    )
+
+
+def _in_program(cursor: Cursor, failure: Diagnostic) -> Diagnostic:
+    return replace(failure, package=cursor.memory.get(_CURRENT, ""))
+
+
+def read_program(cursor: Cursor) -> Found | None:
+    if program := _PROGRAM.match(cursor.line):
+        if cursor.memory.get(_AHEAD):
+            cursor.memory[_AHEAD] -= 1
+        else:
+            cursor.memory.setdefault(_PROGRAMS, deque()).append(program["name"] or "")
+    return None
+
+
+def _next_program(cursor: Cursor) -> str:
+    if named := cursor.memory.get(_PROGRAMS):
+        return str(named.popleft())
+    owed = cursor.memory.get(_AHEAD, 0)
+    later = filter(None, map(_PROGRAM.match, islice(cursor.ahead(), _LATE_LINES)))
+    if not (program := next(islice(later, owed, None), None)):
+        return ""
+    cursor.memory[_AHEAD] = owed + 1
+    return program["name"] or ""
 
 
 def read_start(cursor: Cursor) -> Found | None:
     if not _START.fullmatch(cursor.line):
         return None
     tests_began(cursor, _RESULT)
+    cursor.memory[_CURRENT] = _next_program(cursor)
     return []
 
 
@@ -77,7 +111,10 @@ def read_overflow(cursor: Cursor) -> Found | None:
     found = _OVERFLOW.fullmatch(cursor.line)
     if not found or found["thread"] == "main" or RUNNING not in cursor.memory:
         return None
-    return [Failure("stack overflow").of("cargo-test", found["thread"]), Fact(Sign.STOPPED)]
+    return [
+        _in_program(cursor, Failure("stack overflow").of("cargo-test", found["thread"])),
+        Fact(Sign.STOPPED),
+    ]
 
 
 def read_panic(cursor: Cursor) -> Found | None:
@@ -108,7 +145,7 @@ def read_libtest(cursor: Cursor) -> Found | None:
         # `--show-output` prints the same heading for the tests that passed.
         if cursor.memory.get(_SECTION) == "successes:":
             return []
-        return [_failure("cargo-test", captured["value"], line, output)]
+        return [_in_program(cursor, _failure("cargo-test", captured["value"], line, output))]
     if line in ("failures:", "successes:"):
         cursor.memory[_SECTION] = line
         return None
@@ -165,6 +202,7 @@ PARSERS = (
         read=read_libtest,
     ),
     Parser(triggers=(r"(?:\n|[^ ] )running [0-9]+ test",), read=read_start),
+    Parser(triggers=(r"  Running [^\n]*deps[\\/]", "  Doc-tests "), read=read_program, rank=Rank.NARROW),
     Parser(triggers=("has overflowed its stack",), read=read_overflow),
     Parser(triggers=(" panicked at ",), read=read_panic),
     FactLine(sign=Sign.PASSED_TEST, triggers=(r"\.\.\. ok",), pattern=rf"^test {_NAME} \.\.\. ok"),

@@ -69,7 +69,7 @@ WRAPPERS = (
             ),
             PartLine(
                 trigger="  (?:✓|✗|○) [a-zA-Z][^\n]* · ",
-                pattern=r"  (?P<status>[✓✗○]) (?P<runs>\w[^·]*?) +· ",
+                pattern=r"  (?P<status>[✓✗○]) (?P<runs>\w[^·]{0,200}?) ++· ",
                 effect=Effect.CLOSES,
                 name="{runs}",
                 state={"✓": PartState.PASSED, "✗": PartState.FAILED, "○": PartState.SKIPPED},

@@ -8,6 +8,8 @@ from bot.parsers.wrapper import PartLine, Wrapper
 
 _SCRIPT = regex(r"[>$] (?P<command>.+)")
 _YARN_BANNER = regex(r"yarn run v1\.")
+_IN_WORKSPACES = r"npm (?:[^ \n]+ ){0,4}(?:--workspace|-ws|-w |--filter|--recursive|-r |-F )"
+_RUNS_WORKSPACES = regex(rf"{_IN_WORKSPACES}|\b(?:turbo|nx|lerna|workspaces) ")
 _BAILED = "pnpm.bailed"
 _EXIT = r"(?P<exit>-?\d+|SIG[A-Z]+)"
 
@@ -21,6 +23,8 @@ def _read_pnpm_script(news: PartNews, line: re.Match[str], cursor: Cursor) -> li
 
 def _read_heading(news: PartNews, line: re.Match[str], cursor: Cursor) -> list[PartNews]:
     script = _SCRIPT.match(next(cursor.ahead(), ""))
+    if script and not news.folder and _RUNS_WORKSPACES.search(script["command"]):
+        return [PartNews(news.wrapper, Effect.CLOSES)]
     # After a failure, pnpm starts one more script as it exits.
     state = PartState.CUT if cursor.memory.pop(_BAILED, False) else None
     return (
@@ -63,7 +67,7 @@ WRAPPERS = (
         name="npm",
         title="npm",
         part="a workspace's script. pnpm's too, where it runs one at a time",
-        command=r"npm [^\n]*(?:--workspace|-ws|-w |--filter|--recursive|-r |-F )",
+        command=_IN_WORKSPACES,
         in_turn=True,
         guesses=True,
         lines=(
@@ -124,7 +128,7 @@ WRAPPERS = (
         name="bun",
         title="Bun",
         part="a package's script, under `--filter`",
-        command=r"bun (?:run )?[^\n]*(?:--filter|-F |--workspaces)",
+        command=r"bun (?:[^ \n]+ ){0,3}(?:--filter|-F |--workspaces)",
         prefix=r"(?P<package>[@a-z][a-z0-9/._-]{0,160}) (?!error:|warning:)(?P<task>[a-z][\w:-]{0,60}):",
         prefix_name="{package}:{task}",
         lines=(PartLine(trigger=": (?:Exited|Signaled) with code ", pattern=rf"\w+ed with code {_EXIT}$"),),

@@ -159,7 +159,7 @@ WRAPPERS = (
             PartLine(
                 trigger=r"> nx run |(?:✅|❌|⏩|🔁) > |(?:\n|Z )> [@a-z][^ :\n]*:[a-z][^ \n]*(?:\n|  \[)",
                 pattern=rf"{GROUP}(?:(?P<status>[^\w\s]+) )?> (?:nx run )?{_TASK}"
-                r"(?: +--\S.*?)?(?: +\[(?P<cached>[^\]]*cache[^\]]*)\])?$",
+                r"(?: --[^\[]*+)?(?: *+\[(?P<cached>[a-z ,]{0,60}cache[a-z ,]{0,60})\])?$",
                 effect=Effect.OPENS,
                 name=_NAME,
                 state=_TICKS,

@@ -26,6 +26,8 @@ _RUNNERS = {
 }
 # Linters that can dress their findings as failed tests, by their suites' `package`.
 _LINTERS = {"org.eslint": "eslint", "org.ruff": "ruff"}
+# Their tests may share a title, and their reports list a test once however often it was tried.
+_ALLOW_NAMESAKES = {"jest", "vitest", "mocha", "rspec", _NODE}
 _FAILED_STATES = {"fail", "failed", "failure", "error", "errored"}
 _SKIPPED_STATES = {"skip", "skipped", "disabled", "notrun", "ignored", "pending", "suppressed"}
 _GO_PLACE = re.compile(r"(?P<path>.+\.go):(?P<line>\d+):(?P<column>\d+)")
@@ -46,6 +48,7 @@ def read_junit(text: Iterable[str]) -> Scan:
         if element.tag == "testcase" or not results.tools:
             results.tools.add(tool)
         if element.tag != "testcase":
+            results.end_suite(element)
             _read_suite(element, tool, results)
         elif tool in _LINTERS.values():
             _read_lint(element, tool, results)
@@ -87,10 +90,14 @@ def _read_case(case: Element, tool: str, results: Results) -> None:
         results.skipped(test)
     elif faults or states & _FAILED_STATES:
         _read_failure(case, faults, test, tool, results)
+        results.tried(case.parent, test, passed=False)
     elif skips or states & _SKIPPED_STATES:
         results.skipped(test)
     else:
         results.passed(test)
+        # JUnit 5 names the cases of each method `[1] …`, so two methods can share a name.
+        if tool not in _ALLOW_NAMESAKES and not case.get("name").startswith("["):
+            results.tried(case.parent, test, passed=True)
 
 
 def _read_failure(case: Element, faults: list[Element], test: str, tool: str, results: Results) -> None:

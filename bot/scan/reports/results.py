@@ -1,6 +1,8 @@
 """Gathers what a report says into a `Scan`."""
 
 import re
+from collections import defaultdict
+from collections.abc import Hashable
 from textwrap import dedent
 
 from bot.limits import MAX_DIAGNOSTICS_PER_JOB, MAX_REPORT_TESTS
@@ -12,6 +14,7 @@ from bot.scan.reports.places import Place
 
 # pytest spells ESC "#x1B", and Surefire "&#27;" or "&amp#27;".
 _COLOUR = re.compile(rf"(?:\x1b|{ESCAPE}|#x1B|&(?:amp)?#27;)(?:\[[0-9;]*[A-Za-z]|\(B)")
+_MOST_TRIES = 3
 
 
 def plain(text: str) -> str:
@@ -36,6 +39,23 @@ class Results:
         self._findings = Findings()
         self._passed: set[str] = set()
         self._skipped: set[str] = set()
+        self._keys: dict[str, Hashable] = {}
+        # For each open suite, how each test's cases ended: "F" for a run of failures, "." for a pass.
+        self._tries: defaultdict[Hashable, dict[str, str]] = defaultdict(dict)
+        self._recovered: set[str] = set()
+        self._still_failing: set[str] = set()
+
+    def tried(self, suite: Hashable, test: str, *, passed: bool) -> None:
+        tries = self._tries[suite]
+        before = tries.get(test, "")
+        if before or len(tries) < MAX_REPORT_TESTS:
+            tries[test] = (f"{before}." if passed else f"{before.removesuffix('F')}F")[:_MOST_TRIES]
+
+    def end_suite(self, suite: Hashable) -> None:
+        """A runner that retries stops at the first pass. Any other order is a repeat or a namesake."""
+        for test, tries in self._tries.pop(suite, {}).items():
+            if "F" in tries:
+                (self._recovered if tries == "F." else self._still_failing).add(test)
 
     def passed(self, test: str) -> None:
         if len(self._passed) < MAX_REPORT_TESTS:
@@ -95,9 +115,13 @@ class Results:
 
     def _add(self, diagnostic: Diagnostic) -> None:
         self.tools.add(diagnostic.tool)
-        self._findings.add(diagnostic, diagnostic.path, None, diagnostic.text, 0)
+        key, is_kept = self._findings.add(diagnostic, diagnostic.path, None, diagnostic.text, 0)
+        if diagnostic.test and is_kept:
+            self._keys[diagnostic.test] = key
 
     def scan(self) -> Scan:
+        for test in self._recovered - self._still_failing:
+            self._findings.withdraw(self._keys.get(test))
         diagnostics = self._findings.diagnostics()
         failed = {diagnostic.test for diagnostic in diagnostics}
         passed = self._passed - failed
