@@ -1,6 +1,7 @@
 """Bytes to text. This is the only place that asks what encoding something has."""
 
 import re
+from functools import lru_cache
 from typing import TypeVar
 
 # Of the detectors tried on re-encoded logs, this one alone misread none in silence. charset-normalizer 3.5
@@ -21,7 +22,13 @@ def encoding_of(head: bytes) -> str:
     """The encoding of the file that begins with `head`. Decoding with it keeps a byte-order mark."""
     sample = _SAMPLE.match(head)
     assert sample, "the pattern may match nothing"
-    return _detect(sample[0], usual="utf_8")
+    return _encoding_of_sample(sample[0])
+
+
+@lru_cache(maxsize=1)
+def _encoding_of_sample(sample: bytes) -> str:
+    """Each file is asked about several times in a row, as its kind is worked out."""
+    return _detect(sample, usual="utf_8")
 
 
 def decode_file(data: bytes) -> str:

@@ -31,7 +31,7 @@ _QUOTED = re.compile(r"(?<!\w)'[^']*'")
 _NUMBERED = re.compile(r"\b(?i:arg|argument|parameter|operand|index|item|entry) #?\d+")
 _COUNT = re.compile(rf"(?P<name>{_QUOTED.pattern}|{_NUMBERED.pattern})|(?<![\w.])\d+(?:\.\d+)*(?!\w)")
 # What has no name is called by its kind and its line: 'If 4', 'lambda at 12:5', 'Loop@7'.
-_NAMED_BY_LINE = re.compile(r"(?<!\w)('[A-Za-z][A-Za-z ]{0,30}[ @])\d+(?::\d+)?'")
+_NAMED_BY_LINE = re.compile(r"('(?<!\w')[A-Za-z][A-Za-z ]{0,30}[ @])\d+(?::\d+)?'")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -59,7 +59,7 @@ def without_lines(words: str) -> str:
 
 
 def without_line_names(words: str) -> str:
-    return _NAMED_BY_LINE.sub(r"\1…'", words)
+    return _NAMED_BY_LINE.sub(r"\1…'", words) if "'" in words else words
 
 
 @lru_cache(_CACHED)

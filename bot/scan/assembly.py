@@ -106,8 +106,10 @@ class StepAssembly:
         self, parts: Sequence[PartRecord], roots: Sequence[str], *, keep_tail: bool, evidence: bool
     ) -> Step:
         step = self.step
+        # The scan has its own excerpt of a failure. Only a comparison draws another from the tail.
+        is_wanted = evidence or step.outcome in (Outcome.CUT, Outcome.UNKNOWN)
         frozen = step.freeze(
-            with_tail=keep_tail or step.outcome is not Outcome.PASSED,
+            with_tail=keep_tail or (is_wanted and step.outcome is not Outcome.PASSED),
             evidence=evidence,
             files_run=self._files[None].freeze(step, roots),
         )

@@ -37,6 +37,7 @@ from bot.scan.places import Origin, Places, owner, relative
 from bot.scan.retries import Sighting
 from bot.scan.scripts import ANY_TOOL
 from bot.scan.steps import StepRecord
+from bot.scan.tail import NOT_KEPT, Tail
 
 _STARTED_BY = [(wrapper, regex(wrapper.command)) for wrapper in WRAPPERS.values() if wrapper.command]
 _EVIDENCE = frozenset(EVIDENCE)
@@ -85,11 +86,11 @@ class ScanBuilder:
         """Keep the output that ends at offset `stop`, if it could be asked for."""
         step = self.step
         doubtful = step.ending or step.complaint or not (self.framed and stop < len(cursor.data))
-        if step.wrapping is None and (self._keep_tails or doubtful):
-            step.raw_tail, step.wrapping = cursor.output_before(stop), cursor.wrapping
+        if step.tail is NOT_KEPT and (self._keep_tails or doubtful):
+            step.tail = Tail(cursor.output_before(stop), cursor.wrapping)
             self._with_tails.append(step)
             if len(self._with_tails) > (_ALL_TAILS if self._keep_tails else _FAILED_TAILS):
-                self._with_tails.popleft().raw_tail = b""
+                self._with_tails.popleft().tail = Tail()
 
     def begin_step(self, step: StepRecord) -> None:
         self.framed = True
@@ -100,7 +101,7 @@ class ScanBuilder:
             self.parts = StepParts(self.parts.room_left())
             self._assemblies.append(StepAssembly(step, self.parts))
         elif not self.step.ending:
-            self.step.raw_tail, self.step.wrapping = b"", None
+            self.step.tail = NOT_KEPT
 
     def expect_wrappers(self, cursor: LineCursor) -> None:
         """Call as a step begins."""

@@ -1,6 +1,7 @@
 """Why a job did not pass, as far as its own log tells."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from bot.model.scan import EXCERPT_LINES, Breakdown, Cause, Diagnostic, Outcome
 from bot.parsers import TOOLS
@@ -27,11 +28,10 @@ def explain(steps: Sequence[StepRecord], findings: Findings, job_name: str | Non
     if index is None:
         return None
     step = steps[index]
-    tail = step.tail()
-    reason = _stopped_from_outside(step, tail) or _recognised(step, tail, findings)
-    if reason is None and is_gate(steps, index, tail, job_name):
-        reason = Cause.DOWNSTREAM, symptoms.telling_lines(tail) or step.script.split("\n")
-    cause, lines = reason or _guess(step, tail)
+    reason = _stopped_from_outside(step) or _recognised(step, findings)
+    if reason is None and is_gate(steps, index, job_name):
+        reason = Cause.DOWNSTREAM, symptoms.telling_lines(step.tail.last()) or step.script.split("\n")
+    cause, lines = reason or _guess(step, step.tail.last())
     return Breakdown(cause=cause, excerpt=_excerpt(lines), step=index, recognised=reason is not None)
 
 
@@ -39,29 +39,29 @@ def explain_bare(step: StepRecord, findings: Findings) -> Breakdown | None:
     """No exit status shows in a tool's bare output, so only a failed test or an abandoned build counts."""
     if not (step.failed_tests or (step.stopped and (step.errors or step.explanations))):
         return None
-    reason = _recognised(step, step.tail(), findings)
+    reason = _recognised(step, findings)
     return Breakdown(cause=reason[0], excerpt=_excerpt(reason[1])) if reason else None
 
 
-def _stopped_from_outside(step: StepRecord, tail: list[str]) -> _Reason | None:
+def _stopped_from_outside(step: StepRecord) -> _Reason | None:
     if step.outcome is Outcome.FAILED:
         lost = symptoms.machine_trouble([step.ending])
         return (Cause.INFRASTRUCTURE, lost) if lost else None
     cause = Cause.TIMEOUT if step.outcome is Outcome.TIMED_OUT else Cause.CANCELLED
-    return cause, [*tail[-_LINES_BEFORE_A_STOP:], step.ending]
+    return cause, [*step.tail.last(_LINES_BEFORE_A_STOP), step.ending]
 
 
-def _recognised(step: StepRecord, tail: list[str], findings: Findings) -> _Reason | None:
-    closing = symptoms.without_frames(tail)[-_CLOSING_LINES:]
+def _recognised(step: StepRecord, findings: Findings) -> _Reason | None:
     if tests := findings.lookup(step.failed_tests):
         return Cause.TEST, _quoted(tests)
+    closing = list(islice(symptoms.without_frames(step.tail.backwards()), _CLOSING_LINES))[::-1]
     # A full disk or a killed compiler makes errors that look like the code's.
     if trouble := symptoms.machine_trouble(closing):
         return Cause.INFRASTRUCTURE, _and_the_end(trouble, closing)
     errors = findings.lookup(step.errors)
     placed = [error for error in errors if _is_in_the_code(error)]
     if placed:
-        return _cause_of(placed, step), _with_the_end(_quoted(placed), step, tail)
+        return _cause_of(placed, step), _with_the_end(_quoted(placed), step)
     if trouble := symptoms.network_trouble(closing):
         return Cause.INFRASTRUCTURE, _and_the_end(trouble, closing)
     if symptoms.was_killed(step):
@@ -71,18 +71,20 @@ def _recognised(step: StepRecord, tail: list[str], findings: Findings) -> _Reaso
     warnings = [each for each in findings.lookup(step.warnings) if each.path]
     return (
         _fatal_warnings(step, warnings, closing)
-        or _told_by_tools(step, errors, tail)
+        or _told_by_tools(step, errors)
         or _strict_linter(step, warnings, closing)
     )
 
 
-def _with_the_end(quoted: list[str], step: StepRecord, tail: list[str]) -> list[str]:
+def _with_the_end(quoted: list[str], step: StepRecord) -> list[str]:
     """Add the step's last words where it went on long after the errors, which it may have survived."""
-    if step.stopped or len(tail) <= _CLOSING_LINES:
+    if step.stopped or len(step.tail.last(_CLOSING_LINES + 1)) <= _CLOSING_LINES:
         return quoted
-    closing = tail[-_CLOSING_LINES:]
-    went_on = set(quoted).isdisjoint(closing if symptoms.other_failures(closing) else tail)
-    return _and_the_end(quoted, tail) if went_on else quoted
+    closing, said = step.tail.last(_CLOSING_LINES), set(quoted)
+    went_on = said.isdisjoint(closing) and (
+        symptoms.other_failures(closing) or said.isdisjoint(step.tail.backwards())
+    )
+    return _and_the_end(quoted, step.tail.last()) if went_on else quoted
 
 
 def _and_the_end(quoted: list[str], tail: list[str], room: int = _LEAST_LINES_EACH) -> list[str]:
@@ -104,18 +106,20 @@ def _is_in_the_code(error: Diagnostic) -> bool:
     return bool(error.path and error.line) and is_checker and not symptoms.network_trouble([error.message])
 
 
-def _told_by_tools(step: StepRecord, errors: Sequence[Diagnostic], tail: list[str]) -> _Reason | None:
+def _told_by_tools(step: StepRecord, errors: Sequence[Diagnostic]) -> _Reason | None:
     """Errors without a place and explanations, of which a long step may print many and carry on."""
     told = [(_cause_of([error], step), error.text) for error in errors] + step.explanations
     if not told:
         return None
-    last_lines = {line.strip() for line in tail[-_CLOSING_LINES:]}
+    last_lines = {line.strip() for line in step.tail.last(_CLOSING_LINES)}
     late = [each for each in told if any(line.strip() in last_lines for line in each[1].split("\n"))]
     cause = next((cause for cause, _ in late + told if cause is not Cause.OTHER), None)
     lines = _shared_out([text for _, text in told], EXCERPT_LINES if late else EXCERPT_LINES // 2)
     if not late:
-        lines += [line for line in symptoms.telling_lines(tail, EXCERPT_LINES // 2) if line not in lines]
-    return cause or _hinted_cause(step, tail), lines
+        lines += [
+            line for line in symptoms.telling_lines(step.tail.last(), EXCERPT_LINES // 2) if line not in lines
+        ]
+    return cause or _hinted_cause(step, step.tail.last()), lines
 
 
 def _strict_linter(step: StepRecord, warnings: Sequence[Diagnostic], closing: list[str]) -> _Reason | None:

@@ -35,7 +35,7 @@ def has_gate_name(name: str) -> bool:
     return _GATE_NAME.fullmatch(name[:200]) is not None
 
 
-def is_gate(steps: Sequence[StepRecord], index: int, tail: Sequence[str], job_name: str | None) -> bool:
+def is_gate(steps: Sequence[StepRecord], index: int, job_name: str | None) -> bool:
     step = steps[index]
     # Such an action may be a composite one, whose inner script is the step that failed.
     latest_action = next((each for each in reversed(steps[: index + 1]) if each.is_action), None)
@@ -47,10 +47,14 @@ def is_gate(steps: Sequence[StepRecord], index: int, tail: Sequence[str], job_na
         > _MOST_OTHER_STEPS
     ):
         return False
-    named, blames = has_gate_name(job_name or ""), any(map(_BLAMES_OTHERS.search, tail))
+    named = has_gate_name(job_name or "")
     if _TESTS_A_RESULT.search(step.script):
-        return named or blames or not step.commanded_tools()
+        return named or _blames_others(step) or not step.commanded_tools()
     if _ONLY_EXITS.fullmatch(step.script):
         alone = not any(map(is_work, steps[:index])) and not _POLICY.search(job_name or "")
-        return named or blames or (alone and not _SAYS_SOMETHING.search(step.script))
-    return named and blames
+        return named or _blames_others(step) or (alone and not _SAYS_SOMETHING.search(step.script))
+    return named and _blames_others(step)
+
+
+def _blames_others(step: StepRecord) -> bool:
+    return any(map(_BLAMES_OTHERS.search, step.tail.backwards()))

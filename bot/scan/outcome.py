@@ -74,17 +74,16 @@ def is_work(step: StepRecord) -> bool:
 
 def _only_passes_on(step: StepRecord) -> bool:
     """Whether the step exists to fail the job for an earlier step that was allowed to continue."""
-    return _BARE_EXIT.search(step.script) is not None and step.raw_tail.count(b"\n") <= _FEW_LINES
+    return _BARE_EXIT.search(step.script) is not None and step.tail.raw.count(b"\n") <= _FEW_LINES
 
 
 def _action_failed(step: StepRecord, *, work_followed: bool) -> bool:
     """A script's failure has its own line. An action's is an `##[error]` like those that fail nothing."""
     if step.script or not step.complaint:
         return False
-    tail = step.tail()
-    last_words = tail[-_FEW_LINES:]
+    last_words = step.tail.last(_FEW_LINES)
     if not work_followed:
-        return step.complaint in tail[-1:] or not any(map(_SIGNS_OFF_WELL.search, last_words))
+        return step.complaint in last_words[-1:] or not any(map(_SIGNS_OFF_WELL.search, last_words))
     # An action that tries again, as the checkout does, goes on talking after its complaint.
     admitted = _ADMITS_FAILURE.search(step.complaint) and step.complaint in last_words
-    return step.is_action and bool(admitted or step.complaint in tail[-1:])
+    return step.is_action and bool(admitted or step.complaint in last_words[-1:])

@@ -11,7 +11,7 @@ from bot.scan.log import scan_blocks
 
 _BOM = rb"(?:\xef\xbb\xbf)?"
 _STAMPED = re.compile(
-    rb"(?m)^%b(?P<job>[^\t\n]{1,400})\t[^\t\n]{0,400}\t%b\d{4}-\d\d-\d\dT\d\d:\d\d" % (_BOM, _BOM)
+    rb"(?m)^%b(?P<job>[^\t\n]{1,400}+)\t[^\t\n]{0,400}+\t%b\d{4}-\d\d-\d\dT\d\d:\d\d" % (_BOM, _BOM)
 )
 _TITLE_LINES = 5
 

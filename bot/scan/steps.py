@@ -12,12 +12,11 @@ from bot.parsers.conventions import STOP_FLAG
 from bot.parsers.crashes import shows_a_crash
 from bot.scan.commands import tools_run_by
 from bot.scan.findings import Firsts
-from bot.scan.lines import Wrapping, clean
 from bot.scan.retries import Tries
+from bot.scan.tail import NOT_KEPT, Tail
 
 _TAIL_LINES = 200
-_TAIL_LINE_CHARS = 500
-_FRAME_LINES = ("##[group]", "##[endgroup]", "##[debug]", "##[start-action", "##[end-action")
+_NAME_CHARS = 500
 _PROSE = regex(
     r"(?m)(?:^|(?<=[;&|] ))[ \t]*+(?:#.*|(?:echo|printf|Write-Host)\b[^;&|\n]*"
     r"|(?:sudo |python3? -m |uv )?(?:pip[3x]?|apt|apt-get|brew|choco|conda|gem|npm|go|cargo|tool)"
@@ -47,15 +46,7 @@ class StepRecord:
     explanations: list[tuple[Cause, str]] = field(default_factory=list)
     totals: list[Total] = field(default_factory=list)
     echoes: list[str] = field(default_factory=list)
-    # Cleaned only when asked for, which is seldom.
-    raw_tail: bytes = b""
-    wrapping: Wrapping | None = None
-
-    def tail(self) -> list[str]:
-        lines = [clean(raw, 0, len(raw))[1] for raw in self.raw_tail.split(b"\n")]
-        if self.wrapping and self.wrapping.active:
-            lines = [self.wrapping.split(line)[1] for line in lines]
-        return [line[:_TAIL_LINE_CHARS] for line in lines if line and not line.startswith(_FRAME_LINES)]
+    tail: Tail = NOT_KEPT
 
     def values(self, sign: Sign) -> frozenset[str]:
         return frozenset(self.facts.get(sign, ()))
@@ -76,7 +67,7 @@ class StepRecord:
         keys = firsts.get(found.tool)
         if keys is None:
             keys = firsts[found.tool] = {}
-            self.facts[Sign.RAN].add(found.tool[:_TAIL_LINE_CHARS])
+            self.facts[Sign.RAN].add(found.tool[:_NAME_CHARS])
         if len(keys) < EXCERPT_LINES:
             keys[key] = None
 
@@ -107,7 +98,7 @@ class StepRecord:
         commanded = frozenset(self.commanded_tools() if evidence else ())
         tools = self.values(Sign.RAN) | self.values(Sign.FINISHED) | commanded
         failed_fast = self._failed_fast(tools)
-        tail = tuple(self.tail()[-_TAIL_LINES:]) if with_tail else ()
+        tail = tuple(self.tail.last(_TAIL_LINES)) if with_tail else ()
         return Step(
             command=self.command,
             script=self.script,

@@ -1,42 +1,48 @@
 """Lines that explain a failure, whichever tool printed them."""
 
-from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import filterfalse, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause
 from bot.parsers.base import regex
 from bot.scan.boilerplate import STACK_FRAME, is_noise
+from bot.scan.phrases import Phrases
 from bot.scan.steps import StepRecord
 
-_MACHINE = regex(
-    r"(?i)No space left on device|\bENOSPC\b(?!: System limit)|not enough space on the disk"
+_MACHINE = Phrases(
+    r"(?i)No space left on device|\bENOSPC\b|not enough space on the disk"
     r"|Disk quota exceeded"
     r"|Cannot allocate memory|virtual memory exhausted|\bOOMKilled\b|Out of memory: Kill"
     r"|Killed signal terminated program|^Killed$|\b\d+ Killed(?:  |: 9)|signal: 9, SIGKILL|: signal: killed"
     r"|unable to execute command: Killed|\] Killed$"
     r"|JavaScript heap out of memory|The paging file is too small|LLVM ERROR: out of memory"
     r"|OutOfMemoryError: (?:Java heap|Metaspace|GC overhead)|Gradle build daemon disappeared unexpectedly"
-    r"|runner has received a shutdown signal|runner.{0,200} lost communication with the server"
+    r"|runner has received a shutdown signal|runner.* lost communication with the server"
     r"|job was not (?:acquired by Runner|started because)|GitHub Actions has encountered an internal error"
     r"|Cannot connect to the Docker daemon|Could not get lock /var/lib/(?:dpkg|apt)"
-    r"|Artifact storage quota has been hit"
+    r"|Artifact storage quota has been hit",
+    unless=r"(?i)ENOSPC: System limit",
 )
-_NETWORK = regex(
+# Pip reports an index that it could not reach as a package that does not exist, after its last retry.
+_LAST_RETRY = regex(r"Retrying \(Retry\(total=0,")
+_NETWORK = Phrases(
     r"(?i)Could ?n[o']t resolve (?:host|proxy)|Temporary failure (?:in name resolution|resolving)"
     r"|\bEAI_AGAIN\b"
     r"|TLS handshake timeout|Network is unreachable|\bENETUNREACH\b|server misbehaving"
     r"|Connection (?:reset|timed out)|\b(?:ECONNRESET|ETIMEDOUT|ESOCKETTIMEDOUT|ERR_SOCKET_TIMEOUT)\b"
     r"|Read timed out|connect timed out|i/o timeout|socket hang up|Failed to connect to \S+ port"
     r"|Client\.Timeout exceeded|curl: \((?:18|28|35|52|56|92)\)|Timeout was reached|Request timeout: /"
-    r"|remote end hung up unexpectedly|RPC failed; (?!HTTP 4)|fatal: early EOF"
-    r"|(?<![\d.])50[0234]\W{1,3}(?:Bad Gateway|Service (?:Temporarily )?Unavailable|Gateway Time-?out"
+    r"|remote end hung up unexpectedly|RPC failed; |fatal: early EOF"
+    r"|(?:^|[^\d.])50[0234]\W{1,3}(?:Bad Gateway|Service (?:Temporarily )?Unavailable|Gateway Time-?out"
     r"|(?:Internal )?Server Error)"
     r"|(?:HTTP(?: error| status)?|status(?: code)?|returned error|response(?: code)?|responded with)"
     r"\W{1,3}(?:50[0234]|429)\b|\bcode E(?:50[0234]|429)\b"
     r"|429\W{1,3}Too Many Requests|\btoomanyrequests\b|rate limit exceeded|secondary rate limit"
-    r"|dial tcp: lookup .{1,200}: no such host|stream error: stream ID|HTTP 000 CONNECTION FAILED"
+    r"|dial tcp: lookup .+: no such host|stream error: stream ID|HTTP 000 CONNECTION FAILED"
     r"|^E: Failed to fetch |Unable to load the service index|Connection broken: IncompleteRead"
-    r"|Hash Sum mismatch|Mirror sync in progress|Failed to (?:download action|resolve action download info)"
+    r"|Retrying \(Retry\(total=0,|Hash Sum mismatch|Mirror sync in progress"
+    r"|Failed to (?:download action|resolve action download info)",
+    unless=r"(?i)RPC failed; HTTP 4",
 )
 # Text that only mentions trouble: a quoted script or source line, a test's name or its expectation.
 _MENTION = regex(r"(?i)\b(?:assert\w*|expected)\b|^\s*(?:[+✓✔]|\d+ +\||ok |PASS)|\.\.\. ok$|\bPASSED\b")
@@ -45,8 +51,6 @@ _SURVIVABLE = regex(
     r"(?i)localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0|\bretrying\b|will retry|tries remaining|trying again"
     r"|^\W*(?:warn(?:ing)?\b|W: |npm warn)"
 )
-# Pip reports an index that it could not reach as a package that does not exist, after its last retry.
-_LAST_RETRY = regex(r"Retrying \(Retry\(total=0,")
 _TIME_LIMIT = regex(r"(?:Timeout|timeout) of \d+ms hit|^timeout: sending signal")
 _TIMEOUT_COMMAND = regex(r"\btimeout +(?:-\S+ +){0,9}\d")
 _KILLS = regex(r"\b(?:p?kill(?:all)?|timeout|docker)\b")
@@ -54,16 +58,16 @@ _COULD_NOT_START = regex(
     r"(?i)command not found|: not found$|: (?:No such file or directory|Permission denied)$"
     r"|is not recognized as|Missing script:|can't open file|No module named"
 )
-_FATAL_WARNINGS = regex(
+_FATAL_WARNINGS = Phrases(
     r"(?i)warnings found and -Werror|warnings? (?:being )?treated as (?:an )?errors?|too many warnings"
     r"|max warnings exceeded|No warnings can be incurred"
 )
-_FAILURE = regex(
-    r"(?i)(?<![\w/.-])(?:errors?|fatal|fail(?:ed|ure|s)?|panic(?:ked)?|abort(?:ed)?|denied|invalid|unable to"
-    r"|cannot|can't|could ?n[o']t|not found|no such|does not exist|segmentation fault|core dumped)(?![\w/-])"
-    r"|(?-i:[a-z](?:Error|Exception)\b|^E: |ERR!)|[✖✗✘❌]"
+_FAILURE = Phrases(
+    r"(?i)(?:^|[^\w/.-])(?:errors?|fatal|fail(?:ed|ure|s)?|panic(?:ked)?|abort(?:ed)?|denied|invalid"
+    r"|unable to|cannot|can't|could ?n[o']t|not found|no such|does not exist|segmentation fault"
+    r"|core dumped)(?:$|[^\w/-])|(?-i:[a-z](?:Error|Exception)\b|^E: |ERR!)|[✖✗✘❌]",
+    unless=r"(?i)\b(?:0|no) (?:errors?|fail\w+)|\b(?:errors?|fail\w+)[:=] ?0\b|^\W*warn|^\s*[+✓✔]",
 )
-_NO_FAILURE = regex(r"(?i)\b(?:0|no) (?:errors?|fail\w+)|\b(?:errors?|fail\w+)[:=] ?0\b|^\W*warn|^\s*[+✓✔]")
 _CAUSE_WORDS = (
     (
         Cause.LINT,
@@ -110,23 +114,22 @@ _LAST_LINES = 6
 _LINES_AFTER_A_FAILURE = 2
 
 
-def without_frames(lines: Iterable[str]) -> list[str]:
+def without_frames(lines: Iterable[str]) -> Iterator[str]:
     """A long stack trace would make the exception above it seem far from the step's end."""
-    return [line for line in lines if not _FRAME.match(line)]
+    return filterfalse(_FRAME.match, lines)
 
 
 def machine_trouble(lines: Iterable[str]) -> list[str]:
     """The lines that show a full disk, a lack of memory or a lost runner."""
-    return _distinct(line for line in lines if _MACHINE.search(line) and not _MENTION.search(line))
+    return _distinct(line for line in _MACHINE.among(lines) if not _MENTION.search(line))
 
 
 def network_trouble(lines: Iterable[str]) -> list[str]:
     """The lines that show another host failing, unless the step got over it."""
     return _distinct(
         line
-        for line in lines
-        if _LAST_RETRY.search(line)
-        or (_NETWORK.search(line) and not _MENTION.search(line) and not _SURVIVABLE.search(line))
+        for line in _NETWORK.among(lines)
+        if _LAST_RETRY.search(line) or not (_MENTION.search(line) or _SURVIVABLE.search(line))
     )
 
 
@@ -155,18 +158,14 @@ def last_npm_script(lines: Sequence[str]) -> str:
     return next((found["name"] for found in map(_NPM_SCRIPT.match, reversed(lines)) if found), "")
 
 
-def speaks_of_failure(line: str) -> bool:
-    return bool(_FAILURE.search(line)) and not _NO_FAILURE.search(line)
-
-
 def other_failures(lines: Sequence[str]) -> list[str]:
     """The lines that speak of failure after the last that points into a file."""
     after = takewhile(lambda line: is_noise(line) or not _NAMES_A_LINE.search(line), reversed(lines))
-    return [line for line in after if speaks_of_failure(line) and not is_noise(line)]
+    return _FAILURE.among(filterfalse(is_noise, after))
 
 
 def warnings_were_fatal(texts: Iterable[str]) -> list[str]:
-    return [line for text in texts for line in text.split("\n") if _FATAL_WARNINGS.search(line)]
+    return _FATAL_WARNINGS.among(line for text in texts for line in text.split("\n"))
 
 
 def named_causes(script: str) -> set[Cause]:
@@ -185,7 +184,8 @@ def telling_lines(tail: Sequence[str], room: int = EXCERPT_LINES) -> list[str]:
     if len(lines) <= room // 2:
         return lines
     chosen = set(range(len(lines))[-min(_LAST_LINES, room // 2) :])
-    failures = [at for at, line in enumerate(lines) if speaks_of_failure(line)]
+    failing = set(_FAILURE.among(lines))
+    failures = [at for at, line in enumerate(lines) if line in failing]
     after = [at + step for step in range(_LINES_AFTER_A_FAILURE + 1) for at in reversed(failures)]
     for at in after or reversed(range(len(lines))):
         if len(chosen) < room and at < len(lines):

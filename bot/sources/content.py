@@ -21,7 +21,7 @@ ARCHIVES = (Content.ZIP, Content.GZIP, Content.TAR)
 # Formats that may open with enough text to pass for it.
 _BINARY_STARTS = (b"%PDF-", b"!<arch>\n", b"\x7fELF", b"\x89PNG", b"SQLite format 3\0")
 # Text keeps the bell, backspace, white space and escape.
-_CONTROLS = re.compile(r"[\x00-\x06\x0e-\x1a\x1c-\x1f]")
+_CONTROLS = bytes(code for code in range(ord(" ")) if code not in b"\a\b\t\n\v\f\r\x1b")
 _BINARY_SHARE = 0.05
 _ACTIONS_STAMP = re.compile(rb"(?:\xef\xbb\xbf)?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z ")
 
@@ -62,7 +62,8 @@ def _is_binary(head: bytes) -> bool:
     if head.startswith(_BINARY_STARTS):
         return True
     text = head.decode(encoding_of(head), errors="replace")
-    if "\n" in text:
+    if "\0" in text and "\n" in text:
         text = re.sub(r"\x00{64,}", "", text)
-    controls = len(_CONTROLS.findall(text))
+    data = text.encode()
+    controls = len(data) - len(data.translate(None, _CONTROLS))
     return controls > 2 and controls > _BINARY_SHARE * len(text)

@@ -1,7 +1,7 @@
 """Jobs that failed in one way, and what their names have in common."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
 from bot.compare.failures import FailedJob
@@ -13,6 +13,7 @@ from bot.scan.boilerplate import is_boilerplate
 
 _WORD = re.compile(r"[^\s,()\[\]/|]+")
 _PIECE = re.compile(r"[^\s,()\[\]/|_-]+")
+_SEPARATOR = re.compile(r"[()\[\]/|]")
 _MOST_WORDS = 3
 
 
@@ -22,8 +23,13 @@ def root_causes(failures: Sequence[FailedJob], jobs: Sequence[Job]) -> tuple[Roo
     for failed in failures:
         if failed.failure.cause not in (Cause.CANCELLED, Cause.DOWNSTREAM):
             groups[failed.failure.cause, _manner(failed)].append(failed)
+    # How many jobs have each phrase in their names.
+    named = [job for job in jobs if not job.artifact_only] if len(groups) < len(failures) else []
+    holders = Counter(phrase for job in named for phrase in set(_phrases(job.name)))
     return tuple(
-        RootCause(failures=tuple(failed.failure for failed in group), shared=_shared(group, jobs))
+        RootCause(
+            failures=tuple(failed.failure for failed in group), shared=_shared(group, holders, len(named))
+        )
         for group in sorted(groups.values(), key=len, reverse=True)
     )
 
@@ -47,18 +53,17 @@ def _manner(failed: FailedJob) -> Hashable:
     return failed.signatures or tuple(lines) or id(failed.job)
 
 
-def _shared(group: Sequence[FailedJob], jobs: Sequence[Job]) -> str | None:
+def _shared(group: Sequence[FailedJob], holders: Counter[str], job_count: int) -> str | None:
     if len(group) < 2:
         return None
-    members = {id(failed.job) for failed in group}
-    others = [job.name for job in jobs if id(job) not in members and not job.artifact_only]
+    members = len({id(failed.job) for failed in group if not failed.job.artifact_only})
     first, *rest = (_phrases(failed.job.name) for failed in group)
-    common = set(first).intersection(*rest).difference(*map(_phrases, others))
+    common = {phrase for phrase in set(first).intersection(*rest) if holders[phrase] <= members}
     # A bare version says little without the word before it.
     ranked = sorted(
         (phrase for phrase in first if phrase in common), key=lambda phrase: not phrase[0].isalpha()
     )
-    return ranked[0] if ranked and others else None
+    return ranked[0] if ranked and job_count > members else None
 
 
 def _phrases(name: str) -> list[str]:
@@ -69,5 +74,5 @@ def _phrases(name: str) -> list[str]:
         for length in range(_MOST_WORDS)
         for first, last in zip(words, words[length:], strict=False)
     ]
-    whole = [run for run in runs if not re.search(r"[()\[\]/|]", run)]
+    whole = [run for run in runs if not _SEPARATOR.search(run)]
     return [*whole, *_PIECE.findall(name)]

@@ -1,0 +1,46 @@
+"""The last lines of a step's output."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from bot.scan.lines import Wrapping, clean
+
+_LINE_CHARS = 500
+_FRAME_LINES = ("##[group]", "##[endgroup]", "##[debug]", "##[start-action", "##[end-action")
+
+
+class Tail:
+    """Cleans its lines from the end, once each, and only as far back as anyone reads."""
+
+    __slots__ = ("_cleaned", "_unread", "_wrapping", "raw")
+
+    def __init__(self, raw: bytes = b"", wrapping: Wrapping | None = None) -> None:
+        self.raw = raw
+        self._wrapping = wrapping if wrapping and wrapping.active else None
+        self._unread = len(raw)  # Where the lines that are not yet cleaned end.
+        self._cleaned: list[str] = []
+
+    def backwards(self) -> Iterator[str]:
+        """The last line first. Blank lines and the runner's group markers are left out."""
+        at, cleaned = 0, self._cleaned
+        while at < len(cleaned) or self._clean_another():
+            yield cleaned[at]
+            at += 1
+
+    def last(self, count: int | None = None) -> list[str]:
+        """So many lines, or all, in their order."""
+        return list(islice(self.backwards(), count))[::-1]
+
+    def _clean_another(self) -> bool:
+        while (end := self._unread) > 0:
+            self._unread = self.raw.rfind(b"\n", 0, end)
+            line = clean(self.raw, self._unread + 1, end)[1]
+            if self._wrapping:
+                line = self._wrapping.split(line)[1]
+            if line and not line.startswith(_FRAME_LINES):
+                self._cleaned.append(line[:_LINE_CHARS])
+                return True
+        return False
+
+
+NOT_KEPT = Tail()
