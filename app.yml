@@ -23,7 +23,9 @@ default_events:
   - check_suite
   # Slash commands.
   - issue_comment
-  # A pull request was opened, reopened, pushed to or given another base.
+  # A pull request was opened, closed, reopened, pushed to or given another base.
   - pull_request
+  # A job failed, which is then reported before its run ends. All else works without this.
+  - workflow_job
   # A run ended.
   - workflow_run

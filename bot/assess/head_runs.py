@@ -12,6 +12,7 @@ from bot.model.scan import Outcome
 from bot.model.verdict import Note
 from bot.runs.attempts import JobAttempt
 from bot.runs.concurrency import each
+from bot.runs.early import list_failed
 from bot.runs.find import runs_of_commit, settled
 from bot.runs.listing import ListedRun, list_run
 from bot.runs.read import ReadJob, read_run
@@ -31,6 +32,7 @@ class HeadWorkflow:
     name: str
     results: list[ReadJob] = field(default_factory=list)
     pending: bool = False
+    early: bool = False  # Some results are the failed jobs of a run that goes on.
     # Why results are lacking, though a run has ended.
     fault: Note | None = None
     blocked: Note | None = None
@@ -90,6 +92,7 @@ class _WorkflowReader:
         has_own = False
         for run in runs:
             self._workflow.pending |= not run.finished
+            await self._hear_early(run)
             if not (listed := await self._list_if_it_ran(run)):
                 continue
             added = await self._supplement(listed)
@@ -103,6 +106,14 @@ class _WorkflowReader:
         # One commit can head several pull requests. GitHub shows each the others' checks too.
         if not has_own and all(run.finished for run in runs):
             self._add(borrowed)
+
+    async def _hear_early(self, run: Run) -> None:
+        listed, setbacks = await list_failed(self._reader, run)
+        self._workflow.setbacks |= setbacks
+        added = await self._supplement(listed) if listed else []
+        if added and not _built_another_pull(added, self._pull):
+            self._add(added)
+            self._workflow.early = True
 
     def _add(self, added: Sequence[ReadJob]) -> None:
         names = {result.job.name for result in added}

@@ -1,7 +1,7 @@
 """A pull request's head to its report."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from bot.assess.ahead import likely_base, likely_patches
@@ -20,7 +20,7 @@ from bot.diff.file_tree import is_installed
 from bot.model.github import Pull, Run
 from bot.model.jobs import Comparison, Pair
 from bot.model.scan import Outcome
-from bot.model.verdict import Baseline, Note, Report, Verdict
+from bot.model.verdict import Baseline, Finding, Note, Report, Verdict
 from bot.report.phrases import count
 from bot.runs.concurrency import ahead, each
 from bot.runs.fetch_logs import fetch_logs
@@ -63,7 +63,9 @@ async def assess(lookups: Lookups, runs: Sequence[Run], notes: tuple[Note, ...] 
     reader.progress("Comparing")
     verdict = await _judge(lookups, await gather(lookups, base_runs, matches))
     results = [result for workflow in workflows for result in workflow.results]
-    failed = {result.run.id: result.run for result in results if result.job.outcome in _RETRIABLE}
+    early = {result.job.workflow for one in workflows if one.early for result in one.results}
+    verdict = _so_far(verdict, early) if early else verdict
+    failed = {r.run.id: r.run for r in results if r.job.outcome in _RETRIABLE and r.run.finished}
     return Assessment(
         report=_report(lookups.pull, workflows, matches, verdict, setbacks.notes),
         failed_runs=tuple(failed.values()),
@@ -112,6 +114,18 @@ async def _judge(lookups: Lookups, comparisons: Sequence[Comparison]) -> Verdict
     # Large comparisons take seconds, during which webhooks must still be answered.
     verdict = await asyncio.to_thread(compare, comparisons, tree=tree, flakes=flakes)
     return await asyncio.to_thread(without_ignored, lookups.reader.config.ignore.hides, verdict)
+
+
+def _so_far(verdict: Verdict, workflows: Collection[str]) -> Verdict:
+    """Without the claims that need all the jobs of these workflows, some of which have not ended."""
+
+    def known(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+        return tuple(found for found in findings if not any(job.workflow in workflows for job in found.jobs))
+
+    roots = tuple(replace(root, shared=None) for root in verdict.root_causes)
+    return replace(
+        verdict, fixed=known(verdict.fixed), unverified=known(verdict.unverified), root_causes=roots
+    )
 
 
 def _report(

@@ -17,6 +17,15 @@ class RunChanged:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class JobFailed:
+    repo: Repo
+    id: int
+    run_id: int
+    attempt: int
+    commit: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class GroupQueued:
     repo: Repo
     group: QueueGroup
@@ -53,10 +62,13 @@ class Removed:
     repo_ids: tuple[int, ...] | None  # None when the whole installation is gone.
 
 
-Event = RunChanged | GroupQueued | PullChanged | Commented | RerunPressed | Removed
+# Those whose work is due at once. A failed job's may wait for others.
+UrgentEvent = RunChanged | GroupQueued | PullChanged | Commented | RerunPressed | Removed
+Event = UrgentEvent | JobFailed
 
 _ACTIONS = {
     "workflow_run": ("requested", "in_progress", "completed"),
+    "workflow_job": ("completed",),
     "pull_request": ("opened", "reopened", "synchronize", "edited", "closed"),
     "merge_group": ("checks_requested",),
     "issue_comment": ("created",),
@@ -73,7 +85,8 @@ class MalformedError(Exception):
 
 
 def is_wanted(name: str, action: str | None) -> bool:
-    return name in _ACTIONS and (action is None or action in _ACTIONS[name])
+    """Whether a missed delivery is worth asking for again. A job's is not: its run's tells the same."""
+    return name != "workflow_job" and name in _ACTIONS and (action is None or action in _ACTIONS[name])
 
 
 def read_event(name: str, data: Json) -> Event | None:
@@ -107,6 +120,8 @@ def _read(name: str, data: Json) -> Event | None:
     )
     if name == "workflow_run":
         return RunChanged(repo=repo, run=payloads.run(data["workflow_run"], repo.id))
+    if name == "workflow_job":
+        return _job_failed(repo, data[name])
     if name == "merge_group":
         queued = data[name]
         group = named_group(queued["head_ref"], queued["head_sha"], queued.get("base_sha"))
@@ -122,6 +137,13 @@ def _read(name: str, data: Json) -> Event | None:
         pull=int(number) if number.isdecimal() else None,
         user=data["sender"]["login"],
     )
+
+
+def _job_failed(repo: Repo, job: Json) -> JobFailed | None:
+    if job["conclusion"] not in ("failure", "timed_out"):
+        return None
+    attempt = job.get("run_attempt") or 1
+    return JobFailed(repo=repo, id=job["id"], run_id=job["run_id"], attempt=attempt, commit=job["head_sha"])
 
 
 def _pull_changed(repo: Repo, data: Json) -> PullChanged | None:

@@ -14,6 +14,14 @@ class Resolve(Struct, frozen=True, kw_only=True, tag="resolve"):
     run: Run
 
 
+class ResolveEarly(Struct, frozen=True, kw_only=True, tag="resolve-early"):
+    """A job failed: refresh each pull request that its run heads, unless the run has ended too."""
+
+    repo: Repo
+    run_id: int
+    turn: int  # Keeps a look that is due from absorbing one that is booked for later.
+
+
 class Refresh(Struct, frozen=True, kw_only=True, tag="refresh"):
     """Write the comment and the check run that the pull request's present state calls for."""
 
@@ -47,7 +55,7 @@ class Upkeep(Struct, frozen=True, kw_only=True, tag="upkeep"):
     """Ask for missed deliveries again, and prune what is old."""
 
 
-Task = Resolve | ScanRun | Refresh | RefreshGroup | Forget | Upkeep
+Task = Resolve | ResolveEarly | ScanRun | Refresh | RefreshGroup | Forget | Upkeep
 
 
 class Ticket(Struct, frozen=True, kw_only=True):

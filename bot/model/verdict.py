@@ -45,6 +45,7 @@ class Finding:
     acceptance: Acceptance | None = None
     # Every id that it had or may have on another push begins one of these.
     long_ids: tuple[str, ...] = ()
+    commit: str | None = None  # Set for one that is placed in a commit of the merge queue.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -93,7 +93,7 @@ def with_queue_failure(own: Assessment, result: QueueResult | None, runs: Sequen
         return None
     report, wrong = own.report, result.wrong
     known = {finding.id for findings in buckets(report.verdict).values() for finding in findings}
-    new = tuple(finding for finding in wrong.new if finding.id not in known)
+    new = tuple(replace(each, commit=result.group.commit) for each in wrong.new if each.id not in known)
     jobs = {each.job.name for each in failed(wrong.failures)}
     jobs = jobs or {job.name for finding in new for job in finding.jobs}
     verdict = replace(

@@ -19,6 +19,7 @@ from bot.publish.destination import Destination, unless_refused
 from bot.publish.gate import FollowUp, Gate
 from bot.publish.report import publish
 from bot.runs.concurrency import both
+from bot.runs.early import early_look
 from bot.runs.fetch_config import configured
 from bot.runs.find import runs_of_commit, settled
 from bot.runs.reader import RunReader
@@ -52,6 +53,7 @@ async def refresh(reader: RunReader, to: Destination, retried: Collection[Troubl
     is_rerun = bool(reader.fresh_since)
     runs = await head_runs(Lookups(reader, pull), thorough=is_rerun)
     is_quiet = not (must_speak or gate.has_decided or any(map(settled, runs)))
+    is_quiet = is_quiet and not any([await early_look(reader, run) for run in runs])
     if is_quiet and gate.age < _YOUNG_SECONDS:
         return Refreshed(then=FollowUp(waiting=True))
     reader, notes = await configured(reader)

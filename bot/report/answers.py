@@ -8,7 +8,7 @@ from bot.model.verdict import Answer, Finding, Report
 from bot.report.escape import fence, inline, span
 from bot.report.layout import EntryList, blocks
 from bot.report.phrases import Phrase, Quote, count, job_quote, listing, note_phrase
-from bot.report.places import place_quote, tree_url
+from bot.report.places import place_quote, tree_of, tree_url
 from bot.report.sentences import acceptance_phrase
 from bot.report.tables import description, icon
 from bot.report.tally import buckets
@@ -74,7 +74,7 @@ def _explanations(answer: Answer, report: Report) -> str:
 def _explanation(finding: Finding, report: Report) -> str:
     diagnostic = finding.diagnostic
     bucket = next(name for name, findings in buckets(report.verdict).items() if finding in findings)
-    tree = tree_url(report, on_base=bucket in ("fixed", "unverified"))
+    tree = tree_of(finding, tree_url(report, on_base=bucket in ("fixed", "unverified")))
     where: Phrase = (" at ", place_quote(diagnostic, tree)) if diagnostic.path else ()
     jobs = listing([job_quote(job) for job in finding.jobs], _NAMED_JOBS)
     return blocks(

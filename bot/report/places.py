@@ -4,7 +4,7 @@ import re
 from urllib.parse import quote
 
 from bot.model.scan import Diagnostic
-from bot.model.verdict import Report
+from bot.model.verdict import Finding, Report
 from bot.report.phrases import Quote, place
 from bot.report.secrets import mask
 
@@ -30,6 +30,10 @@ def tree_url(report: Report | None, *, on_base: bool = False) -> str | None:
     if not on_base:
         return f"{report.repo_url}/blob/{report.head}"
     return f"{report.repo_url}/blob/{report.baseline.commit}" if report.baseline else None
+
+
+def tree_of(finding: Finding, usual: str | None) -> str | None:
+    return f"{usual.rpartition('/')[0]}/{finding.commit}" if usual and finding.commit else usual
 
 
 def place_quote(diagnostic: Diagnostic, tree: str | None) -> Quote:

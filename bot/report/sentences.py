@@ -112,7 +112,7 @@ def queue_sentence(report: Report) -> Phrase:
     )
     alone = " It passed on this pull request alone." if queued.passed_alone else ""
     built = ("The merge queue's run failed on ", commit, ", which is this pull request on top of ", parent)
-    return (*built, f".{alone} What failed there is included below, with that commit's line numbers.")
+    return (*built, f".{alone} What failed there is included below.")
 
 
 def pending_sentence(report: Report) -> Phrase:

@@ -8,7 +8,7 @@ from bot.model.verdict import Finding, Report, Verdict
 from bot.report.escape import inline, row, span, words
 from bot.report.layout import EntryList
 from bot.report.phrases import count, place, seen_in
-from bot.report.places import place_quote, tree_url
+from bot.report.places import place_quote, tree_of, tree_url
 from bot.report.sentences import acceptance_phrase
 from bot.report.tally import buckets, counted, is_ambient
 
@@ -70,7 +70,7 @@ def _table(
     what = _Column(
         title, lambda finding: f"{mark or icon(finding.diagnostic)} {description(finding.diagnostic)}"
     )
-    where = _Column("Where", lambda finding: _where(finding.diagnostic, tree))
+    where = _Column("Where", lambda finding: _where(finding.diagnostic, tree_of(finding, tree)))
     stacked = _Column(
         title, lambda finding: "<br>".join(filter(None, (what.cell(finding), where.cell(finding))))
     )

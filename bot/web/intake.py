@@ -8,13 +8,24 @@ import structlog
 from msgspec.structs import replace
 
 from bot.commands import PREFIX, Verb, parse_commands
-from bot.github.events import Commented, Event, GroupQueued, PullChanged, Removed, RerunPressed, RunChanged
+from bot.github.events import (
+    Commented,
+    Event,
+    GroupQueued,
+    JobFailed,
+    PullChanged,
+    Removed,
+    RerunPressed,
+    RunChanged,
+    UrgentEvent,
+)
 from bot.limits import MAX_COMMANDS_PER_MINUTE
 from bot.model.github import Repo, Run
 from bot.model.merge_queue import group_of
-from bot.model.tasks import Forget, QueuedCommand, Refresh, RefreshGroup, Resolve, Task, Ticket
+from bot.model.tasks import Forget, QueuedCommand, Refresh, RefreshGroup, Resolve, ResolveEarly, Task, Ticket
 from bot.publish.gate import has_passed
 from bot.publish.merge_queue import group_built_on
+from bot.runs.early import book_look
 from bot.store.database import Database
 from bot.store.pulls import PullStore
 from bot.store.queue import Queue
@@ -36,12 +47,25 @@ class Intake:
 
     async def store(self, event: Event) -> bool:
         """Whether the event called for any work."""
+        if isinstance(event, JobFailed):
+            return await self._job_failed(event)
         tasks = await self._tasks(event)
         for task in tasks:
             await self.queue.put(Ticket(task=task, delivery=self.delivery, received_at=self.received_at))
         return bool(tasks)
 
-    async def _tasks(self, event: Event) -> list[Task]:
+    async def _job_failed(self, job: JobFailed) -> bool:
+        history = RunStore(self.database, job.repo)
+        known = (run for run in await history.runs([job.commit]) if run.id == job.run_id)
+        if any((run.attempt, run.finished) > (job.attempt, False) for run in known):
+            return False
+        if look := await book_look(history, job.run_id, job.attempt, job.id, self.received_at):
+            task = ResolveEarly(repo=job.repo, run_id=job.run_id, turn=look.turn)
+            ticket = Ticket(task=task, delivery=self.delivery, received_at=look.due_at)
+            await self.queue.put(ticket, look.due_at - self.received_at)
+        return look is not None
+
+    async def _tasks(self, event: UrgentEvent) -> list[Task]:
         match event:
             case RunChanged(repo=repo, run=run) if run.finished:
                 return await self._ended(repo, run)

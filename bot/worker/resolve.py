@@ -1,4 +1,4 @@
-"""From a finished run to the pull requests that should hear of it."""
+"""From a run to the pull requests that should hear of it."""
 
 import re
 
@@ -15,7 +15,8 @@ _MIRROR = re.compile(r"(?:.*/)?(?:pull-request|pull|pr)s?[/-](?P<number>[1-9][0-
 async def pulls_to_refresh(github: Repository, store: RunStore, repo: Repo, run: Run) -> set[int]:
     """One too many does no harm: a refresh reads only the runs of that pull request's own head."""
     await store.note_run(run)
-    found = set(await store.watchers(run)) if run.event in (*BASE_EVENTS, "pull_request") else set()
+    may_be_baseline = run.finished and run.event in (*BASE_EVENTS, "pull_request")
+    found = set(await store.watchers(run)) if may_be_baseline else set()
     if run.event in HEAD_EVENTS:
         found.update(await store.pulls_at(run.commit), run.pulls)
         # The run would name a pull request from the default branch, which is no fork's and no mirror.

@@ -14,7 +14,8 @@ from bot.github.errors import NotInstalledError, RateLimitedError, RefusedError,
 from bot.github.repository import Repository
 from bot.limits import MAX_DEATHS
 from bot.model.github import Repo
-from bot.model.tasks import Forget, Refresh, RefreshGroup, Resolve, ScanRun, Task, Ticket
+from bot.model.merge_queue import group_of
+from bot.model.tasks import Forget, Refresh, RefreshGroup, Resolve, ResolveEarly, ScanRun, Task, Ticket
 from bot.publish.comment import InDoubtError
 from bot.publish.destination import Destination
 from bot.publish.refresh import refresh, refresh_group
@@ -67,7 +68,7 @@ class Tasks:
         task = ticket.task
         name = type(task).__name__.lower()
         structlog.contextvars.bind_contextvars(task=name, delivery=ticket.delivery)
-        if isinstance(task, Resolve | ScanRun | Refresh | RefreshGroup):
+        if isinstance(task, Resolve | ResolveEarly | ScanRun | Refresh | RefreshGroup):
             structlog.contextvars.bind_contextvars(
                 repository=task.repo.name, installation=task.repo.installation
             )
@@ -103,6 +104,8 @@ class Tasks:
         match task := ticket.task:
             case Resolve():
                 await self._resolve(task, ticket)
+            case ResolveEarly():
+                await self._resolve_early(task, ticket)
             case Refresh() | RefreshGroup():
                 return await self._refresh(task, ticket)
             case ScanRun():
@@ -116,13 +119,22 @@ class Tasks:
     async def _resolve(self, task: Resolve, ticket: Ticket) -> None:
         repo, run, github = task.repo, task.run, await self._github(task.repo)
         numbers = await pulls_to_refresh(github, RunStore(self._database, repo), repo, run)
-        is_base = is_of_default_branch(repo, run)
+        is_base = run.finished and is_of_default_branch(repo, run)
         # A cancelled run is most often of a head that has been replaced.
-        ended = None if is_base or run.conclusion == "cancelled" else run
+        ended = None if is_base or run.conclusion in (None, "cancelled") else run
         tasks: list[Task] = [Refresh(repo=repo, pull=number, ended=ended) for number in sorted(numbers)]
         for work in [*tasks, ScanRun(repo=repo, run=run)] if is_base else tasks:
             await self._queue.put(Ticket(task=work, delivery=ticket.delivery, received_at=ticket.received_at))
         log.info("resolved", run=task.run.id, pulls=sorted(numbers))
+
+    async def _resolve_early(self, task: ResolveEarly, ticket: Ticket) -> None:
+        run = await (await self._github(task.repo)).run(task.run_id, task.repo.id)
+        if run.finished:
+            return  # Its own event tells of that.
+        await self._resolve(Resolve(repo=task.repo, run=run), ticket)
+        if group := group_of(run):
+            work = RefreshGroup(repo=task.repo, group=group)
+            await self._queue.put(Ticket(task=work, delivery=ticket.delivery, received_at=ticket.received_at))
 
     async def _refresh(self, task: Refresh | RefreshGroup, ticket: Ticket) -> Again | None:
         number = task.pull if isinstance(task, Refresh) else task.group.pull

@@ -68,6 +68,7 @@ async def test_a_failure_is_explained_until_something_replaces_it(server, passed
     assert headline(passed) == "1 job failed, 1 new error, did not pass the merge queue"
     assert "'missing' undeclared" in text(passed)
     assert ALONE in text(passed)
+    assert f"/blob/{group.commit.sha}/src/a.c#L2" in text(passed)
     assert (summary(passed)["head"], counts(passed)) == (
         passed.head.sha,
         {"new": 1, "unchanged": 1, "failed_jobs": 1},

@@ -123,7 +123,7 @@ def test_the_largest_text_in_every_field_at_once_still_fits(text):
     crowded = saturated(text, repeats=60)
     body = render_comment(crowded)
     assert summary_of(body)["new"] == 120
-    for markdown in (body, render_check(crowded, None).summary):
+    for markdown in (body, render_check(crowded, "skipped", None).summary):
         assert len(markdown.encode()) < 65_535
         assert "more not shown" in Page(markdown).text
 
@@ -180,4 +180,4 @@ def test_ordinary_text_is_not_masked(text):
 @pytest.mark.parametrize("padding", [0, 288, 888])
 def test_no_part_of_a_token_is_published_from_any_field(padding):
     leaky = saturated(f"{'x' * padding} ghp_{SECRET}")
-    assert "Zq7" not in render_comment(leaky) + repr(render_check(leaky, None))
+    assert "Zq7" not in render_comment(leaky) + repr(render_check(leaky, "skipped", None))

@@ -139,6 +139,16 @@ async def test_what_the_app_lacks_is_reported_once_with_the_page_to_mend_it(doct
     assert f"{github.web_url}/settings/apps/logscan/permissions" in text
 
 
+@pytest.mark.parametrize("whose", ["Events", "Installations acme:"])
+async def test_not_hearing_of_jobs_is_only_a_remark(doctor, github, whose):
+    installation = github.repository("acme/demo").installation
+    for subscriber in (github.app, installation) if whose == "Events" else (installation,):
+        subscriber.events = [each for each in subscriber.events if each != "workflow_job"]
+    status, text = await doctor()
+    assert (status, text.count("subscribed to workflow_job")) == (0, 1)
+    assert f"note {whose}" in text
+
+
 @pytest.mark.parametrize("whose", ["Permissions", "Installations acme:"])
 async def test_reading_actions_is_only_a_remark(doctor, github, whose):
     if whose == "Permissions":

@@ -6,6 +6,8 @@ from bot.model.github import CheckRun, Run, RunListing
 from bot.model.jobs import Annotation, Artifact, ScannedFile
 from bot.model.tasks import QueuedCommand, Ticket
 from bot.model.verdict import Acceptance
+from bot.publish.gate import Standing
+from bot.publish.merge_queue import QueueResult
 
 _REPO = '{"installation": 11, "id": 22, "name": "demo/demo"}'
 _RUN = """{"id": 5000000033, "attempt": 1, "workflow_id": 44, "workflow": "CI",
@@ -36,6 +38,15 @@ _FILE = """{"name": "job.log", "problem": null, "scan": {
   "checkout": {"commit": "feed", "merged_head": "c0ffee", "merged_into": "ba5e", "pull": 7},
   "versions": {"gcc": "13.2.0"}, "artifact_ids": [77], "is_report": false, "incomplete": "it is cut"}}"""
 
+_GROUP = '{"pull": 7, "commit": "feed", "branch": "gh-readonly-queue/main/pr-7-ba5e", "parent": "ba5e"}'
+_JOB = '{"name": "build", "workflow": "CI", "url": null}'
+_FAILURE = f'{{"job": {_JOB}, "cause": "build", "excerpt": "error", "origin": "new", "evidence_url": null}}'
+_QUEUE_RESULT = f"""{{"group": {_GROUP}, "head": "c0ffee", "started_at": 1767607200.0, "notes": [{_NOTE}],
+  "baseline": {{"commit": "ba5e", "branch": "main", "distance": 0}},
+  "wrong": {{"failures": [{_FAILURE}], "root_causes": [{{"failures": [{_FAILURE}], "shared": null}}],
+    "new": [{{"id": "3fa9c1", "jobs": [{_JOB}], "why": "w", "on_changed_line": true, "long_ids": ["3fa9c1d"],
+      "diagnostic": {{"tool": "gcc", "severity": "error", "message": "m"}}}}]}}}}"""
+
 TICKETS = [
     _TICKET % f'{{"type": "resolve", "repo": {_REPO}, "run": {_RUN}}}',
     _TICKET % f'{{"type": "refresh", "repo": {_REPO}, "pull": 7}}',
@@ -44,6 +55,10 @@ TICKETS = [
 ]
 RECORDS = [
     *((Ticket, text) for text in TICKETS),
+    (Ticket, _TICKET % f'{{"type": "refresh-group", "repo": {_REPO}, "group": {_GROUP}}}'),
+    (Ticket, _TICKET % f'{{"type": "resolve-early", "repo": {_REPO}, "run_id": 33, "turn": 1}}'),
+    (QueueResult, _QUEUE_RESULT),
+    (Standing, '{"since": 1767607200.0, "decision": "success"}'),
     (Run, _RUN),
     (QueuedCommand, _ORDER),
     (Acceptance, '{"target": "E501", "user": "maintainer", "reason": "generated"}'),

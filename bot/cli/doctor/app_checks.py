@@ -9,6 +9,10 @@ from bot.github.errors import GitHubError, RateLimitedError, RefusedError
 _RANKS = {"read": 1, "write": 2, "admin": 3}
 # GitHub sends these to any App that may write checks, listed or not.
 _IMPLIED_EVENTS = frozenset({"check_run", "check_suite"})
+_EARLY_EVENT = "workflow_job"
+_NOT_EARLY = (
+    f"subscribed to {_EARLY_EVENT}, so a failed job is reported only when its run ends. All else works."
+)
 # What the JWT's claims keep in hand.
 _CLOCK_MARGIN_SECONDS = 60
 _SET_CLOCK = "Set this machine's clock, and keep it synchronised (NTP)."
@@ -41,6 +45,9 @@ def check_grant(profile: Profile, needed: Grant) -> list[Check]:
     if unheard := _unheard(profile.grant, needed):
         finding = f"The App is not subscribed to {', '.join(unheard)}."
         return [permissions, Check(Status.FAULT, "Events", finding, f"Subscribe at {page}")]
+    if _EARLY_EVENT not in profile.grant.events:
+        advice = Check(Status.REMARK, "Events", f"The App is not {_NOT_EARLY}", f"Subscribe at {page}")
+        return [permissions, advice]
     return [permissions, Check(Status.OK, "Events", "All that app.yml asks for.")]
 
 
@@ -111,6 +118,8 @@ def _troubles(installation: Installation, asked: Grant | None, needed: Grant) ->
         )
     elif _can_retry(asked) and not _can_retry(granted):
         yield Check(Status.REMARK, "Installations", f"{account}: {_NO_RETRY}", remedy)
+    elif _EARLY_EVENT in asked.events - granted.events:
+        yield Check(Status.REMARK, "Installations", f"{account}: not yet {_NOT_EARLY}", remedy)
 
 
 def _lacking(granted: Grant, needed: Grant) -> list[str]:
@@ -119,7 +128,7 @@ def _lacking(granted: Grant, needed: Grant) -> list[str]:
 
 
 def _unheard(granted: Grant, needed: Grant) -> list[str]:
-    return sorted(needed.events - granted.events - _IMPLIED_EVENTS)
+    return sorted(needed.events - granted.events - _IMPLIED_EVENTS - {_EARLY_EVENT})
 
 
 def _can_retry(granted: Grant) -> bool:
