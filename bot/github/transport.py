@@ -248,9 +248,11 @@ def location(response: aiohttp.ClientResponse) -> URL:
 
 def _may_gain_a_page(url: str, reply: _Reply) -> bool:
     """A full last page keeps its ETag as the list grows, and a 304 would hide the link to the next."""
-    if not reply.body.startswith(b"[") or 'rel="next"' in reply.headers.get("link", ""):
+    size = URL(url).query.get("per_page")
+    # Whoever asks for one item wants only the first.
+    if size == "1" or not reply.body.startswith(b"[") or 'rel="next"' in reply.headers.get("link", ""):
         return False
-    return str(len(msgspec.json.decode(reply.body, type=list[msgspec.Raw]))) == URL(url).query.get("per_page")
+    return str(len(msgspec.json.decode(reply.body, type=list[msgspec.Raw]))) == size
 
 
 def _is_json(body: bytes) -> bool:

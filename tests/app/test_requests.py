@@ -124,6 +124,7 @@ async def test_a_run_on_main_is_scanned_after_the_pull_requests(server, repo, pu
 async def test_settings_are_read_again_only_after_a_commit_or_a_rerun(server, repo, commented):
     await server.hear(commented.opened())
     assert len(asked(server, repo, SETTINGS)) == 1
+    assert [each.status for each in asked(server, repo, "/commits")] == [200, 304]
     await server.hear(commented.say("author", "/logscan rerun"))
     assert len(asked(server, repo, SETTINGS)) == 2
     repo.commit("main", {SETTINGS: "ignore: {messages: ['*fresh*']}\n"})

@@ -138,15 +138,18 @@ async def round_trips(folder):
     """The wait that a delay on every reply adds, in delays. The token is new for each first pull request."""
     async with serving(folder) as (github, _):
         await wait_for_comment(github, propose(project(github, "warm/demo", jobs=5)))
-        for number, fork in enumerate((None, "contributor")):
+        for number, (name, is_hard) in enumerate((("branch", False), ("fork with a stale base.sha", True))):
             waits = {}
             for delay in (0, _DELAY):
                 github.delay = delay
                 repo = project(github, f"owner-{number}-{bool(delay)}/demo", jobs=5)
-                waits[delay] = [await wait_for_comment(github, propose(repo, fork=fork)) for _ in range(2)]
-            for at, (base, limit) in enumerate((("first on its base", 10), ("base scanned", 8))):
+                pulls = [propose(repo, fork="contributor" if is_hard else None) for _ in range(2)]
+                for staged in pulls if is_hard else ():
+                    staged.pull.listed_base = repo.commit("elsewhere")
+                waits[delay] = [await wait_for_comment(github, staged) for staged in pulls]
+            for at, (base, limit) in enumerate((("first on base", 10), ("base scanned", 8))):
                 trips = round((waits[_DELAY][at] - waits[0][at]) / _DELAY)
-                yield f"Event to comment, {'fork' if fork else 'branch'}, {base}", trips, "trips", limit
+                yield f"To comment, {name}, {base}", trips, "trips", limit
 
 
 async def wait_for_comment(github, staged):
