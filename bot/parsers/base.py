@@ -118,6 +118,7 @@ class PartNews(NamedTuple):
     runs: str = ""  # Words that may name its tool, where its command is not shown.
     tools: tuple[str, ...] = ()
     label: str = ""
+    stage: str = ""  # Added to its name only where another part has that name too.
     killed: bool = False
     clipped: bool = False
     retried: bool = False  # It failed, and then passed.

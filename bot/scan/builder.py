@@ -156,8 +156,8 @@ class ScanBuilder:
         if WRAPPERS[news.wrapper].guesses and news.effect is Effect.OPENS and not is_absolute(folder):
             # pnpm's other forms call a package by its folder alone.
             if folder == ".":
-                return PartNews(news.wrapper, Effect.CLOSES, command=news.command)
-            name = repo_path(f"/{folder}", [f"/{start}"]) if folder.startswith(f"{start}/") else folder
+                return PartNews(news.wrapper, Effect.CLOSES)
+            name = folder.removeprefix(f"{start}/")
             news = news._replace(name=name + news.name.removeprefix(news.package), package=name)
         return news._replace(folder="" if folder == "." or is_absolute(folder) else folder)
 

@@ -1,6 +1,7 @@
 """A step's parts, as its wrappers tell of them, and which part each line is in."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
@@ -35,6 +36,7 @@ class PartRecord:
     package: str = ""
     folder: str = ""
     runs: str = ""
+    stage: str = ""
     tools: tuple[str, ...] = ()
     told: PartState | None = None  # What a line said of this very part.
     implied: PartState | None = None  # What follows from its wrapper's later lines.
@@ -183,6 +185,7 @@ class StepParts:
             part.folder, part.is_guess = news.folder, False
         part.runs = part.runs or news.runs[:_NAME_CHARS]
         part.work.script = part.work.script or news.command[:_NAME_CHARS]
+        part.stage = part.stage or news.stage[:_NAME_CHARS]
         part.tools = part.tools or news.tools
         part.told = news.state or part.told
         part.clipped |= news.clipped
@@ -213,7 +216,10 @@ class StepParts:
         heard = {
             part.wrapper.name for part in self.all if part.work.script or part.work.facts or part.work.echoes
         }
+        namesakes = Counter((part.parent, part.own_name) for part in self.all)
         for part in self.all:
+            if part.stage and namesakes[part.parent, part.own_name] > 1:
+                part.own_name += f" [{part.stage}]"
             state = part.told or part.implied or _unshown_end(part, ending, any_failed=any_failed)
             if part.clipped or part.work.killed:
                 state = PartState.CUT

@@ -44,7 +44,7 @@ class Origin(NamedTuple):
 
 def relative(tool: str, path: str | None) -> str:
     """The path, if it is whole and starts from the folder where the tool ran."""
-    if not path or (tool in TOOLS and not TOOLS[tool].whole_paths):
+    if not path or path.startswith("<") or (tool in TOOLS and not TOOLS[tool].whole_paths):
         return ""
     return "" if is_absolute(path := with_slashes(path)) else path
 
@@ -106,7 +106,8 @@ class Places:
         if not ran or found.tool not in _RUN_BY_BUILDS:
             return heading
         above = heading.own_name if heading else ""
-        clues = found.step, found.tool, (found.path or "").rpartition("/")[0], above
+        project, _, source = f"/{found.path}".partition("/src/")
+        clues = found.step, found.tool, above, *((project, source.partition("/")[0]) if source else ())
         if clues not in self._attributed:
             attribute = next(iter(ran.values())).wrapper.attribute
             name = attribute(found, above, list(ran)) if attribute else None

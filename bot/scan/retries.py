@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from bot.parsers import TOOLS
 from bot.parsers.base import regex
 from bot.scan.scripts import ANY_TOOL, Command, commands_of
 
-_MAY_RETRY = regex(r"\|\||\b(?:until|break|if !)|retry")
+_MAY_RETRY = regex(r"\|\||\b(?:until|break|if !|exit 0)|retry")
 _FAILED_ONLY = regex(r" --(?:lf|last-failed|only-?[fF]ailures|failed|next-failure|rerun-failed)\b")
 _COUNTING_LOOP = regex(r"for \w+ in (?:\d+ \d|\{\d+\.\.|\$$|`seq )")
 _RETRY_PROGRAM = regex(r"(?:(?:ba)?sh )?(?:\S*/)?[\w-]{0,40}retry[\w.-]*\s")
@@ -148,4 +148,4 @@ def _is_retry(first: Total, second: Total, *, stopped: bool) -> bool:
 def as_one(series: Sequence[Total]) -> Total:
     """The total of tests that were tried several times, each counted once."""
     widest = max(series, key=lambda total: total.run)
-    return Total(tool=widest.tool, run=widest.run, failed=series[-1].failed, left_out=widest.left_out)
+    return replace(widest, failed=series[-1].failed)

@@ -171,8 +171,8 @@ def test_layers_that_run_side_by_side_keep_their_lines_and_states():
     assert [(part.name, part.state) for part in parts(scanned)] == [
         ("RUN gcc -c a.c", "failed"),
         ("RUN make docs", "cut"),
-        ("RUN make site", "cached"),
-        ("RUN make site", "cut"),
+        ("RUN make site [b]", "cached"),
+        ("RUN make site [c]", "cut"),
     ]
     assert owners(scanned) == [("src/io.c", "", "RUN gcc -c a.c")]
 
@@ -346,6 +346,12 @@ def test_a_path_that_is_already_from_the_root_is_left_alone():
     assert owners(scan(job(run("cd crates/a && cargo check", *output)))) == [
         ("crates/b/src/lib.rs", "", None)
     ]
+
+
+def test_a_place_that_is_no_file_gets_no_folder():
+    assert (
+        owners(scan(job(run("cd web && make", "<stdin>:3:1: warning: unused [-Wunused]"))))[0][0] == "<stdin>"
+    )
 
 
 def test_pytests_root_keeps_two_folders_tests_apart():

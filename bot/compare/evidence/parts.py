@@ -6,6 +6,7 @@ from typing import NamedTuple
 from bot.compare import tools
 from bot.compare.evidence.step import StepEvidence
 from bot.compare.pairing import pair_names
+from bot.diff.file_tree import is_installed
 from bot.model.scan import Diagnostic, Outcome, Part, PartState, Severity
 
 
@@ -24,6 +25,7 @@ _UNSEEN = {
     PartState.SKIPPED: Unseen("run skipped that task", left_out=True),
 }
 _NOT_CHOSEN = Unseen("run did not include that package or task", left_out=True, by_choice=True)
+_OF_A_DEPENDENCY = Unseen("run may have installed that dependency without building it")
 _NOT_REACHED = Unseen("run stopped before that package or task", left_out=True)
 
 
@@ -44,6 +46,8 @@ class PartFinder:
         if diagnostic.part is None or diagnostic.part >= len(asker.step.parts):
             return self._any_unseen(diagnostic, path) or (asker, silent)
         own = asker.step.parts[diagnostic.part]
+        if diagnostic.severity is Severity.WARNING and is_installed(f"/{own.folder}/"):
+            return _OF_A_DEPENDENCY
         has_moved = own.folder and _holds(own, diagnostic.path) and not _holds(own, path)
         at = (
             self._holding(path, diagnostic.tool)

@@ -14,7 +14,8 @@ _SHOWN = "buildkit.shown"
 def _read_layer(news: PartNews, line: re.Match[str], cursor: Cursor) -> list[PartNews]:
     cursor.memory[_SHOWN] = True
     command = " ".join(news.command.split())
-    return [news._replace(name=f"RUN {command}", command=command)]
+    stage = " ".join(word for word in line.groupdict().get("stage", "").split() if not word[0].isdigit())
+    return [news._replace(name=f"RUN {command}", command=command, stage=stage)]
 
 
 def _skip_repeat(news: PartNews, line: re.Match[str], cursor: Cursor) -> list[PartNews]:
@@ -32,7 +33,7 @@ WRAPPERS = (
         lines=(
             PartLine(
                 trigger=r"\] RUN ",
-                pattern=rf"(?P<label>#\d+) \[[^\]]+\] {_RUN}",
+                pattern=rf"(?P<label>#\d+) \[(?P<stage>[^\]]+)\] {_RUN}",
                 effect=Effect.LABELS,
                 read=_read_layer,
             ),

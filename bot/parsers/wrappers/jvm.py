@@ -6,6 +6,8 @@ from bot.model.scan import Diagnostic, Kind
 from bot.parsers.jvm.tasks import could_have_read, tools_of
 from bot.parsers.wrapper import Wrapper
 
+_SAME_FOLDER = 3
+
 
 def _squeezed(name: str) -> str:
     return "".join(filter(str.isalnum, name.lower()))
@@ -16,11 +18,15 @@ def _likeness(task: str, path: str) -> int:
     before, src, _ = f"/{path}".partition("/src/")
     project = task.rpartition(":")[0]
     if not (src and project):
-        return 3 if src and not before else 0
+        return _SAME_FOLDER if src and not before else 0
     folder, name = _squeezed(before.rpartition("/")[2]), _squeezed(project.rpartition(":")[2])
     if _squeezed(before) == _squeezed(project):
-        return 3
+        return _SAME_FOLDER
     return 2 if folder == name else int(name in folder)
+
+
+def _is_able(task: str, found: Diagnostic) -> bool:
+    return found.tool in tools_of(task) and could_have_read(task, found.path or "")
 
 
 def _gradle_task(found: Diagnostic, heading: str, ran: Sequence[str]) -> str | None:
@@ -28,7 +34,9 @@ def _gradle_task(found: Diagnostic, heading: str, ran: Sequence[str]) -> str | N
     if found.kind is Kind.TEST:
         return heading or None
     path = found.path or ""
-    able = [task for task in ran if found.tool in tools_of(task) and could_have_read(task, path)]
+    if _is_able(heading, found) and _likeness(heading, path) == _SAME_FOLDER:
+        return heading
+    able = [task for task in ran if _is_able(task, found)]
     likeness = {task: _likeness(task, path) for task in able}
     best = max(likeness.values(), default=0)
     likely = [task for task in able if likeness[task] == best]
