@@ -23,10 +23,11 @@ from bot.compare.evidence.tests import TestEvidence
 from bot.compare.notices import headline, unplaced_headlines
 from bot.compare.occurrences import Occurrence
 from bot.compare.steps import was_replaced
-from bot.compare.tools import rivals_of
+from bot.compare.testnames import own_name
+from bot.compare.tools import always_speaks, rivals_of
 from bot.diff.changes import Changes
 from bot.model.jobs import Pair
-from bot.model.scan import Kind, Outcome
+from bot.model.scan import Diagnostic, Kind, Outcome
 
 
 class Evidence:
@@ -70,20 +71,19 @@ class Evidence:
     ) -> Answer:
         diagnostic = occurrence.printed
         edit = self._edits.edit_of(diagnostic)
-        is_last = asker.was_interrupted and diagnostic is asker.diagnostics[-1]
-        if is_last and edit is Edit.NONE and asker.outcome is Outcome.CUT and silent.heard:
-            return Unchecked("log may hold it in full, where the other is cut short")
+        if edit is Edit.NONE and _may_be_a_fragment(diagnostic, asker, silent):
+            return Unchecked("log may hold the same in full, where the other was cut short")
         found = self._find.parts(asker, silent).find(diagnostic, path)
+        if silent.was_interrupted and (isinstance(found, Unseen) or _may_be_cut(found[1], silent)):
+            return Unchecked(_interruption(silent))
         if isinstance(found, Unseen):
-            if silent.was_interrupted:
-                return Unchecked(_interruption(silent))
             by_patch = self._edits.accounts_for if found.by_choice else self._edits.lacks_line
             return Checked(Proof.PATCH) if by_patch(diagnostic) else Unchecked(found.reason, found.left_out)
         question = Question(diagnostic, path, edit, *found, of_head=self._is_head)
         if unchecked := _did_not_run(question):
             return unchecked
         if diagnostic.kind is Kind.CI:
-            return Checked(Proof.WHOLE)
+            return self._code.answer_for_notice(question)
         return self._tests.answer(occurrence, question) if diagnostic.test else self._code.answer(question)
 
 
@@ -91,11 +91,28 @@ def _interruption(step: StepEvidence) -> str:
     return ENDINGS.get(step.outcome, "step was killed")
 
 
+def _may_be_a_fragment(diagnostic: Diagnostic, asker: StepEvidence, silent: StepEvidence) -> bool:
+    """The last diagnostic may lack its end. A test's full id may come only with its runner's summary."""
+    if not asker.was_interrupted or not silent.heard:
+        return False
+    return diagnostic is asker.diagnostics[-1] or own_name(diagnostic.test or "") in silent.failed_names
+
+
+def _may_be_cut(part: StepEvidence, step: StepEvidence) -> bool:
+    """Many wrappers say how a part ended before they print its output, or between its lines."""
+    if part.part is None:
+        return False
+    printed_last = bool(part.diagnostics) and part.diagnostics[-1] is step.diagnostics[-1]
+    return part.outcome is not Outcome.PASSED or part.part is step.step.parts[-1] or printed_last
+
+
 def _did_not_run(question: Question) -> Unchecked | None:
     """Why the tool did not run to its end here."""
     silent, tool = question.silent, question.tool
     if silent.was_interrupted and not _had_finished(question):
         return Unchecked(_interruption(silent))
+    if silent.is_bare and question.asker.script and not (silent.heard or silent.step.tools):
+        return Unchecked("log is not a whole job's, and shows no tool at work")
     # A hook or a task of the same name runs the same tool, though it may print no sign of it.
     if silent.part or tool in silent.heard or not was_replaced(tool, question.asker.step, silent.step):
         return None
@@ -111,5 +128,10 @@ def _had_finished(question: Question) -> bool:
     silent, command = question.silent, question.silent.command(question.tool)
     if silent.outcome in (Outcome.CANCELLED, Outcome.TIMED_OUT) or silent.step.parts:
         return False
-    has_every_total = len(silent.step.totals) >= len(question.asker.step.totals)
-    return silent.closed(question.tool) and has_every_total and command.is_direct and not command.repeats
+    if not (silent.closed(question.tool) and command.is_direct) or command.repeats:
+        return False
+    totals = silent.step.totals
+    # Some runners list their failures after their total.
+    is_counted = sum(total.failed for total in totals) <= silent.failed_tests
+    has_listed_all = is_counted and not silent.fails_more_than(question.asker)
+    return always_speaks(question.tool) and has_listed_all and len(totals) >= len(question.asker.step.totals)

@@ -37,6 +37,12 @@ class CodeEvidence:
             return self._at_one_place(question._replace(path=destination))
         return answer
 
+    def answer_for_notice(self, question: Question) -> Answer:
+        """A step's own notice needs no proof, unless the step was given other work."""
+        if self._coverage.selection(question.silent, question.tool) >= Selection.FILES:
+            return self._coverage.answer(question)
+        return Checked(Proof.WHOLE)
+
     def _at_one_place(self, question: Question) -> Answer:
         diagnostic, path, tool = question.diagnostic, question.path, question.tool
         scope = self._scope(question.asker, question.silent, tool)

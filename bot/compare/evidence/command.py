@@ -166,14 +166,17 @@ class Command:
         return frozenset(each for each in given if known.FILTER_FLAG.match(each[0]))
 
     @cached_property
-    def paths(self) -> frozenset[str]:
-        """The arguments of the tool's own calls that may name a file or a folder."""
-        given = (each for words in self._expand(self._own) for each in selection.arguments(words))
-        return frozenset(
-            word
-            for flag, word in given
-            if _PLAIN_NAME.fullmatch(word) and not re.search("exclude|ignore|skip|config", flag)
-        )
+    def paths(self) -> list[frozenset[str]]:
+        """For each of the tool's own calls, the arguments that may name a file or a folder."""
+        return [
+            frozenset(
+                word
+                for words in self._expand([call])
+                for flag, word in selection.arguments(words)
+                if _PLAIN_NAME.fullmatch(word) and not re.search("exclude|ignore|skip|config", flag)
+            )
+            for call in self._own
+        ]
 
     @cached_property
     def shard_count(self) -> int:

@@ -15,6 +15,8 @@ from bot.model.scan import Outcome
 
 # The folders of a workspace's packages, such as `packages/cart`, lie this deep.
 _PACKAGE_DEPTH = 2
+# After a `cd`, these do not say which files were meant.
+_EVERYWHERE = frozenset({".", "./", "./..."})
 _CHOSEN = {
     Selection.OTHER_SHARDS: "other shards did not all finish",
     Selection.FILES: "command checks only some files, such as those that changed",
@@ -36,6 +38,7 @@ class Coverage:
         self.selection = cache(self._selection)
         self._witnesses = cache(self._find_witnesses)
         self._order = cache(_order_of_files)
+        self._last_call = cache(_last_call_heard)
         self._reached = cache(self._furthest_file)
 
     def _selection(self, step: StepEvidence, tool: str) -> Selection:
@@ -49,7 +52,7 @@ class Coverage:
         if selection is not Selection.NOTHING and not (
             selection is Selection.OTHER_SHARDS and shards_are_whole
         ):
-            if selection is Selection.FILES and question.path in command.paths:
+            if selection is Selection.FILES and any(question.path in paths for paths in command.paths):
                 return Checked(Proof.NAME)
             return Unchecked(_CHOSEN[selection], left_out=True)
         if self._picks_other_work(question):
@@ -91,6 +94,12 @@ class Coverage:
         asker, silent, tool = question.asker, question.silent, question.tool
         if question.diagnostic.test:
             return 0 < len(asker.step.totals) <= len(silent.step.totals)
+        calls = silent.command(tool).paths
+        first = next(
+            (at for at, paths in enumerate(calls) if covers(paths - _EVERYWHERE, question.path or "")), None
+        )
+        if first is not None and first <= self._last_call(silent, tool):
+            return True
         place = self._order(asker, tool).get(question.diagnostic.path, 0)
         furthest, folders = self._reached(asker, silent, tool)
         return place <= furthest or _package_of(question.path or "") in folders
@@ -126,6 +135,15 @@ def _package_of(path: str) -> str:
 
 def _are_siblings(one: str, other: str) -> bool:
     return "/" in one and "/" in other and one.partition("/")[0] == other.partition("/")[0]
+
+
+def _last_call_heard(step: StepEvidence, tool: str) -> int:
+    """The latest of the tool's calls that is the first to name a file on which it reported, or -1."""
+    calls, files = step.command(tool).paths, {each.path for each in step.diagnostics if each.tool == tool}
+    naming = (
+        [at for at, paths in enumerate(calls) if covers(paths - _EVERYWHERE, file or "")] for file in files
+    )
+    return max((each[0] for each in naming if each), default=-1)
 
 
 def _order_of_files(step: StepEvidence, tool: str) -> dict[str | None, int]:

@@ -11,6 +11,7 @@ from bot.compare.evidence.units import Names
 from bot.compare.outcomes import outcome_of
 from bot.compare.sharing import shared
 from bot.compare.steps import script_of, went_past
+from bot.compare.testnames import own_name
 from bot.compare.wording import rule
 from bot.model.jobs import Job
 from bot.model.scan import Cause, Diagnostic, Kind, Outcome, Part, PartState, Scan, Severity
@@ -44,6 +45,7 @@ class StepEvidence:
         self.unloaded = {each.test for each in tests if tools.is_unloaded_file(each)}
         self.failed_files = {each.path for each in tests if not tools.is_unloaded_file(each)}
         self._test_ids = {each.test for each in tests}
+        self.failed_tests = len(self._test_ids)
         self.fails_more_than = cache(lambda other: not self._test_ids <= other._test_ids)
         self.built_less_than = cache(lambda other: self.step.built < other.step.built)
         self.completed = cache(self._has_completed)
@@ -112,6 +114,11 @@ class StepEvidence:
     def abandoned(self) -> set[tuple[str, str | None]]:
         """What a fatal error has ended, as `tools.fatal_scope` names it."""
         return {tools.fatal_scope(each.tool, each.path) for each in self.diagnostics if tools.is_fatal(each)}
+
+    @cached_property
+    def failed_names(self) -> set[str]:
+        """The failed tests' names, without their files and suites."""
+        return {own_name(test) for test in self._test_ids if test}
 
     @cached_property
     def failing(self) -> set[str]:
