@@ -65,7 +65,7 @@ def _read_echo(cursor: Cursor) -> list[Fact]:
 
 ECHOES = Watcher(
     triggers=(
-        r"(?:\n|[Z:] )(?:> |\++ )[a-zA-Z./]",
+        r"(?:\n|[Z:] )(?:> (?:[a-z./]|[A-Z][A-Z_])|\++ [a-zA-Z./])",
         *_SURE_MARKS.values(),
         rf"{_LINE_START}(?:{'|'.join(map(re.escape, _PROGRAMS))})[a-z0-9.+-]*[ \r\n]",
     ),

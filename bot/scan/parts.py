@@ -132,7 +132,8 @@ class StepParts:
         beside = around[around.index(own) + 1 :] if own else around
         parent = next((part for part in beside[-_DEEPEST:] if not part.wrapper.guesses), None)
         if wrapper.guesses and parent and parent.package:
-            self._tell(parent, news._replace(package=""))
+            # A package manager reports a cancelled script as failed, so only the outer wrapper can tell.
+            self._tell(parent, news._replace(package="", state=None))
         elif news.effect is Effect.ENDS_RUN:
             self._end_run(news, parent)
             self._close(own, label)
@@ -221,7 +222,8 @@ class StepParts:
             if part.stage and namesakes[part.parent, part.own_name] > 1:
                 part.own_name += f" [{part.stage}]"
             state = part.told or part.implied or _unshown_end(part, ending, any_failed=any_failed)
-            if part.clipped or part.work.killed:
+            is_cancelled = state is PartState.FAILED and part.parent and part.parent.work.killed
+            if part.clipped or part.work.killed or is_cancelled:
                 state = PartState.CUT
             elif state is PartState.PASSED and part.wrapper.may_hide and part.wrapper.name not in heard:
                 state = PartState.QUIET

@@ -210,6 +210,32 @@ def test_the_script_that_starts_a_workspace_runner_is_no_part():
     assert states(scan(job(run("npm run types", *output)))) == {"web:types": "passed"}
 
 
+@pytest.mark.parametrize(
+    ("script", "output"),
+    [
+        (
+            "turbo run lint",
+            [
+                "web:lint: cache miss, executing 1f",
+                "web:lint:  ELIFECYCLE  Command failed.",
+                " Tasks:  0 successful, 2 total",
+            ],
+        ),
+        (
+            "concurrently -k 'npm run lint -w web'",
+            [
+                "[0] > web@1.0.0 lint",
+                "[0] > tsc",
+                "[0]  ELIFECYCLE  Command failed.",
+                "[0] a exited with code SIGTERM",
+            ],
+        ),
+    ],
+)
+def test_a_script_that_is_cancelled_did_not_fail_though_its_package_manager_says_so(script, output):
+    assert set(states(scan(job(run(script, *output, EXIT)))).values()) == {"cut"}
+
+
 def test_a_dependencys_build_has_foreign_paths():
     output = [
         "  Downloading fast_db-2.0.tar.gz (10 kB)",
@@ -350,7 +376,7 @@ def test_a_path_that_is_already_from_the_root_is_left_alone():
 
 def test_a_place_that_is_no_file_gets_no_folder():
     assert (
-        owners(scan(job(run("cd web && make", "<stdin>:3:1: warning: unused [-Wunused]"))))[0][0] == "<stdin>"
+        owners(scan(job(run("cd web && tsc", "<stdin>(3,1): error TS2322: Wrong type."))))[0][0] == "<stdin>"
     )
 
 
