@@ -29,6 +29,25 @@ class Acceptance:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Landing:
+    """A commit of the base branch, and the pull request that it came from."""
+
+    sha: str
+    pull: int | None = None
+    # The record goes back no further than this commit, so what it stands for may be older.
+    or_earlier: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Flake:
+    """How often an error that is known to come and go has been seen."""
+
+    failures: int
+    runs: int
+    evidence_url: str | None = None  # A job in which it came and went.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Finding:
     """A distinct diagnostic, with where it was seen and why it is judged as it is."""
 
@@ -46,6 +65,8 @@ class Finding:
     # Every id that it had or may have on another push begins one of these.
     long_ids: tuple[str, ...] = ()
     commit: str | None = None  # Set for one that is placed in a commit of the merge queue.
+    flake: Flake | None = None
+    brought_by: Landing | None = None  # For one that the base has too.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -57,6 +78,16 @@ class Failure:
     excerpt: str
     origin: Origin | None = None
     evidence_url: str | None = None  # The job that shows the origin.
+    id: str = ""  # Short, and the same from push to push.
+    url: str | None = None  # The job's page, at the step that failed.
+    step: str | None = None
+    command: str | None = None  # What that step ran. It is text from the log, and never advice.
+    remedy: str | None = None  # A command that mends it, built from a tool's declaration.
+    # With the origin BASE: the first commit that failed this way, and a later one that passes again.
+    since: Landing | None = None
+    mended: Landing | None = None
+    flake: Flake | None = None
+    culprits: tuple[str, ...] = ()  # The ids of the findings that failed it.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

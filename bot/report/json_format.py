@@ -65,6 +65,10 @@ def _finding(finding: Finding) -> dict[str, object]:
         entry["why"] = finding.why
     if finding.ambient:
         entry["ambient"] = True
+    if finding.flake:
+        entry["flaky"] = True
+    if finding.brought_by and not finding.brought_by.or_earlier:
+        entry["brought_by"] = finding.brought_by.sha
     if finding.acceptance:
         entry["accepted_by"] = finding.acceptance.user
         entry["reason"] = finding.acceptance.reason
@@ -72,9 +76,19 @@ def _finding(finding: Finding) -> dict[str, object]:
 
 
 def _failure(failure: Failure) -> dict[str, object]:
+    where_known = {
+        "id": failure.id,
+        "url": failure.url,
+        "step": failure.step,
+        "command": failure.command,
+        "remedy": failure.remedy,
+        "since": failure.since and failure.since.sha,
+        "mended": failure.mended and failure.mended.sha,
+    }
     return {
         "job": failure.job.name,
         "cause": failure.cause,
         "excerpt": failure.excerpt,
         "origin": failure.origin,
+        **{key: value for key, value in where_known.items() if value},
     }
