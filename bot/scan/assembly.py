@@ -60,6 +60,8 @@ class StepAssembly:
         passed = self.step.outcome is Outcome.PASSED
         for part, works in self._works():
             own = works[0]
+            if part and part.failed_before and (part.told or part.implied) is PartState.PASSED:
+                own.tries.passed_later.update(seen.test for seen in own.tries.errors.values() if seen.test)
             verdicts = {
                 key: self._is_outdone(seen, own, passed=passed) for key, seen in own.tries.errors.items()
             }

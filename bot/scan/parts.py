@@ -40,6 +40,7 @@ class PartRecord:
     tools: tuple[str, ...] = ()
     told: PartState | None = None  # What a line said of this very part.
     implied: PartState | None = None  # What follows from its wrapper's later lines.
+    failed_before: bool = False  # It failed, and was started again.
     clipped: bool = False
     is_guess: bool = False
     state: PartState = PartState.CUT  # Settled once the log is read.
@@ -168,6 +169,7 @@ class StepParts:
         return part
 
     def _start(self, part: PartRecord, news: PartNews, label: str, here: PartRecord | None) -> None:
+        part.failed_before |= part.told is PartState.FAILED
         part.told = part.implied = None
         self._unended.setdefault(news.wrapper, {})[part] = None
         if news.label:

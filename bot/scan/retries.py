@@ -46,11 +46,16 @@ def plan_of_script(script: str) -> Plan:
     runs = defaultdict(set)
     for command in commands:
         for tool in () if _FAILED_ONLY.search(command.text) else command.tools():
-            runs[tool].add(command.text)
+            runs[tool].add(_work(command))
     tools = frozenset(
         tool for tool in repeated if len(runs[tool]) <= 1 or (tool == ANY_TOOL and _is_lone(runs))
     )
     return Plan(tools, is_strict=bool(_FAILS_AT_LAST.search(script)) or not _HIDES_FAILURE.search(script))
+
+
+def _work(command: Command) -> str:
+    """A second try often differs in its switches, to be slower or to say more."""
+    return " ".join(word for word in command.text.split() if "=" in word or not word.startswith("-"))
 
 
 def _is_lone(runs: dict[str, set[str]]) -> bool:
@@ -72,10 +77,20 @@ def _repeated(commands: Sequence[Command]) -> Iterator[Command]:
             in_loop.append(command)
         if _RETRY_PROGRAM.match(command.text):
             yield command
-    for first, second in pairwise(command for command in commands if command.tools()):
-        follows_failure = first.then == "||" or "if !" in first.keywords
-        if follows_failure and (first.text == second.text or _FAILED_ONLY.search(second.text)):
+    for before, after in pairwise(at for at, command in enumerate(commands) if command.tools()):
+        first, second = commands[before], commands[after]
+        is_alike = _work(first) == _work(second) or _FAILED_ONLY.search(second.text)
+        if is_alike and _runs_only_on_failure(commands[before : after + 1]):
             yield first
+
+
+def _runs_only_on_failure(commands: Sequence[Command]) -> bool:
+    """Whether the last command runs only if the first fails. In `a || true; b`, it always does."""
+    first, following = commands[:2]
+    if first.then == "||":
+        is_grouped = following.then == "(" or "{" in following.keywords
+        return is_grouped or all(each.then == "&&" for each in commands[1:-1])
+    return "if !" in first.keywords or (first.then, following.text) == ("&&", "exit 0")
 
 
 class Sighting(NamedTuple):

@@ -16,7 +16,7 @@ _KEYWORDS = regex(r"^\s*(?:(?:if|then|else|do|until|while|time|sudo|[{!]|\w+=\S*
 # These run no checker, or, as Docker does, run it in a folder of their own.
 _IDLE = regex(
     r"(?:set|export|source|\.|cd|pushd|popd|mkdir|rm|cp|mv|ln|ls|cat|tee|pwd|chmod|git|curl|wget|tar|sleep|seq"
-    r"|true|:|exit|fi|done|for|break|test|\[+|\}|docker|\w+=\S*"
+    r"|echo|printf|true|:|exit|fi|done|for|break|test|\[+|\}|docker|\w+=\S*"
     r"|(?:p?npm|yarn|bun|uv|poetry|bundle|composer) (?:ci|install|sync))(?:\s|$)|$"
 )
 

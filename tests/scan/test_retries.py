@@ -84,6 +84,8 @@ ATTEMPT = "##[warning]Attempt 1 failed. Reason: Child_process exited with error 
         ("if ! pytest; then\n  pytest\nfi", session(passing=2)),
         ("for i in 1 2 3; do pytest && break || sleep 5; done", session(passing=2)),
         ("for i in $(seq 3); do\n  make test && exit 0\ndone\nexit 1", session(passing=2)),
+        ("pytest -n4 tests || { echo again; pytest -v tests; }", session(passing=2)),
+        ("pytest && exit 0\npytest", session(passing=2)),
         ("until pytest; do sleep 1; done", session(passing=2)),
         ("./ci/retry.sh 3 pytest", session(passing=2)),
     ],
@@ -99,6 +101,9 @@ def test_a_scripts_later_try_replaces_the_earlier(script, again):
 @pytest.mark.parametrize(
     ("script", "later"),
     [
+        ("DB=a pytest || true\nDB=b pytest", session(passing=2)),
+        ("DB=a pytest || echo failed\nDB=b pytest", session(passing=2)),
+        ("pytest a || pytest b", session(passing=2)),
         ("pytest a || true; pytest b", session(passing=2)),
         ("for d in a b; do pytest $d || true; done", session(passing=2)),
         ("for i in 1 2 3; do pytest || true; done", session(passing=2)),
@@ -140,6 +145,13 @@ def test_an_action_that_passes_at_last_leaves_nothing_of_its_earlier_try(between
 def test_an_actions_last_attempt_stands_when_it_fails():
     output = [*session("test_a"), ATTEMPT, *session("test_b"), "##[error]Final attempt failed."]
     assert [*filter(None, failed(action("nick-fields/retry@v3", *output)))] == ["a_test.py::test_b"]
+
+
+def test_a_task_that_a_loop_runs_again_replaces_its_earlier_run():
+    script = "for i in 1 2; do ./gradlew test && break || sleep 9; done"
+    first = [*GRADLE[:3], "> Task :till:test FAILED", "BUILD FAILED in 1s"]
+    assert failed(run(script, *first, GRADLE[0], "BUILD SUCCESSFUL in 1s")) == []
+    assert failed(run(script, *first, *first)) == ["TillTest > opens"]
 
 
 def test_a_flaky_bazel_tests_output_is_withdrawn():
