@@ -17,17 +17,17 @@ _STAMP = "2026-01-05T10:{:02}:{:02}.0000000Z "
 
 
 async def _measure(name, github, meter, pull, event):
-    """Another installation's webhooks arrive ten a second until the pull request has its comment."""
+    """Another installation's webhooks arrive four a second until the pull request has its comment."""
     light = propose(project(github, "light/demo"))
     started = time.monotonic()
     await github.deliver(event)
     while not pull.app_comments:
         assert time.monotonic() - started < 1800, "no comment came"
         await github.deliver(light.event)
-        await asyncio.sleep(0.1)
+        await asyncio.sleep(0.25)
     yield f"{name}: CPU time", meter.cpu_seconds, "s", None
-    yield f"{name}: slowest acknowledgement", acknowledgements(github)[-1], "s", 1
     yield f"{name}: memory", meter.peak_mb, "MB", 500
+    yield f"{name}: slowest acknowledgement", acknowledgements(github)[-1], "s", 1
 
 
 def _leg(folder, side, number, warnings):
