@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from bot.compare.entries import gather, place_order
 from bot.compare.failures import find_failures
+from bot.compare.failures.culprits import with_culprits
 from bot.compare.failures.root_causes import root_causes
 from bot.compare.ids import assign_ids
 from bot.compare.occurrences import occurrences_of, printed_paths, respell
@@ -21,7 +22,7 @@ def take_inventory(jobs: Sequence[Job]) -> Inventory:
     respell(occurrences, resolve_by_spelling(printed_paths(occurrences)))
     entries = gather(occurrences)
     identities = assign_ids(([], sorted(entries, key=place_order)))
-    failures = find_failures(jobs)
+    failures = with_culprits(find_failures(jobs), entries, identities)
     return Inventory(
         findings=tuple(
             Finding(

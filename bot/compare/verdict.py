@@ -12,6 +12,7 @@ from bot.compare.attribution import Attribution
 from bot.compare.entries import Entry, gather, place_order
 from bot.compare.evidence.proofs import Checked, Proof, Unchecked
 from bot.compare.failures import find_failures
+from bot.compare.failures.culprits import with_culprits
 from bot.compare.failures.origins import JudgedDiagnostic, with_origin
 from bot.compare.failures.root_causes import root_causes
 from bot.compare.ids import Identity, assign_ids
@@ -81,7 +82,7 @@ def compare(
 
     pairs = [(sides, pair) for sides in all_sides for pair in sides.comparison.pairs]
     jobs = [pair.head for _, pair in pairs if pair.head]
-    found = find_failures(jobs)
+    found = with_culprits(find_failures(jobs), head, identities)
     judged = _judged_by_step(rulings, unchanged) if found else {}
     context = {
         id(pair.head): (pair, sides.comparison.own is None or sides.comparison.filtered_since)

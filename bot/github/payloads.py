@@ -5,7 +5,17 @@ from datetime import datetime
 from typing import Any
 
 from bot.diff.unified import parse_hunks
-from bot.model.github import CheckRun, Comment, Commit, Delivery, ListedArtifact, ListedJob, Pull, Run
+from bot.model.github import (
+    CheckRun,
+    Comment,
+    Commit,
+    Delivery,
+    ListedArtifact,
+    ListedJob,
+    ListedStep,
+    Pull,
+    Run,
+)
 from bot.model.jobs import Annotation
 from bot.model.patch import FileChange, Hunk, Patch
 
@@ -84,6 +94,11 @@ def job(data: Json, run_attempt: int) -> ListedJob:
         had_runner=bool(data.get("runner_name") or data.get("steps")),
         asked_for_runner=data.get("labels") != [],
         names_runner=bool(data.get("runner_name")),
+        stopped_steps=tuple(
+            ListedStep(name=step["name"], number=step["number"])
+            for step in data.get("steps") or ()
+            if step.get("conclusion") in ("failure", "cancelled", "timed_out")
+        ),
     )
 
 

@@ -88,6 +88,12 @@ class Awaited:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class ListedStep:
+    name: str
+    number: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class ListedJob:
     id: int
     attempt: int
@@ -99,6 +105,7 @@ class ListedJob:
     had_runner: bool  # It names one, or lists steps.
     asked_for_runner: bool
     names_runner: bool = True
+    stopped_steps: tuple[ListedStep, ...] = ()  # Those that failed or were cancelled.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

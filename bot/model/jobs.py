@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from bot.model.github import ListedStep
 from bot.model.patch import UNKNOWN_PATCH, Patch
 from bot.model.scan import Outcome, Scan
 
@@ -49,6 +50,7 @@ class Job:
     artifacts_unlisted: bool = False  # GitHub would not list its run's, so it may have any.
     annotations: tuple[Annotation, ...] = ()
     had_runner: bool = True
+    stopped_steps: tuple[ListedStep, ...] = ()  # Those that GitHub lists as failed or cancelled.
     # True for the holder of an unclaimed artifact: it has no log, and never counts as a failed job.
     artifact_only: bool = False
     # The same job in the run's earlier attempts, where those were looked at.

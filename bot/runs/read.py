@@ -88,6 +88,7 @@ def _job(run: Run, attempt: JobAttempt, logs: Mapping[str, ScannedFile]) -> Job:
         scan=log.scan if log else None,
         problem=log.problem if log else None,
         had_runner=bool(log.scan or log.problem) if log else attempt.job.had_runner,
+        stopped_steps=attempt.job.stopped_steps,
         earlier=tuple(_job(run, earlier, logs) for earlier in attempt.earlier),
     )
 

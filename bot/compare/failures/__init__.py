@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from bot.compare import testnames
+from bot.compare.failures.steps import STOPPED, with_step
 from bot.compare.failures.tails import clip, specific_lines, unusual_lines
 from bot.compare.ids import digest
 from bot.compare.outcomes import artifact_scans, outcome_of, reference
@@ -24,10 +25,11 @@ from bot.scan.time_limits import ANYTHING_TIMED_OUT
 
 _TIME_LIMIT = re.compile(ANYTHING_TIMED_OUT)
 _CANCELLATION = re.compile(r"(?i)cancel")
-_STOPPED = (Outcome.FAILED, Outcome.CANCELLED, Outcome.TIMED_OUT)
 # The causes that a pull request's code can bring about, and that a base can share.
 OWN_CAUSES = (Cause.BUILD, Cause.TEST, Cause.LINT, Cause.OTHER)
 _SIGNATURE_LENGTH = 12
+# No diagnostic's id has this length, so the two cannot be mistaken for each other.
+_ID_LENGTH = 8
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -74,7 +76,16 @@ def find_failures(jobs: Sequence[Job]) -> list[FailedJob]:
         holders = [job for job in jobs if job.artifact_only and job.workflow == workflow]
         for failed in _with_unclaimed_reports(_with_gates(failures, is_whole=bool(workflow)), holders):
             settled[id(failed.job)] = failed
-    return [settled[id(failed.job)] for failed in found]
+    return [_located(settled[id(failed.job)]) for failed in found]
+
+
+def _located(failed: FailedJob) -> FailedJob:
+    job, log = failed.job, failed.job.scan
+    logged = log.breakdown.step if log and log.breakdown else None
+    failure = replace(failed.failure, id=digest(f"{job.workflow}\n{job.name}")[:_ID_LENGTH])
+    return replace(
+        failed, failure=with_step(failure, job, failed.step if log and failed.scan is log else logged)
+    )
 
 
 def examine(job: Job) -> FailedJob | None:
@@ -82,7 +93,7 @@ def examine(job: Job) -> FailedJob | None:
     outcome, breakdown = outcome_of(job), job.scan.breakdown if job.scan else None
     if job.artifact_only or outcome in (Outcome.PASSED, Outcome.SKIPPED):
         return None
-    if outcome not in _STOPPED and breakdown is None:
+    if outcome not in STOPPED and breakdown is None:
         return None
     if outcome in (Outcome.CANCELLED, Outcome.TIMED_OUT):
         return _interrupted(job, outcome, breakdown)

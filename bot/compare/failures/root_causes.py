@@ -19,10 +19,13 @@ _MOST_WORDS = 3
 
 def root_causes(failures: Sequence[FailedJob], jobs: Sequence[Job]) -> tuple[RootCause, ...]:
     """Those with the most jobs come first."""
-    groups: dict[Hashable, list[FailedJob]] = defaultdict(list)
+    alike: dict[Hashable, list[FailedJob]] = defaultdict(list)
     for failed in failures:
         if failed.failure.cause not in (Cause.CANCELLED, Cause.DOWNSTREAM):
-            groups[failed.failure.cause, _manner(failed)].append(failed)
+            alike[failed.failure.cause, _manner(failed)].append(failed)
+    groups: dict[Hashable, list[FailedJob]] = defaultdict(list)
+    for manner, group in alike.items():
+        groups[_errors_in_tests(group[0]) or manner] += group
     # How many jobs have each phrase in their names.
     named = [job for job in jobs if not job.artifact_only] if len(groups) < len(failures) else []
     holders = Counter(phrase for job in named for phrase in set(_phrases(job.name)))
@@ -51,6 +54,13 @@ def _manner(failed: FailedJob) -> Hashable:
         if not is_boilerplate(line)
     ]
     return failed.signatures or tuple(lines) or id(failed.job)
+
+
+def _errors_in_tests(failed: FailedJob) -> Hashable:
+    """Shards run different tests into one error. None unless each failed test shows its error's place."""
+    if failed.failure.cause is not Cause.TEST or not all(each.test and each.line for each in failed.culprits):
+        return None
+    return frozenset((each.package, each.path, each.line, wording(each.message)) for each in failed.culprits)
 
 
 def _shared(group: Sequence[FailedJob], holders: Counter[str], job_count: int) -> str | None:

@@ -1,0 +1,36 @@
+"""The step in which a job failed. GitHub's list has its name and number, and the log has its command."""
+
+from dataclasses import replace
+
+from bot.model.github import ListedStep
+from bot.model.jobs import Job
+from bot.model.scan import Outcome
+from bot.model.verdict import Failure
+
+STOPPED = (Outcome.FAILED, Outcome.CANCELLED, Outcome.TIMED_OUT)
+
+
+def with_step(failure: Failure, job: Job, index: int | None) -> Failure:
+    """`index` is the step's place in the job's log, if the log shows which failed."""
+    steps = job.scan.steps if job.scan else ()
+    logged = steps[index] if index is not None and index < len(steps) else None
+    title = f"Run {logged.command}" if logged and logged.command else None
+    stopped = [at for at, step in enumerate(steps) if step.outcome in STOPPED]
+    listed = _listed(job.stopped_steps, title, stopped, index)
+    return replace(
+        failure,
+        url=f"{job.url}#step:{listed.number}:1" if job.url and listed else job.url,
+        step=listed.name if listed else title,
+        command=(logged.script.strip() or logged.command or None) if logged else None,
+    )
+
+
+def _listed(
+    listed: tuple[ListedStep, ...], title: str | None, stopped: list[int], index: int | None
+) -> ListedStep | None:
+    """The log has no skipped steps, and shows those inside a composite action, so positions differ."""
+    if named := [step for step in listed if step.name == title]:
+        return named[0]
+    if index is not None and index in stopped and len(stopped) == len(listed):
+        return listed[stopped.index(index)]
+    return listed[0] if len(listed) == 1 or (listed and index is None) else None
