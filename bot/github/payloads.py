@@ -95,7 +95,12 @@ def job(data: Json, run_attempt: int) -> ListedJob:
         asked_for_runner=data.get("labels") != [],
         names_runner=bool(data.get("runner_name")),
         stopped_steps=tuple(
-            ListedStep(name=step["name"], number=step["number"])
+            ListedStep(
+                name=step["name"],
+                number=step["number"],
+                started_at=seconds(step.get("started_at")),
+                completed_at=seconds(step.get("completed_at")),
+            )
             for step in data.get("steps") or ()
             if step.get("conclusion") in ("failure", "cancelled", "timed_out")
         ),

@@ -91,6 +91,8 @@ class Awaited:
 class ListedStep:
     name: str
     number: int
+    started_at: float | None = None
+    completed_at: float | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
