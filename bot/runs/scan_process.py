@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 import msgspec
 
-from bot.limits import MAX_RESULT_BYTES, MAX_SCANNER_BYTES
+from bot.limits import MAX_RESULT_BYTES, MAX_SCANNER_BYTES, MB
 from bot.model.jobs import ScannedFile
 from bot.model.scan import ScanOptions
 from bot.runs.holding import Holding
@@ -53,10 +53,11 @@ def _limit_memory() -> None:
 
 def _reply(file: ScannedFile) -> bytes:
     """Of a scan that the worker would refuse, the first part."""
-    if len(data := msgspec.json.encode(file)) <= MAX_RESULT_BYTES:
-        return data
-    del data
-    return msgspec.json.encode(Holding(3 * MAX_RESULT_BYTES, "one file").take(file))
+    # Measured piece by piece, because the JSON of the whole would take nearly as much again as the scan.
+    pieces = (*file.scan.steps, *file.scan.diagnostics) if file.scan else ()
+    if sum(len(msgspec.json.encode(piece)) + 1 for piece in pieces) > MAX_RESULT_BYTES - MB:
+        file = Holding(3 * MAX_RESULT_BYTES, "one file").take(file)
+    return msgspec.json.encode(file)
 
 
 def _answer(request: Request, replies: BinaryIO) -> None:
