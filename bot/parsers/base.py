@@ -187,6 +187,8 @@ class Watcher:
     read: Callable[[Cursor], Iterable[Fact | Total | FileResult]]
     # False if what it finds can change the diagnostics, so that every scan needs it.
     evidence_only: bool = True
+    # It is evidence only, except in a step that plans to try again. There it shows which try came last.
+    tells_of_tries: bool = False
 
 
 Declaration = Parser | LineParser | FactLine | Watcher

@@ -24,11 +24,11 @@ _WORDS = {
 _MEANINGS = {word: meaning for meaning, words in _WORDS.items() for word in words.split(", ")}
 
 
-def total_line(tool: str, triggers: tuple[str, ...], pattern: str, *, continues: str = "") -> Watcher:
+def total_line(tool: str, triggers: tuple[str, ...], pattern: str, *, continues: str = "", each_program: bool = False) -> Watcher:
     """Reads counts such as `3 passed` or `Failures: 1` from a line that begins as `pattern` does.
 
     The total goes on while the next lines begin as `continues` does. Where either pattern has groups,
-    only they hold counts.
+    only they hold counts. `each_program` is for a runner that prints one for each test program.
     """
     opening, following = regex(pattern), regex(continues or "(?!)")
 
@@ -40,7 +40,7 @@ def total_line(tool: str, triggers: tuple[str, ...], pattern: str, *, continues:
         counts = _counts("\n".join(map(_counted_text, (first, *rest))))
         return [_total(tool, counts)] if counts else []
 
-    return Watcher(triggers=triggers, read=read, evidence_only=False)
+    return Watcher(triggers=triggers, read=read, evidence_only=each_program, tells_of_tries=each_program)
 
 
 def _counted_text(line: re.Match[str]) -> str:
@@ -51,10 +51,11 @@ def _counts(text: str) -> Counter[str]:
     counts: Counter[str] = Counter()
     text = text.lower().replace("no tests", "0 tests")
     for form in _COUNTS:
+        found = None
         for found in form.finditer(text):
             if meaning := _MEANINGS.get(found["word"]):
                 counts[meaning] += int(found["count"])
-        text = form.sub("", text)
+        text = form.sub("", text) if found else text
     return counts
 
 

@@ -33,7 +33,7 @@ class StepAssembly:
         return ScriptFolders(self.step.commands() if self.step.script else "")
 
     @cached_property
-    def _plan(self) -> Plan:
+    def plan(self) -> Plan:
         step = self.step
         return (
             plan_of_action(step.command, step.inputs) if step.is_action else plan_of_script(step.commands())
@@ -73,7 +73,7 @@ class StepAssembly:
                     (work.failed_tests if seen.test else work.errors).get(seen.tool, {}).pop(key, None)
                 # A run of the failed tests alone does not make up for a first try that stopped early.
                 if passed and len(gone) == len(verdicts) and not own.tries.reruns:
-                    work.stopped &= not any(self._plan.covers(seen.tool) for seen in gone.values())
+                    work.stopped &= not any(self.plan.covers(seen.tool) for seen in gone.values())
             if part and passed and gone and len(gone) == len(verdicts) and part.told is PartState.FAILED:
                 part.told = PartState.PASSED
             yield from verdicts.items()
@@ -81,15 +81,15 @@ class StepAssembly:
     def _is_outdone(self, seen: Sighting, work: StepRecord, *, passed: bool) -> bool:
         if seen.attempt < self.step.attempt:
             is_whole = seen.tool in work.values(Sign.FINISHED) and not (work.stopped or work.killed)
-            return is_whole or (passed and self._plan.is_strict)
+            return is_whole or (passed and self.plan.is_strict)
         if self.step.attempt:
             return seen.test in work.tries.passed_again or work.tries.recovered
-        return work.tries.is_outdone(seen, self._plan, passed=passed, stopped=work.stopped)
+        return work.tries.is_outdone(seen, self.plan, passed=passed, stopped=work.stopped)
 
     def _merge_totals(self, works: Sequence[StepRecord]) -> None:
         own = works[0]
         for tool in [tool for tool, totals in own.tries.totals.items() if len(totals) > 1]:
-            series = own.tries.last_series(tool, self._plan, stopped=own.stopped)
+            series = own.tries.last_series(tool, self.plan, stopped=own.stopped)
             tried = {id(total) for total in series}
             for work in works if len(series) > 1 else ():
                 work.totals = [*(total for total in work.totals if id(total) not in tried), as_one(series)]

@@ -34,7 +34,7 @@ from bot.scan.outcome import job_outcome, settle
 from bot.scan.parts import PartRecord, StepParts, prefix_of
 from bot.scan.paths import is_absolute, repo_path, with_slashes
 from bot.scan.places import Origin, Places, owner, relative
-from bot.scan.retries import Sighting
+from bot.scan.retries import Sighting, is_retrying_action
 from bot.scan.scripts import ANY_TOOL
 from bot.scan.steps import StepRecord
 from bot.scan.tail import NOT_KEPT, Tail
@@ -43,6 +43,7 @@ _STARTED_BY = [(wrapper, regex(wrapper.command)) for wrapper in WRAPPERS.values(
 _EVIDENCE = frozenset(EVIDENCE)
 _OF_FILES = frozenset((Sign.BUILT, Sign.REUSED))
 _OF_TOOLS = frozenset((Sign.RAN, Sign.FINISHED))
+_UNWRAPPED = Origin(None, "", "")
 _FACT_CHARS = 500
 _MOST_ROOTS = 16
 _MOST_VERSIONS = 200
@@ -105,7 +106,7 @@ class ScanBuilder:
 
     def expect_wrappers(self, cursor: LineCursor) -> None:
         """Call as a step begins."""
-        for wrapper, command in _STARTED_BY:
+        for wrapper, command in _STARTED_BY if self.step.script else ():
             if command.search(self.step.script):
                 self.expect(wrapper, cursor)
 
@@ -114,6 +115,12 @@ class ScanBuilder:
         self.parts.expected[wrapper.name] = wrapper
         if wrapper.prefix:
             cursor.wrapping.expect_prefix(prefix_of(wrapper.name))
+
+    def plans_to_retry(self) -> bool:
+        return bool(self._assemblies[-1].plan.tools)
+
+    def wants_inputs_of(self, command: str) -> bool:
+        return self._evidence or is_retrying_action(command)
 
     def add(self, item: Diagnostic | Fact | Total | FileResult | PartNews, cursor: LineCursor) -> None:
         if isinstance(item, Diagnostic):
@@ -140,11 +147,18 @@ class ScanBuilder:
 
     def _works(self, part: PartRecord | None) -> tuple[StepRecord, ...]:
         """The records that a line of this part counts for, from the innermost to the step's."""
-        return (*(each.work for each in part.and_outer()), self.step) if part else (self.step,)
+        works = []
+        while part:
+            works.append(part.work)
+            part = part.parent
+        return (*works, self.step)
 
     def _origin(self, tool: str, path: str | None, cursor: LineCursor) -> Origin:
         folder = self._assemblies[-1].folder_of(tool, cursor.label)
-        part = owner(self._part(cursor), tool)
+        part = self._part(cursor)
+        if not (part or folder):
+            return _UNWRAPPED
+        part = owner(part, tool)
         is_entered = self._entered.get(cursor.label)
         return Origin(part, folder, relative(tool, path) if (part or folder) and not is_entered else "")
 
@@ -191,13 +205,18 @@ class ScanBuilder:
 
     def add_fact(self, sign: Sign, value: str, detail: str, cursor: LineCursor) -> None:
         part = self._part(cursor)
-        works = self._works(part)
-        if sign in _EVIDENCE:
-            self.add_evidence(sign, (value,), works)
-        elif sign in _OF_TOOLS:
-            for work in self._works(owner(part, value)):
+        if sign in _OF_TOOLS:
+            for work in self._works(owner(part, value)) if part else (self.step,):
                 work.facts[sign].add(value[:_FACT_CHARS])
-        elif sign is Sign.EXPLAINS:
+        elif sign not in _EVIDENCE:
+            self._add_event(sign, value, detail, self._works(part), cursor)
+        elif self._evidence:
+            self.add_evidence(sign, (value,), self._works(part))
+
+    def _add_event(
+        self, sign: Sign, value: str, detail: str, works: tuple[StepRecord, ...], cursor: LineCursor
+    ) -> None:
+        if sign is Sign.EXPLAINS:
             if len(self.step.explanations) < EXCERPT_LINES:
                 text = detail or cursor.claimed_text()
                 self.step.explanations.append((Cause(value or Cause.OTHER), text[:MAX_DIAGNOSTIC_TEXT_CHARS]))

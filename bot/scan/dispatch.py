@@ -104,7 +104,9 @@ def trigger_masks(
 def _is_only_evidence(entry: _Entry) -> bool:
     if isinstance(entry, FactLine):
         return entry.sign in EVIDENCE
-    return isinstance(entry, Watcher | Parser) and entry.evidence_only
+    if isinstance(entry, Watcher):
+        return entry.evidence_only and not entry.tells_of_tries
+    return isinstance(entry, Parser) and entry.evidence_only
 
 
 @cache

@@ -45,6 +45,7 @@ class LogScanner:
         self._dispatch = dispatch_for(options)
         self._builder = ScanBuilder(options)
         self._cursor = LineCursor()
+        self._evidence = options.evidence
         self._waiting: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
         # The offset in the cursor's buffer of the first line not yet read or claimed.
         self._unread = len(self._cursor.data)
@@ -73,7 +74,7 @@ class LogScanner:
             if route.can_wait and not cursor.wrapping.active:
                 waiting[mask].append((start, end))
                 continue
-            if route.landmarks:
+            if waiting and route.landmarks:
                 self._read_waiting()
             cursor.move(start, end)
             if cursor.label and cursor.is_claimed():
@@ -105,8 +106,9 @@ class LogScanner:
             if match := search(cursor.line):
                 builder.add_fact(sign, match["value"] if fixed is None else fixed, "", cursor)
         for watcher in watchers:
-            for seen in watcher.read(cursor):
-                builder.add(seen, cursor)
+            if self._evidence or not watcher.evidence_only or builder.plans_to_retry():
+                for seen in watcher.read(cursor):
+                    builder.add(seen, cursor)
         for read in readers:
             found = read(cursor)
             if found is not None:

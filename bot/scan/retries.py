@@ -31,8 +31,12 @@ class Plan(NamedTuple):
         return tool in self.tools or ANY_TOOL in self.tools
 
 
+def is_retrying_action(name: str) -> bool:
+    return "retry" in name.lower()
+
+
 def plan_of_action(name: str, inputs: Sequence[str]) -> Plan:
-    if "retry" not in name.lower():
+    if not is_retrying_action(name):
         return Plan()
     return Plan(frozenset((ANY_TOOL,)), is_strict=not any(map(_CARRIES_ON.match, inputs)))
 

@@ -13,7 +13,7 @@ from bot.scan.symptoms import machine_trouble, network_trouble
 from bot.scan.time_limits import TIMED_OUT
 
 _HEADING = re.compile(rb"\nAnnotations[ \t]*\n\s*\d+ (?:error|warning|notice)")
-_PAGE = re.compile(rb"Triggered via |Total duration|Re-run triggered ")
+_PAGE = (b"Triggered via ", b"Total duration", b"Re-run triggered ")
 _COUNT = regex(r"(?P<count>\d{1,9}) (?P<level>error|warning|notice)")
 _PLACED_JOB = regex(r"(?P<job>.+): (?P<path>\S+)#L(?P<line>\d{1,9})")
 _EXIT = regex(r"Process completed with exit code")
@@ -28,8 +28,8 @@ _CONTROLS = ("Show more", "Show less")
 
 
 def looks_like_run_page(head: bytes) -> bool:
-    heading = _HEADING.search(head, 0, 64 * 1024) if _PAGE.search(head, 0, 4096) else None
-    return heading is not None
+    is_page = any(head.find(words, 0, 4096) >= 0 for words in _PAGE)
+    return is_page and _HEADING.search(head, 0, 64 * 1024) is not None
 
 
 def scan_run_page(data: bytes) -> tuple[Scan, ...]:

@@ -47,9 +47,8 @@ def _step_header(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder)
     echoed = takewhile(lambda line: not line.startswith("shell: "), lines)
     script = "" if is_action else "\n".join(echoed)[:_SCRIPT_CHARS]
     builder.end_step(cursor, cursor.start)
-    step = StepRecord(
-        command=command[:_NAME_CHARS], script=script, inputs=inputs_of(lines), is_action=is_action
-    )
+    inputs = inputs_of(lines) if builder.wants_inputs_of(command) else ()
+    step = StepRecord(command=command[:_NAME_CHARS], script=script, inputs=inputs, is_action=is_action)
     builder.begin_step(step)
     cursor.begin_step(script, end + 1)
     expect_tests(cursor)

@@ -14,10 +14,11 @@ _STAMPED = re.compile(
     rb"(?m)^%b(?P<job>[^\t\n]{1,400}+)\t[^\t\n]{0,400}+\t%b\d{4}-\d\d-\d\dT\d\d:\d\d" % (_BOM, _BOM)
 )
 _TITLE_LINES = 5
+_SNIFFED_BYTES = 4096
 
 
 def looks_saved(head: bytes) -> bool:
-    match = _STAMPED.search(head, 0, 4096)
+    match = _STAMPED.search(head, 0, _SNIFFED_BYTES) if b"\t" in head[:_SNIFFED_BYTES] else None
     return match is not None and head[: match.start()].strip().count(b"\n") < _TITLE_LINES
 
 

@@ -176,6 +176,7 @@ PARSERS = (
         (r" ran\. \(",),
         r"(?:\d+: )?\[=+\] \d+ tests? from ",
         continues=r"(?:\d+: )?(?:(\[  [A-Z]+ +\] \d+ tests?\b)|\[  [A-Z])",
+        each_program=True,
     ),
     total_line(
         "catch2",

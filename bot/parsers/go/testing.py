@@ -223,7 +223,7 @@ PARSERS = (
     Parser(triggers=(r"=== FAIL", r"PASS [^ \n]+\.Test"), read=_read_gotestsum),
     Parser(triggers=("panic: ", "fatal error: "), read=_read_panic, rank=Rank.NARROW),
     Parser(triggers=("WARNING: DATA RACE",), read=_read_race, rank=Rank.NARROW),
-    Watcher(triggers=(r"ok  [\t ]", r"FAIL(?:\t|  )"), read=_read_package_result, evidence_only=False),
+    Watcher(triggers=(r"ok  [\t ]", r"FAIL(?:\t|  )"), read=_read_package_result, tells_of_tries=True),
     total_line(TOOL, ("DONE [0-9]",), r"DONE (?:\d+ runs, )?(\d+ tests?\b.*) in \S+$"),
 )
 

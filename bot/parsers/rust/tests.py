@@ -223,7 +223,7 @@ PARSERS = (
         pattern=rf"^\s*(?:TRY \d+ )?PASS{_NEXTEST_RESULT}",
     ),
     FactLine(sign=Sign.SKIPPED_TEST, triggers=(r"SKIP \[  ",), pattern=rf"^\s*SKIP{_NEXTEST_RESULT}"),
-    total_line("cargo-test", ("test result: ",), r"test result: \w+\. \d+ passed"),
+    total_line("cargo-test", ("test result: ",), r"test result: \w+\. \d+ passed", each_program=True),
     total_line("nextest", (r"Summary \[ *[0-9]",), r"\s*Summary \[[ \d.]+s\] [\d/]+ tests? run: (.*)"),
 )
 
