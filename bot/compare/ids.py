@@ -1,7 +1,7 @@
 """Short ids that last from push to push."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from hashlib import blake2b
 from typing import NamedTuple
@@ -46,13 +46,33 @@ def assign_ids(
     }
 
 
+def assign_short_ids(ranks: Iterable[Sequence[Entry]]) -> dict[Entry, Identity]:
+    """The same ids, for where nothing is looked up by a long one."""
+    return {
+        entry: Identity(id, ())
+        for entry, id, _ in _ids(ranks, lambda entry: None, _steady_essence, without_random_values)
+    }
+
+
 def _assign(
     ranks: Iterable[Sequence[Entry]],
     source_of: Callable[[Entry], str | None],
     essence_of: Callable[[Diagnostic], str],
     spell_test: Callable[[str], str],
 ) -> dict[Entry, Identity]:
-    identities = {}
+    return {
+        entry: Identity(id, (long_id, *_aliases(entry, long_id, essence_of)))
+        for entry, id, long_id in _ids(ranks, source_of, essence_of, spell_test)
+    }
+
+
+def _ids(
+    ranks: Iterable[Sequence[Entry]],
+    source_of: Callable[[Entry], str | None],
+    essence_of: Callable[[Diagnostic], str],
+    spell_test: Callable[[str], str],
+) -> Iterator[tuple[Entry, str, str]]:
+    """Each entry with its id, as short as is distinct and at full length."""
     taken: set[str] = set()
     for number, rank in enumerate(ranks):
         stems = [digest(essence_of(entry.diagnostic)) for entry in rank]
@@ -68,8 +88,7 @@ def _assign(
             while long_id[:length] in taken and length < len(long_id):
                 length += _GROWTH
             taken.add(long_id[:length])
-            identities[entry] = Identity(long_id[:length], (long_id, *_aliases(entry, long_id, essence_of)))
-    return identities
+            yield entry, long_id[:length], long_id
 
 
 def _aliases(entry: Entry, long_id: str, essence_of: Callable[[Diagnostic], str]) -> list[str]:

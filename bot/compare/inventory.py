@@ -6,7 +6,7 @@ from bot.compare.entries import gather, place_order
 from bot.compare.failures import find_failures
 from bot.compare.failures.culprits import with_culprits
 from bot.compare.failures.root_causes import root_causes
-from bot.compare.ids import assign_ids
+from bot.compare.ids import assign_short_ids
 from bot.compare.occurrences import occurrences_of, printed_paths, respell
 from bot.compare.packages import Folders, keep_only_telling_packages
 from bot.diff.file_tree import PathIndex, resolve_by_spelling
@@ -21,13 +21,12 @@ def take_inventory(jobs: Sequence[Job]) -> Inventory:
     keep_only_telling_packages((), occurrences, {})
     respell(occurrences, resolve_by_spelling(printed_paths(occurrences)))
     entries = gather(occurrences)
-    identities = assign_ids(([], sorted(entries, key=place_order)))
+    identities = assign_short_ids(([], sorted(entries, key=place_order)))
     failures = with_culprits(find_failures(jobs), entries, identities)
     return Inventory(
         findings=tuple(
             Finding(
                 id=identities[entry].id,
-                long_ids=identities[entry].long_ids,
                 diagnostic=entry.diagnostic,
                 jobs=entry.jobs,
                 ambient=entry.ambient,

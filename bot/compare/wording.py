@@ -59,7 +59,7 @@ def without_lines(words: str) -> str:
 
 
 def without_line_names(words: str) -> str:
-    return _NAMED_BY_LINE.sub(r"\1…'", words) if "'" in words else words
+    return _NAMED_BY_LINE.sub(r"\1…'", words) if _NAMED_BY_LINE.search(words) else words
 
 
 @lru_cache(_CACHED)

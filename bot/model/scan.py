@@ -3,10 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import TypeVar, dataclass_transform
 
 EXCERPT_LINES = 20
 # In `Step.reused`: the tool said that it had nothing to do, without naming what it skipped.
 EVERYTHING = "*"
+
+_Record = TypeVar("_Record")
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(field,))
+def _plentiful(record: type[_Record]) -> type[_Record]:
+    """A record that mypy keeps frozen. Python's own freezing makes building one several times slower."""
+    return dataclass(slots=True, kw_only=True, unsafe_hash=True)(record)
 
 
 class Kind(StrEnum):
@@ -50,7 +59,7 @@ class PartState(StrEnum):
     CUT = "cut"  # It started, and its end or some of its output is not shown.
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@_plentiful
 class Diagnostic:
     """A warning, an error or a failed test. Two printings of it compare equal, whichever step they are in."""
 
@@ -103,7 +112,7 @@ class FilesRun:
     in_order: bool = False  # Each file's tests ran from its top to its bottom.
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@_plentiful
 class Step:
     """One step, and the evidence of what it checked. Bare output and reports are a single step."""
 
@@ -151,7 +160,7 @@ class Part:
     folder: str = ""  # From the repository's root, where the log shows it.
     state: PartState
     # What it alone shows. The script is its own command, where the wrapper prints that.
-    work: Step = Step()
+    work: Step = field(default_factory=Step)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

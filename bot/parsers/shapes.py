@@ -21,8 +21,9 @@ WHOLE_PATH = rf"{PATH}+"
 PLACE = rf"(?P<path>{WHOLE_PATH}):(?P<line>{NUMBER})(?::(?P<column>{NUMBER})|)"
 # What Ant, Jenkins and many scripts put before a tool's line: indentation, and labels in brackets.
 LABELS = r"\s*(?:\[[^\]]{1,60}\] +){0,3}"
+GUTTER = rf" *+(?P<line>{NUMBER}+|\+\+\+|) *+[|│]"
 
-_GUTTER = re.compile(rf" *+(?P<line>{NUMBER}+|\+\+\+|) *+[|│]")
+_GUTTER = re.compile(GUTTER)
 _CARETS = re.compile(r"[ \t~]*+\^[ \t~^]*+")
 _LABEL_END = regex(r"(?:[>|$#]| -[^ ]+| \.\.\.) +(?=[^ -])| (?=\.{0,2}/)")
 # How a line of progress begins that names what is being worked on.

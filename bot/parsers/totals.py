@@ -24,7 +24,9 @@ _WORDS = {
 _MEANINGS = {word: meaning for meaning, words in _WORDS.items() for word in words.split(", ")}
 
 
-def total_line(tool: str, triggers: tuple[str, ...], pattern: str, *, continues: str = "", each_program: bool = False) -> Watcher:
+def total_line(
+    tool: str, triggers: tuple[str, ...], pattern: str, *, continues: str = "", each_program: bool = False
+) -> Watcher:
     """Reads counts such as `3 passed` or `Failures: 1` from a line that begins as `pattern` does.
 
     The total goes on while the next lines begin as `continues` does. Where either pattern has groups,

@@ -50,10 +50,12 @@ class StepAssembly:
             self._files[part].add(result, origin, totals[-1] if totals else None)
 
     def _works(self) -> Iterator[tuple[PartRecord | None, list[StepRecord]]]:
-        """Each part, and the step, with its record and those of all that hold it."""
-        yield None, [self.step]
+        """The step and each part, if it has errors or totals, with its record and those that hold it."""
+        if self.step.tries.errors or self.step.tries.totals:
+            yield None, [self.step]
         for part in self.parts.all:
-            yield part, [*(each.work for each in part.and_outer()), self.step]
+            if part.work.tries.errors or part.work.tries.totals:
+                yield part, [*(each.work for each in part.and_outer()), self.step]
 
     def outdone_errors(self) -> Iterator[tuple[Hashable, bool]]:
         """Each error's key, and whether a later try replaced it. Forgets all else of such tries."""
@@ -113,7 +115,7 @@ class StepAssembly:
         frozen = step.freeze(
             with_tail=keep_tail or (is_wanted and step.outcome is not Outcome.PASSED),
             evidence=evidence,
-            files_run=self._files[None].freeze(step, roots),
+            files_run=self._files[None].freeze(step, roots) if self._files else (),
         )
         if not (parts and evidence):
             return frozen

@@ -55,22 +55,18 @@ def _transcoded(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
 
 def _resized(chunks: Iterable[bytes], size: int) -> Iterator[bytes]:
     """The same bytes in pieces of one size, so that nothing later depends on how they arrived."""
-    held = bytearray()
+    held: list[bytes] = []
+    room = size
     for chunk in chunks:
         start = 0
-        if held:
-            start = size - len(held)
-            held += chunk[:start]
-            if len(held) < size:
-                continue
-            yield bytes(held)
-            held.clear()
-        while start + size <= len(chunk):
-            yield chunk[start : start + size]
-            start += size
-        held += chunk[start:]
+        while len(chunk) - start >= room:
+            yield b"".join([*held, chunk[start : start + room]])
+            held, start, room = [], start + room, size
+        if start < len(chunk):
+            held.append(chunk[start:])
+            room -= len(chunk) - start
     if held:
-        yield bytes(held)
+        yield b"".join(held)
 
 
 def _with_line_feeds(pieces: Iterable[bytes]) -> Iterator[bytes]:
@@ -129,7 +125,7 @@ def _whole_lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
         if not end:
             held += piece[: max(0, MAX_LINE_BYTES - len(held))]
             continue
-        yield b"".join((held, memoryview(piece)[:end]))
+        yield b"".join((held, memoryview(piece)[:end])) if held else piece[:end]
         held = piece[end:]
     if held:
         yield held + b"\n"

@@ -16,6 +16,7 @@ from bot.model.scan import (
     Diagnostic,
     Kind,
     Outcome,
+    PartState,
     Scan,
     ScanOptions,
     Severity,
@@ -43,6 +44,7 @@ _STARTED_BY = [(wrapper, regex(wrapper.command)) for wrapper in WRAPPERS.values(
 _EVIDENCE = frozenset(EVIDENCE)
 _OF_FILES = frozenset((Sign.BUILT, Sign.REUSED))
 _OF_TOOLS = frozenset((Sign.RAN, Sign.FINISHED))
+_IDLE = (PartState.CACHED, PartState.SKIPPED)
 _UNWRAPPED = Origin(None, "", "")
 _FACT_CHARS = 500
 _MOST_ROOTS = 16
@@ -129,9 +131,11 @@ class ScanBuilder:
             for fact in facts or ():
                 self.add_fact(*fact, cursor)
         elif isinstance(item, Fact):
-            self.add_fact(*item, cursor)
+            self.add_fact(item.sign, item.value, item.detail, cursor)
         elif isinstance(item, PartNews):
-            self.parts.take(self._with_folder(item), cursor.label, cursor.layer)
+            # A task that did not run printed nothing, so it is only evidence.
+            if self._evidence or item.state not in _IDLE or not WRAPPERS[item.wrapper].parts_are_units:
+                self.parts.take(self._with_folder(item), cursor.label, cursor.layer)
         elif not self._has_room_for(item.tool):
             return
         elif isinstance(item, Total):
@@ -148,7 +152,7 @@ class ScanBuilder:
     def _works(self, part: PartRecord | None) -> tuple[StepRecord, ...]:
         """The records that a line of this part counts for, from the innermost to the step's."""
         works = []
-        while part:
+        while part is not None:
             works.append(part.work)
             part = part.parent
         return (*works, self.step)
@@ -204,13 +208,15 @@ class ScanBuilder:
             work.note(found, key)
 
     def add_fact(self, sign: Sign, value: str, detail: str, cursor: LineCursor) -> None:
+        if sign in _EVIDENCE and not self._evidence:
+            return
         part = self._part(cursor)
         if sign in _OF_TOOLS:
             for work in self._works(owner(part, value)) if part else (self.step,):
                 work.facts[sign].add(value[:_FACT_CHARS])
         elif sign not in _EVIDENCE:
             self._add_event(sign, value, detail, self._works(part), cursor)
-        elif self._evidence:
+        else:
             self.add_evidence(sign, (value,), self._works(part))
 
     def _add_event(

@@ -53,7 +53,7 @@ class PartRecord:
             part = part.parent
 
     def in_package(self) -> "PartRecord | None":
-        return next((part for part in self.and_outer() if part.package), None)
+        return self if self.package else self.parent and self.parent.in_package()
 
     @property
     def ran(self) -> bool:

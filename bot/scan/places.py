@@ -77,7 +77,8 @@ class Places:
 
     def placed(self, found: Diagnostic, origin: Origin) -> Diagnostic:
         part = self._part(found, origin.part)
-        origin = origin._replace(part=part)
+        if part is not origin.part:
+            origin = origin._replace(part=part)
         full, home = origin.path(self._roots), origin.home()
         if home:
             # A build's paths are absolute, and which task printed them is too unsure to tell two apart.
@@ -87,16 +88,18 @@ class Places:
             package = origin.folder if is_inside else ""
         index = (
             next((self._indexes[each] for each in part.and_outer() if each in self._indexes), None)
-            if part
+            if part and self._evidence
             else None
         )
         # Until the build ends, the task that printed it may yet be named.
         is_unit = part and part.wrapper.parts_are_units and (part.told or part.implied) and self._evidence
+        if not (full or package or self._evidence):
+            return found
         return replace(
             found,
             path=full or found.path,
             package=found.package or package,
-            part=index if self._evidence else None,
+            part=index,
             unit=part.own_name if part and is_unit and found.tool in _RUN_BY_BUILDS else found.unit,
         )
 

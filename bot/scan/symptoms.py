@@ -51,7 +51,7 @@ _SURVIVABLE = regex(
     r"(?i)localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0|\bretrying\b|will retry|tries remaining|trying again"
     r"|^\W*(?:warn(?:ing)?\b|W: |npm warn)"
 )
-_TIME_LIMIT = regex(r"(?:Timeout|timeout) of \d+ms hit|^timeout: sending signal")
+_TIME_LIMIT = Phrases(r"(?:Timeout|timeout) of \d+ms hit|^timeout: sending signal")
 _TIMEOUT_COMMAND = regex(r"\btimeout +(?:-\S+ +){0,9}\d")
 _KILLS = regex(r"\b(?:p?kill(?:all)?|timeout|docker)\b")
 _COULD_NOT_START = regex(
@@ -84,7 +84,7 @@ _CAUSE_WORDS = (
 _VERDICTS = (
     (
         Cause.BUILD,
-        regex(
+        Phrases(
             r"failed to solve: |did not run successfully\.|version solving failed|gyp ERR! build error"
             r"|could not be resolved to an installable|could not find compatible versions|^configure: error: "
             r"|(?i:\b(?:compilation|bundling) failed)"
@@ -92,7 +92,7 @@ _VERDICTS = (
     ),
     (
         Cause.TEST,
-        regex(
+        Phrases(
             r"(?i)\b[1-9]\d* (?:tests?|specs?|scenarios?|examples?) failed|\bsome tests failed|^\s*not ok \d"
             r"|\b(?:tests?|specs?|scenarios?|passed)\b.{0,40}\b[1-9]\d* (?:failed|failures?)\b"
             r"|^(?:# |\[ )FAIL:? +[1-9]|\*\* TEST FAILED|\([1-9]\d* FAILED\)|^\[ RUN {6}\] "
@@ -100,7 +100,7 @@ _VERDICTS = (
     ),
     (
         Cause.LINT,
-        regex(
+        Phrases(
             r"(?i)^Changes not staged for commit|\bnot (?:\w+ )?formatted\b|needs? formatting"
             r"|^svelte-check found [1-9]"
         ),
@@ -137,7 +137,7 @@ def timed_out(lines: Iterable[str], step: StepRecord) -> bool:
     """Whether a time limit that the step set for itself ran out."""
     if step.ending.endswith("exit code 124.") and _TIMEOUT_COMMAND.search(step.script):
         return True
-    return any(map(_TIME_LIMIT.search, lines))
+    return bool(_TIME_LIMIT.among(lines))
 
 
 def could_not_start(lines: Iterable[str]) -> bool:
@@ -150,7 +150,7 @@ def was_killed(step: StepRecord) -> bool:
 
 
 def stated_cause(lines: Sequence[str]) -> Cause | None:
-    return next((cause for cause, verdict in _VERDICTS if any(map(verdict.search, lines))), None)
+    return next((cause for cause, verdict in _VERDICTS if verdict.among(lines)), None)
 
 
 def last_npm_script(lines: Sequence[str]) -> str:

@@ -23,6 +23,7 @@ _BINARY_STARTS = (b"%PDF-", b"!<arch>\n", b"\x7fELF", b"\x89PNG", b"SQLite forma
 # Text keeps the bell, backspace, white space and escape.
 _CONTROLS = bytes(code for code in range(ord(" ")) if code not in b"\a\b\t\n\v\f\r\x1b")
 _BINARY_SHARE = 0.05
+_FEW_CONTROLS = 2
 _ACTIONS_STAMP = re.compile(rb"(?:\xef\xbb\xbf)?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z ")
 
 
@@ -61,9 +62,13 @@ def _is_binary(head: bytes) -> bool:
     """A test may print a few raw bytes, and a killed process may leave a run of NULs, in a true log."""
     if head.startswith(_BINARY_STARTS):
         return True
+    if _count_controls(head) <= _FEW_CONTROLS:
+        return False
     text = head.decode(encoding_of(head), errors="replace")
-    if "\0" in text and "\n" in text:
+    if "\n" in text:
         text = re.sub(r"\x00{64,}", "", text)
-    data = text.encode()
-    controls = len(data) - len(data.translate(None, _CONTROLS))
-    return controls > 2 and controls > _BINARY_SHARE * len(text)
+    return _count_controls(text.encode()) > max(_FEW_CONTROLS, _BINARY_SHARE * len(text))
+
+
+def _count_controls(data: bytes) -> int:
+    return len(data) - len(data.translate(None, _CONTROLS))

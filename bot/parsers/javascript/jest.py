@@ -60,10 +60,11 @@ def _read_failure(cursor: Cursor) -> Found | None:
     if not (found := _BULLET.fullmatch(cursor.line)):
         return None
     file, title = cursor.memory.get("jest"), found["title"].rstrip()
-    if not file:
+    is_test = title != "Console" and not title.startswith(_NOT_TESTS)
+    if is_test and not file:
         return None
     body = _take_block(cursor)
-    if not file.failed or title == "Console" or title.startswith(_NOT_TESTS):
+    if not (is_test and file and file.failed):
         return []
     failure = failure_from(f"FAIL {file.name}\n{cursor.line}", body)
     if title == "Test suite failed to run":
@@ -99,7 +100,8 @@ def _read_total(cursor: Cursor) -> Found | None:
 
 
 PARSERS = (
-    Parser(triggers=(rf"(?:PASS|FAIL) [^\n]*{SCRIPT_FILE}", "Errors thrown in "), read=_read_file),
+    Parser(triggers=(rf"FAIL [^\n]*{SCRIPT_FILE}", "Errors thrown in "), read=_read_file),
+    Parser(triggers=(rf"PASS [^\n]*{SCRIPT_FILE}",), read=_read_file, evidence_only=True),
     Watcher(triggers=(rf"(?:PASS|FAIL) [^\n]*{SCRIPT_FILE}",), read=_read_file_result),
     Parser(triggers=("● ",), read=_read_failure, rank=Rank.NARROW),
     Parser(triggers=("✓|√|✕|×|○|✎",), read=_read_result, rank=Rank.NARROW),

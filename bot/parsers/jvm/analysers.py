@@ -36,7 +36,10 @@ _ANDROID = regex(
 def _read_checkstyle(cursor: Cursor) -> Found | None:
     if not cursor.line.lstrip().startswith("["):
         return None
-    found = _CHECKSTYLE.fullmatch(cursor.line) or _CHECKSTYLE_IN_MAVEN.fullmatch(cursor.line)
+    line = cursor.line
+    found = (line.endswith("]") and _CHECKSTYLE.fullmatch(line)) or (
+        "] (" in line and _CHECKSTYLE_IN_MAVEN.fullmatch(line)
+    )
     if not found or not (severity := tagged_severity(found["tags"])):
         return None
     return [from_groups(found, "checkstyle", severity, unit=unit_of(cursor, "check"))]

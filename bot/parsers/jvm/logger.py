@@ -19,7 +19,8 @@ _LEVEL = regex(r"(?i)(?:\[|^)(?P<word>warn|warning|error|fatal)(?:\]|: )")
 
 def untagged(line: str) -> str:
     """The line as the tool printed it, with its own indent."""
-    return _TAGS.sub("", line) if "[" in line or line.startswith(("Error:", "Warning:")) else line
+    tags = _TAGS.match(line)
+    return line[tags.end() :] if tags else line
 
 
 def untagged_ahead(cursor: Cursor) -> Iterator[str]:

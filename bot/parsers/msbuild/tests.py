@@ -85,7 +85,10 @@ def read_end(cursor: Cursor) -> Found | None:
 
 
 PARSERS = (
-    Parser(triggers=(r"[0-9] (?:ms|s|m)\]", r"(?:failed|passed|skipped) [^\n]*ms\)"), read=read_result),
+    Parser(
+        triggers=(r"[0-9] ms\]", r"[0-9] s\]", r"[0-9] m\]", r"(?:failed|passed|skipped) [^\n]*ms\)"),
+        read=read_result,
+    ),
     Parser(triggers=("Error Message:",), read=read_untimed_failure),
     Parser(triggers=(r" \[FAIL\]",), read=read_xunit_failure),
     Parser(

@@ -67,9 +67,7 @@ def _error(path: str, row: re.Match[str], continued: list[str]) -> Diagnostic:
 PARSERS = (
     Parser(triggers=(r"Line   ",), read=_read_heading),
     Parser(triggers=(" ------ --",), read=_read_border),
-    Parser(
-        triggers=(*(f"[0-9] {{{width}}}[A-Z$]" for width in range(3, 8)),), read=_read_row, rank=Rank.NARROW
-    ),
+    Parser(triggers=("  [0-9]+ {3,7}[A-Z$]", "  :[0-9]+ {3,7}[A-Z$]"), read=_read_row, rank=Rank.NARROW),
     LineParser(
         tool="phpstan",
         triggers=(r"\.php(?: \(in context of [^()\n]*\))?:[0-9]+:[A-Z]",),

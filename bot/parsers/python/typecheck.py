@@ -54,7 +54,7 @@ def _read_mypy(cursor: Cursor) -> Found | None:
             tool="mypy",
             severity=severity,
             code=code["code"] if code else None,
-            message=_MYPY_CODE.sub("", message).strip(),
+            message=message[: code.start() if code else None].strip(),
             path=found["path"],
             line=number(found["line"]),
             column=number(found["column"]),

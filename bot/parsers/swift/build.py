@@ -6,10 +6,10 @@ from bot.model.scan import Cause, Severity
 from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
 from bot.parsers.records import excerpt, from_groups
 from bot.parsers.shapes import (
+    GUTTER,
     NUMBER,
     PATH,
     PLACE,
-    in_gutter,
     is_indented,
     number,
     quoted_source,
@@ -29,6 +29,8 @@ _DIALECTS = (
     ("swiftc", regex(r"(?=.*#)(?P<message>.+) \[#(?P<code>[\w:-]+)\]")),
     ("swiftc", regex(r"(?P<message>.+)")),
 )
+# A numbered line of source, a remark under it, or the colon that stands for lines left out.
+_QUOTED = regex(rf"{GUTTER}|\s*+:$")
 _TARGET = regex(r" \(in target '[^']*' from project '[^']*'\)$")
 _PRETTY = regex(rf"(?P<symbol>❌|⚠|\[x\]|\[!\])\ufe0f? ++(?:{PLACE}: )?(?P<message>\S.*)")
 _PROJECT = regex(
@@ -42,7 +44,7 @@ _VERSION = regex(r"(?:Apple )?Swift version (?P<swiftc>\d[\d.]*)|^Xcode (?P<xcod
 
 def _quotation(cursor: Cursor, line: int | None) -> str | None:
     """Consume the quoted source, which Swift 6 numbers and earlier releases do not."""
-    if numbered := take(cursor, lambda text: in_gutter(text) or text.strip() == ":"):
+    if numbered := take(cursor, _QUOTED.match):
         return quoted_source(numbered, line)
     return take_underlined(cursor)
 
