@@ -1,18 +1,18 @@
 """How fast logs are scanned, in CPU seconds of whole commands: `python -m tests.bench.scan [MB]`."""
 
+import json
 import math
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.bench import scan_logs
+from tests.bench import long_runs, scan_logs
 from tests.bench.scan_logs import MB
+from tests.support.shared import ROOT
 
-HERE = Path(__file__).parent
 RUNS = 3
 DEFAULT_MB = 200
 
@@ -24,13 +24,9 @@ WITH_EVIDENCE = (
     "import pathlib, sys; from bot.model.scan import ScanOptions; from bot.sources.files import scan_path;"
     "list(scan_path(pathlib.Path(sys.argv[1]), ScanOptions()))",
 )
-RIVALS = {
-    "ripgrep": ("rg", "-j1", "-c", "warning|error|FAILED|fatal|panic|Traceback"),
-    "Node peer": ("node", HERE / "scan_peer.js"),
-    "Python baseline": (sys.executable, HERE / "scan_baseline.py"),
-}
-REAL_TARGETS = {"Node peer": 2, "Python baseline": 10}
-SYNTHETIC_TARGETS = {"Node peer": 5, "ripgrep": 0.2}
+RELEASE = "79e9ed6"
+FILES = 1_000
+MOST_OF_RELEASE = 2 / 3
 
 
 class Cost(NamedTuple):
@@ -43,8 +39,8 @@ def measure(command, log, runs=RUNS):
     return min(_run([*command, log]) for _ in range(runs))
 
 
-def _run(command):
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+def _run(command, tree=ROOT):
+    with subprocess.Popen(command, cwd=tree, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{command[0]} failed on {command[-1]}")
@@ -56,24 +52,43 @@ def judged(met, target):
     return f"(target: {target}, {'met' if met else 'MISSED'})"
 
 
-def race(title, log, targets):
+def throughput(title, log):
     size = log.stat().st_size / MB
-    commands = {"logscan scan": LOGSCAN, "with evidence": WITH_EVIDENCE, **RIVALS}
-    best = {name: math.inf for name, command in commands.items() if shutil.which(command[0])}
-    # In turns, so that a busy spell on the machine falls on all of them.
-    for turn in range(RUNS):
-        for name in best:
-            if turn == 0 or name != "Python baseline":
-                best[name] = min(best[name], _run([*commands[name], log]).seconds)
     print(f"\n{title}, {size:.0f} MB")
-    for name, command in commands.items():
-        if name not in best:
-            print(f"  {name:16}skipped: {command[0]} is not installed")
-            continue
-        ratio = best[name] / best["logscan scan"]
-        target = judged(ratio >= targets[name], f"{targets[name]}x") if name in targets else ""
-        comparison = f"  logscan is {ratio:.2f}x {target}" if name in RIVALS else ""
-        print(f"  {name:16}{best[name]:7.2f} s{size / best[name]:7.0f} MB/s{comparison}")
+    for name, command in (("logscan scan", LOGSCAN), ("with evidence", WITH_EVIDENCE)):
+        seconds = measure(command, log).seconds
+        print(f"  {name:16}{seconds:7.2f} s{size / seconds:7.0f} MB/s")
+
+
+def against_the_release(folder):
+    logs, release = folder / "logs", folder / RELEASE
+    archive = subprocess.run(["git", "archive", RELEASE, "bot"], cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        print(f"\nAgainst commit {RELEASE}: skipped, because this clone lacks it")
+        return
+    release.mkdir()
+    subprocess.run(["tar", "-x"], input=archive.stdout, cwd=release, check=True)
+    scan_logs.write_real_files(logs, FILES)
+    trees = {RELEASE: release, "this tree": ROOT}
+    # This first run also compiles each tree's bytecode and triggers.
+    found = {name: _found(logs, tree) for name, tree in trees.items()}
+    best = dict.fromkeys(trees, math.inf)
+    # In turns, so that a busy spell on the machine falls on both.
+    for _ in range(RUNS):
+        for name, tree in trees.items():
+            best[name] = min(best[name], _run([*LOGSCAN, logs], tree).seconds)
+    print(f"\nReal Actions logs as {FILES:,} files")
+    for name, seconds in best.items():
+        print(f"  {name:16}{seconds:7.2f} s  {len(found[name]):,} distinct diagnostics")
+    share = best["this tree"] / best[RELEASE]
+    print(f"  {share:.2f} of the time {judged(share <= MOST_OF_RELEASE, 'two thirds')}")
+    lost = found[RELEASE] - found["this tree"]
+    print(f"  {len(lost)} of the diagnostics of {RELEASE} are not found as they were")
+
+
+def _found(logs, tree):
+    output = subprocess.run([*LOGSCAN, logs], cwd=tree, capture_output=True, check=True).stdout
+    return {tuple(map(each.get, ("tool", "line", "message"))) for each in json.loads(output)["diagnostics"]}
 
 
 def cache_bytecode(folder):
@@ -103,13 +118,13 @@ def main(size):
         growth("the log", scan_logs.write_synthetic, 10 * MB, log, start_up)
         growth("the line length", scan_logs.write_long_lines, 10_000, log, start_up)
         growth("the diagnostics", scan_logs.write_diagnostics, 5_000, log, start_up)
+        long_runs.main()
         if scan_logs.real_logs():
-            scan_logs.write_real(log, size)
-            race("Real Actions logs, repeated", log, REAL_TARGETS)
+            against_the_release(Path(folder))
         else:
             print("\nReal Actions logs: skipped, because ../shared is absent")
         scan_logs.write_synthetic(log, size)
-        race("A build with 0.5% diagnostic lines", log, SYNTHETIC_TARGETS)
+        throughput("A build with 0.5% diagnostic lines", log)
         scan_logs.write_synthetic(log, 1000 * MB)
         peaks = [measure(command, log, 1).megabytes for command in (LOGSCAN, WITH_EVIDENCE)]
         print(

@@ -1,6 +1,8 @@
 """The logs that the scanning benchmark reads."""
 
 import random
+import shutil
+from itertools import cycle
 
 from tests.support.logs import job, run
 from tests.support.shared import SHARED
@@ -54,11 +56,10 @@ def real_logs():
     return sorted((SHARED / "corpus" / "public" / "files").glob("gha-*"))
 
 
-def write_real(path, size):
-    logs = b"".join(log.read_bytes().rstrip() + b"\n" for log in real_logs())
-    with path.open("wb") as out:
-        while out.tell() < size:
-            out.write(logs)
+def write_real_files(folder, count):
+    folder.mkdir()
+    for number, log in zip(range(count), cycle(real_logs())):
+        shutil.copyfile(log, folder / f"{number:04}-{log.name}")
 
 
 def write_long_lines(path, length):
