@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import repeat
 
 from bot.model.scan import Outcome, PartState, Step
 from bot.parsers.base import FileResult, Sign, regex
@@ -64,6 +65,9 @@ class StepAssembly:
             own = works[0]
             if part and part.failed_before and (part.told or part.implied) is PartState.PASSED:
                 own.tries.passed_later.update(seen.test for seen in own.tries.errors.values() if seen.test)
+            if not (self.step.attempt or self.plan.tools or own.tries.show_a_retry):
+                yield from zip(own.tries.errors, repeat(False))
+                continue
             verdicts = {
                 key: self._is_outdone(seen, own, passed=passed) for key, seen in own.tries.errors.items()
             }

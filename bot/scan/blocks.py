@@ -87,11 +87,8 @@ def _without_returns(text: bytes) -> bytes:
 
 
 def _lost_its_breaks(head: bytes) -> bool:
-    return any(
-        line.count(b"[INFO] ") > 1 and b" " + start in line
-        for line in head.split(b"\n")
-        for start in _RUSTWIDE
-    )
+    starts = [b" " + start for start in _RUSTWIDE if start in head]
+    return any(start in line and line.count(b"[INFO] ") > 1 for start in starts for line in head.split(b"\n"))
 
 
 def _with_breaks_restored(pieces: Iterable[bytes]) -> Iterator[bytes]:

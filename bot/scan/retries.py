@@ -121,6 +121,10 @@ class Tries:
     # Its wrapper said that it passed at another try.
     recovered: bool = False
 
+    @property
+    def show_a_retry(self) -> bool:
+        return bool(self.reruns or self.passed_again or self.recovered)
+
     def last_series(self, tool: str, plan: Plan, *, stopped: bool) -> list[Total]:
         """The tool's last total, with those before it that were tries of the same tests."""
         totals = self.totals.get(tool, [])

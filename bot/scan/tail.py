@@ -1,7 +1,6 @@
 """The last lines of a step's output."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 from bot.scan.lines import Wrapping, clean
 
@@ -29,7 +28,9 @@ class Tail:
 
     def last(self, count: int | None = None) -> list[str]:
         """So many lines, or all, in their order."""
-        return list(islice(self.backwards(), count))[::-1]
+        while (count is None or len(self._cleaned) < count) and self._clean_another():
+            pass
+        return self._cleaned[:count][::-1]
 
     def _clean_another(self) -> bool:
         while (end := self._unread) > 0:
