@@ -3,7 +3,6 @@
 import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from itertools import chain
 
 from bot.encoding import encoding_of
@@ -131,8 +130,9 @@ def _whole_lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
 def _plain(block: bytes) -> bytes:
     """Without colour, and without the no-break spaces that copying from a web page leaves."""
     block = _rewritten(block, _NO_BREAK_SPACE, lambda text: text.replace(_NO_BREAK_SPACE, b" "))
-    block = _rewritten(block, b"\x1b", partial(_ESCAPES.sub, b""))
-    return _rewritten(block, b"^[", partial(_SPELT_ESCAPES.sub, b""))
+    # Half of all codes are the reset, which is removed much faster without a pattern.
+    block = _rewritten(block, b"\x1b", lambda text: _ESCAPES.sub(b"", text.replace(b"\x1b[0m", b"")))
+    return _rewritten(block, b"^[", lambda text: _SPELT_ESCAPES.sub(b"", text.replace(b"^[[0m", b"")))
 
 
 def _rewritten(data: bytes, mark: bytes, rewrite: Callable[[bytes], bytes]) -> bytes:

@@ -84,16 +84,16 @@ def explanation(following: Iterable[str]) -> list[str]:
     kept = 0
     after_carets = False
     for line, below in pairwise(chain(following, [""])):
-        if in_gutter(line) or is_carets(line) or _NOTE.match(line):
+        after_carets, was_after_carets = is_carets(line), after_carets
+        if after_carets or in_gutter(line) or _NOTE.match(line):
             kept = len(lines) + 1
         elif _HEADLINE.match(line):
             break
-        elif is_carets(below) or (after_carets and is_indented(line) and _NOTE.match(below)):
+        elif is_carets(below) or (was_after_carets and is_indented(line) and _NOTE.match(below)):
             kept = len(lines) + 1
         elif not _INCLUDED.match(line):
             break
         lines.append(line)
-        after_carets = is_carets(line)
     return lines[:kept]
 
 
