@@ -82,6 +82,14 @@ def api_url(values: Mapping[str, str]) -> str:
     return _url(values, "LOGSCAN_GITHUB_API_URL") or GITHUB_API_URL
 
 
+def api_url_of(site: str) -> str:
+    """The API address that goes with a site's, such as https://github.example.com."""
+    host = urlsplit(site).netloc.lower().removeprefix("api.")
+    if host in ("github.com", "www.github.com"):
+        return GITHUB_API_URL
+    return f"https://api.{host}" if host.endswith(".ghe.com") else f"{site}/api/v3"
+
+
 def web_url(api: str) -> str:
     """The site that goes with an API address."""
     parts = urlsplit(api)

@@ -6,7 +6,7 @@ from functools import partial
 from cachetools import LRUCache
 
 from bot.github import payloads
-from bot.github.auth import AppIdentity, InstallationIdentity
+from bot.github.app_auth import AppIdentity, InstallationIdentity
 from bot.github.calls import PAGE, Calls
 from bot.github.errors import NotInstalledError, RefusedError, UnavailableError
 from bot.github.repository import Repository

@@ -10,7 +10,7 @@ import aiohttp
 from yarl import URL
 
 from bot.github import payloads
-from bot.github.auth import AppIdentity
+from bot.github.app_auth import AppIdentity
 from bot.github.calls import Calls
 from bot.github.errors import GitHubError, UnavailableError
 from bot.github.registration import app_page

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from bot.github.auth import AppIdentity, FixedToken
+from bot.github.app_auth import AppIdentity
+from bot.github.auth import FixedToken
 from bot.github.calls import Calls
 from bot.github.errors import UnavailableError
 from bot.github.transport import Connection, Transport

@@ -9,6 +9,7 @@ from cachetools import LRUCache
 from msgspec.structs import replace
 
 from bot import metrics
+from bot.assess.pulls_of_run import is_of_default_branch
 from bot.github.app import App
 from bot.github.errors import NotInstalledError, RateLimitedError, RefusedError, UnavailableError
 from bot.github.repository import Repository
@@ -33,7 +34,7 @@ from bot.store.queue import Queue
 from bot.store.runs import RunStore
 from bot.worker import retries
 from bot.worker.catch_up import catch_up
-from bot.worker.resolve import is_of_default_branch, pulls_to_refresh
+from bot.worker.resolve import pulls_to_refresh
 from bot.worker.retries import Again
 from bot.worker.scan_run import scan_run
 from bot.worker.throttle import Throttle

@@ -10,7 +10,7 @@ from typing import Any
 
 from yarl import URL
 
-from bot.settings import GITHUB_API_URL, Credentials, address_fault, web_url
+from bot.settings import GITHUB_API_URL, Credentials, address_fault, api_url_of, web_url
 
 _LONGEST_ADDRESS = 500
 _HOST_NAME = re.compile(r"[\w-]{1,63}(\.[\w-]{1,63})*", re.ASCII)
@@ -107,11 +107,7 @@ def _public_url(text: str, *, on_github_com: bool) -> URL:
 def _api_url(text: str) -> str:
     if not text:
         return GITHUB_API_URL
-    url = _address("enterprise_host", text)
-    host = (url.raw_host or "").removeprefix("api.")
-    if host in ("github.com", "www.github.com"):
-        return GITHUB_API_URL
-    return f"https://api.{host}" if host.endswith(".ghe.com") else f"{url.origin()}/api/v3"
+    return api_url_of(str(_address("enterprise_host", text).origin()))
 
 
 def _organisation(text: str) -> str | None:

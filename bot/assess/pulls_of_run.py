@@ -1,0 +1,43 @@
+"""The pull requests whose head a run may have built."""
+
+import re
+
+from bot.assess.base_runs import BASE_EVENTS
+from bot.assess.head_runs import HEAD_EVENTS, PULL_EVENTS
+from bot.github.repository import Repository
+from bot.model.github import Pull, Repo, Run
+
+# Where a bot copies a fork's commit for CI, such as "pull-request/1496".
+_MIRROR = re.compile(r"(?:.*/)?(?:pull-request|pull|pr)s?[/-](?P<number>[1-9][0-9]{0,8})", re.IGNORECASE)
+
+
+async def pulls_of_run(github: Repository, repo: Repo, run: Run) -> list[int]:
+    if run.event not in HEAD_EVENTS:
+        return []
+    # The run would name a pull request from the default branch, which is no fork's and no mirror.
+    return list(run.pulls) if run.pulls or is_of_default_branch(repo, run) else await _search(github, run)
+
+
+def is_of_default_branch(repo: Repo, run: Run) -> bool:
+    is_ours = run.head_repo_id in (None, repo.id)
+    return (
+        run.event in BASE_EVENTS and is_ours and run.branch is not None and run.branch == repo.default_branch
+    )
+
+
+async def _search(github: Repository, run: Run) -> list[int]:
+    """GitHub names no pull request for a fork's run, neither on the run nor on its commit."""
+    if run.event in PULL_EVENTS:
+        pulls = await _from_its_branch(github, run)
+    elif mirror := _MIRROR.fullmatch(run.branch or ""):
+        return [int(mirror["number"])]
+    else:
+        # Most such runs head nothing, so one page of the latest must do.
+        pulls = await github.open_pulls(most=100)
+    return [pull.number for pull in pulls if pull.head == run.commit]
+
+
+async def _from_its_branch(github: Repository, run: Run) -> list[Pull]:
+    """A fork that was deleted or renamed is found only among all the open pull requests."""
+    pulls = await github.open_pulls(f"{run.head_owner}:{run.branch}") if run.head_owner and run.branch else []
+    return pulls if pulls or run.event != "pull_request" else await github.open_pulls()
