@@ -56,7 +56,7 @@ COMMANDS: Mapping[Verb, Spec] = {
     Verb.EXPLAIN: Spec(
         role=Role.AUTHOR,
         target="ID",
-        effect="Quote all that the tool printed, with the jobs and the reason for the verdict.",
+        effect="Quote all that is known of a diagnostic or a failed job, with the reason for the verdict.",
     ),
     Verb.HELP: Spec(role=Role.STRANGER, effect="List the commands."),
 }

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from bot.commands import PREFIX, Verb, help_table
 from bot.compare.policy import lookup
-from bot.model.verdict import Answer, Finding, Report
+from bot.model.verdict import Answer, Failure, Finding, Report
+from bot.report import cause_sentences as said
 from bot.report.escape import fence, inline, span
 from bot.report.layout import EntryList, blocks
-from bot.report.phrases import Phrase, Quote, count, job_quote, listing, note_phrase
+from bot.report.phrases import Phrase, Quote, count, job_quote, joined, listing, note_phrase
 from bot.report.places import place_quote, tree_of, tree_url
-from bot.report.sentences import acceptance_phrase
+from bot.report.sentences import acceptance_phrase, flake_phrase, landing_phrase
 from bot.report.tables import description, icon
 from bot.report.tally import buckets
 
@@ -62,13 +63,33 @@ def _opening(answer: Answer) -> str:
 
 
 def _explanations(answer: Answer, report: Report) -> str:
+    if failures := [each for each in report.verdict.failures if each.id == answer.target.casefold()]:
+        return blocks(*(_failure(failure, report) for failure in failures[:_EXPLAINED_FINDINGS]))
     found = lookup(report.verdict, answer.target)
     if not found:
-        return "" if answer.note else f"No diagnostic of this commit has the id {span(answer.target)}."
+        return (
+            ""
+            if answer.note
+            else f"No diagnostic or failed job of this commit has the id {span(answer.target)}."
+        )
     shown = [_explanation(finding, report) for finding in found[:_EXPLAINED_FINDINGS]]
     if len(found) > len(shown):
         shown.append(f"*{len(found) - len(shown):,} more have that code. Ask for each by its id.*")
     return blocks(*shown)
+
+
+def _failure(failure: Failure, report: Report) -> str:
+    step: Phrase = (", in step ", Quote(failure.step)) if failure.step else ()
+    opening = (said.failed_job_quote(failure), f" {said.what_happened(failure)}", *step, ".")
+    origin = list(said.origin_sentences([failure], report)) or [("Where this comes from is not known.",)]
+    command = fence(failure.command or "", most_lines=100, most_bytes=10_000)
+    excerpt = fence(failure.excerpt, most_lines=100, most_bytes=10_000)
+    return blocks(
+        f"❌ {inline(joined([opening, *origin], ' '))}",
+        command and blocks("CI ran:", command),
+        excerpt and blocks("Its log says:", excerpt),
+        inline(said.advice_sentence([failure], report)),
+    )
 
 
 def _explanation(finding: Finding, report: Report) -> str:
@@ -80,7 +101,7 @@ def _explanation(finding: Finding, report: Report) -> str:
     return blocks(
         f"{icon(diagnostic)} {description(diagnostic)}{inline((', from ', Quote(diagnostic.tool), *where))}",
         fence(diagnostic.text or diagnostic.message, most_lines=100, most_bytes=10_000),
-        inline((*_judgement(finding, bucket), " Seen in ", *jobs, ".")),
+        inline((*_judgement(finding, bucket), *_history(finding, report), " Seen in ", *jobs, ".")),
     )
 
 
@@ -90,3 +111,11 @@ def _judgement(finding: Finding, bucket: str) -> Phrase:
     if finding.acceptance:
         return (*sentence, " It was accepted by ", *acceptance_phrase(finding.acceptance), ".")
     return sentence
+
+
+def _history(finding: Finding, report: Report) -> Phrase:
+    landing, flake = finding.brought_by, finding.flake
+    brought = (" It came with ", *landing_phrase(landing, report), ".") if landing else ()
+    return (
+        (*brought, " It is a known flake, which failed in ", *flake_phrase(flake), ".") if flake else brought
+    )

@@ -64,4 +64,4 @@ def _title(finding: Finding) -> str:
 
 def _message(finding: Finding) -> str:
     message = publishable_lines(finding.diagnostic.message, most_lines=20, most_bytes=4_000)
-    return f"{message}\n\nTo accept it, comment: /logscan ignore {finding.id}".lstrip()
+    return f"{message}\n\nA maintainer can accept it: /logscan ignore {finding.id}".lstrip()

@@ -55,6 +55,11 @@ def span(text: str) -> str:
     return f"{ticks}{padding}{line}{padding}{ticks}"
 
 
+def is_verbatim(text: str) -> bool:
+    """Whether a code span shows exactly this text."""
+    return _unmarked(publishable_line(text, _SPAN_CHARACTERS)) == text
+
+
 def fence(text: str, *, most_lines: int, most_bytes: int) -> str:
     """A code block, or "" for blank text."""
     lines = _unmarked(publishable_lines(text, most_lines=most_lines, most_bytes=most_bytes))

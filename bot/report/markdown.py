@@ -1,31 +1,33 @@
 """Results as Markdown: the verdict, then what to act on, then the rest behind folds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from bot.model.scan import EXCERPT_LINES, Cause
-from bot.model.verdict import Failure, Inventory, Origin, Report, RootCause, Verdict
+from bot.model.verdict import Inventory, Report, Verdict
 from bot.report import sentences, tables
-from bot.report.escape import fence, fold, inline
-from bot.report.layout import EntryList, Part, blocks, lay_out
-from bot.report.phrases import Phrase, count, job_quote, listing
+from bot.report.accounts import accounts_of
+from bot.report.cause_sentences import bystanders_sentence
+from bot.report.escape import inline
+from bot.report.failed_jobs import failed_jobs, told
+from bot.report.layout import EntryList, Part, lay_out
+from bot.report.phrases import Phrase, count
 from bot.report.tally import Mood, counted, headline, mood, verdict_of
 
 _ICONS = {Mood.BAD: "🔴", Mood.WORSE: "🟡", Mood.WAITING: "⏳", Mood.UNSURE: "⚪", Mood.CLEAR: "✅"}
-_OPEN_CAUSES = 3
 _OPEN_REMARKS = 4
-# With very many causes, short excerpts let more of them be named.
-_FULL_EXCERPTS = 10
-_SHORT_EXCERPT_LINES = 5
-_EXCERPT_BYTES = 8_000
-_LISTED_JOBS = 30
 
 
 def render_markdown(subject: Inventory | Verdict) -> str:
     if isinstance(subject, Verdict):
         return lay_out([*body(subject), footer(subject)])
-    table = tables.open_table("Diagnostic", subject.findings, None)
-    failures = _failures(subject.root_causes, subject.failures, None)
-    return lay_out([f"**logscan: {headline(subject)}**", *failures, table])
+    accounts = accounts_of(subject)
+    return lay_out(
+        [
+            f"**logscan: {headline(subject)}**",
+            *failed_jobs(accounts, None),
+            inline(bystanders_sentence(subject.failures)),
+            *tables.open_table("Diagnostic", subject.findings, None, told(accounts)),
+        ]
+    )
 
 
 def body(subject: Verdict | Report) -> Iterator[Part]:
@@ -35,8 +37,10 @@ def body(subject: Verdict | Report) -> Iterator[Part]:
     if report:
         yield _line("🕓", sentences.staleness_sentence(report))
         yield _line("🚦", sentences.queue_sentence(report))
-    yield from _failures(verdict.root_causes, verdict.failures, report)
-    yield from tables.to_act_on(verdict, report)
+    accounts = accounts_of(verdict)
+    yield from failed_jobs(accounts, report)
+    yield inline(bystanders_sentence(verdict.failures))
+    yield from tables.to_act_on(verdict, report, told(accounts))
     yield _line("🔧", sentences.versions_sentence(verdict.version_changes))
     if report:
         yield _line("⏳", sentences.pending_sentence(report))
@@ -63,38 +67,4 @@ def _remarks(report: Report) -> EntryList:
         total=len(remarks),
         in_open=_OPEN_REMARKS,
         summary=lambda rest: count(rest, "more note"),
-    )
-
-
-def _failures(
-    roots: Sequence[RootCause], failures: Sequence[Failure], report: Report | None
-) -> Iterator[Part]:
-    yield EntryList(
-        entries=(
-            _root_cause(root, report, EXCERPT_LINES if index < _FULL_EXCERPTS else _SHORT_EXCERPT_LINES)
-            for index, root in enumerate(sorted(roots, key=_was_there_before))
-        ),
-        total=len(roots),
-        in_open=_OPEN_CAUSES,
-        summary=lambda rest: count(rest, "more failure"),
-        share=_OPEN_CAUSES,
-    )
-    yield inline(sentences.bystanders_sentence(failures))
-
-
-def _was_there_before(root: RootCause) -> bool:
-    return all(failure.origin in (Origin.BASE, Origin.FLAKY) for failure in root.failures)
-
-
-def _root_cause(root: RootCause, report: Report | None, most_lines: int) -> str:
-    first = root.failures[0]
-    branch = report.baseline.branch if report and report.baseline else None
-    sentence = sentences.root_cause_sentence(root, branch)
-    if report and (first.cause is Cause.INFRASTRUCTURE or first.origin is Origin.FLAKY):
-        sentence += (" `/logscan retry` runs the failed jobs again.",)
-    jobs = inline(("In ", *listing([job_quote(failure.job) for failure in root.failures], _LISTED_JOBS), "."))
-    return blocks(
-        _line("⏱️" if first.cause is Cause.TIMEOUT else "❌", sentence),
-        fence(first.excerpt, most_lines=most_lines, most_bytes=_EXCERPT_BYTES),
-        "" if sentences.names_its_jobs(root) else fold(f"The {count(len(root.failures), 'job')}", jobs),
     )

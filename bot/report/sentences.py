@@ -1,80 +1,35 @@
-"""What is said about failed jobs and about a report's limits, in words that every format shares."""
+"""What is said about a report's findings and limits, in words that every format shares."""
 
 from collections.abc import Iterator, Sequence
 
-from bot.model.scan import Cause
-from bot.model.verdict import Acceptance, Failure, Origin, Report, RootCause, VersionChange
-from bot.report.phrases import Link, Phrase, Quote, count, job_quote, joined, listing, note_phrase
-from bot.report.tally import with_cause
+from bot.model.verdict import Acceptance, Flake, Landing, Report, VersionChange
+from bot.report.phrases import Link, Phrase, Quote, count, joined, listing, note_phrase
 
-_NAMED_JOBS = 3
 _NAMED_WORKFLOWS = 8
 _NAMED_VERSIONS = 6
-
-_WHAT_HAPPENED = {
-    Cause.BUILD: "failed to build",
-    Cause.TEST: "failed in tests",
-    Cause.LINT: "failed a lint check",
-    Cause.INFRASTRUCTURE: "hit an infrastructure problem",
-    Cause.TIMEOUT: "timed out",
-}
 
 
 def short(commit: str) -> str:
     return commit[:7]
 
 
-def root_cause_sentence(root: RootCause, base_branch: str | None) -> Phrase:
-    """Which jobs failed and how, what they share, and where the failure comes from."""
-    failures = root.failures
-    happened = _WHAT_HAPPENED.get(failures[0].cause, "failed")
-    jobs = listing([job_quote(failure.job) for failure in failures], _NAMED_JOBS)
-    many = Link(count(len(failures), "job"), failures[0].job.url)
-    if len(failures) > 1 and root.shared:
-        sentence: Phrase = (many, f" {happened}: every ", Quote(root.shared), " job, and no other.")
-    elif len(failures) > _NAMED_JOBS:
-        sentence = (many, f" {happened}.")
-    else:
-        sentence = (*jobs, f" {happened}.")
-    return joined([sentence, *_origins(failures, base_branch)], " ")
+def landing_phrase(landing: Landing, report: Report | None) -> Phrase:
+    """Such as "9b1e0c2 (#412)"."""
+
+    def url(page: str) -> str | None:
+        return f"{report.repo_url}/{page}" if report else None
+
+    commit = Link(short(landing.sha), url(f"commit/{landing.sha}"))
+    if landing.or_earlier:
+        return (commit, " or earlier")
+    if landing.pull is None:
+        return (commit,)
+    return (commit, " (", Quote(f"#{landing.pull}", url(f"pull/{landing.pull}")), ")")
 
 
-def names_its_jobs(root: RootCause) -> bool:
-    """Whether the root cause's sentence holds every job's name."""
-    return len(root.failures) == 1 or (len(root.failures) <= _NAMED_JOBS and not root.shared)
-
-
-def _origins(failures: Sequence[Failure], base_branch: str | None) -> Iterator[Phrase]:
-    for origin in Origin:
-        alike = [failure for failure in failures if failure.origin is origin]
-        if not alike:
-            continue
-        url = next((failure.evidence_url for failure in alike if failure.evidence_url), None)
-        base = Quote(base_branch, url) if base_branch else Link("the base", url)
-        subject = "This" if len(alike) == len(failures) else f"In {len(alike):,} of them, this"
-        match origin:
-            case Origin.NEW:
-                yield (f"{subject} is new: it does not happen on ", base, ".")
-            case Origin.BASE:
-                yield (f"{subject} also fails on ", base, ".")
-            case Origin.FLAKY:
-                yield (f"{subject} is flaky: it ", Link("came and went", url), " on one commit.")
-
-
-def bystanders_sentence(failures: Sequence[Failure]) -> Phrase:
-    """The cancelled and the downstream jobs. Empty when there are none."""
-    parts: list[Phrase] = []
-    if cancelled := with_cause(failures, Cause.CANCELLED):
-        parts.append((*_subject(cancelled), " was cancelled" if len(cancelled) == 1 else " were cancelled"))
-    if downstream := with_cause(failures, Cause.DOWNSTREAM):
-        parts.append((*_subject(downstream), " failed only because other jobs did not pass"))
-    return (*joined(parts, ", and "), ".") if parts else ()
-
-
-def _subject(failures: Sequence[Failure]) -> Phrase:
-    if len(failures) > _NAMED_JOBS:
-        return (count(len(failures), "job"),)
-    return listing([job_quote(failure.job) for failure in failures], _NAMED_JOBS)
+def flake_phrase(flake: Flake, url: str | None = None) -> Phrase:
+    """Such as "4 of 60 recorded runs"."""
+    return (Link(f"{flake.failures:,} of {count(flake.runs, 'recorded run')}", flake.evidence_url or url),)
 
 
 def versions_sentence(changes: Sequence[VersionChange]) -> Phrase:

@@ -1,16 +1,17 @@
 """Diagnostics as Markdown tables."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from typing import NamedTuple
 
 from bot.model.scan import Diagnostic, Severity
 from bot.model.verdict import Finding, Report, Verdict
 from bot.report.escape import inline, row, span, words
+from bot.report.groups import Group, by_urgency
 from bot.report.layout import EntryList
 from bot.report.phrases import count, place, seen_in
 from bot.report.places import place_quote, tree_of, tree_url
-from bot.report.sentences import acceptance_phrase
-from bot.report.tally import buckets, counted, is_ambient
+from bot.report.sentences import acceptance_phrase, flake_phrase
+from bot.report.tally import buckets, counted, flakes, is_ambient, without_flakes
 
 _OPEN_ROWS = 10
 # A path does not wrap. In a column of its own, a longer one pushes the ids out of sight.
@@ -29,28 +30,82 @@ def icon(diagnostic: Diagnostic) -> str:
 def description(diagnostic: Diagnostic) -> str:
     message = diagnostic.message if diagnostic.message != diagnostic.test else ""
     text = "<br>".join(span(part) for part in (diagnostic.test, message) if part)
-    return f"{text} {span(diagnostic.code)}" if diagnostic.code else text
+    return f"{span(diagnostic.code)} {text}" if diagnostic.code else text
 
 
-def open_table(title: str, findings: Sequence[Finding], tree: str | None, *extra: _Column) -> EntryList:
-    """The first rows in the open, and the rest folded."""
-    listing = _table(title, findings, tree, lambda rest: f"{rest:,} more", *extra)
-    listing.in_open, listing.share = _OPEN_ROWS, _OPEN_ROWS
-    return listing
+def group_description(group: Group) -> str:
+    first = group[0].diagnostic
+    if len(group) == 1:
+        return description(first)
+    if first.test:
+        return f"{count(len(group), 'test')}: {span(first.message)}"
+    if first.code:
+        return f"{span(first.code)} × {len(group):,}: {span(first.message)}"
+    return f"{span(first.message)} and {len(group) - 1:,} like it"
 
 
-def to_act_on(verdict: Verdict, report: Report | None) -> Iterator[EntryList]:
+def group_place(group: Group, tree: str | None) -> str:
+    first = group[0]
+    if not first.diagnostic.path:
+        return ""
+    others = len({place(finding.diagnostic) for finding in group}) - 1
+    where = inline((place_quote(first.diagnostic, tree_of(first, tree)),))
+    return f"{where} and {others:,} more" if others else where
+
+
+def table_head(*titles: str) -> str:
+    return f"{row(*titles)}\n{row(*[':--'] * len(titles))}"
+
+
+def open_table(
+    title: str, findings: Sequence[Finding], tree: str | None, told: Set[str], *extra: _Column, of: str = ""
+) -> Iterator[EntryList]:
+    """The first groups in the open, unless a failed job has `told` them. The fold has what those lack."""
+    groups = by_urgency(findings)
+    untold = [
+        tuple(sorted(group, key=lambda finding: finding.id in told))
+        for group in groups
+        if not all(finding.id in told for finding in group)
+    ]
+    shown = untold[:_OPEN_ROWS]
+    table = _table(title, shown, tree, lambda rest: f"{rest:,} more", *extra)
+    table.in_open = table.share = _OPEN_ROWS
+    yield table
+    whole = {id(group[0]) for group in shown if len(group) == 1}
+    # What is nowhere else comes first, and so is the last to be cut.
+    unseen = [finding for group in untold[_OPEN_ROWS:] for finding in group]
+    whole |= set(map(id, unseen))
+    summarised = [finding for group in groups for finding in group if id(finding) not in whole]
+    details = f"Details and ids{of}" if summarised else ""
+    label = f"{len(unseen):,} more, and details of those above" if unseen and details else details
+    rows = _each([*unseen, *summarised])
+    yield _table(title, rows, tree, lambda rest: label or f"{rest:,} more", *extra)
+
+
+def to_act_on(verdict: Verdict, report: Report | None, told: Set[str]) -> Iterator[EntryList]:
     tree = tree_url(report)
-    yield open_table("New", counted(verdict.new), tree)
+    yield from open_table("New", without_flakes(verdict.new), tree, told, of=" of what is new")
     touched = [finding for finding in counted(verdict.uncompared) if finding.on_changed_line]
-    yield open_table("On changed lines", touched, tree, _why_column("Not compared because"))
+    yield from open_table(
+        "On changed lines",
+        touched,
+        tree,
+        told,
+        _why_column("Not compared because"),
+        of=" of those on changed lines",
+    )
+    yield from open_table(
+        "Known flake", flakes(verdict.new), tree, told, _Column("Failed in", _flake), of=" of known flakes"
+    )
 
 
 def for_reference(verdict: Verdict, report: Report | None) -> Iterator[EntryList]:
     head, base = tree_url(report), tree_url(report, on_base=True)
-    yield _table("Fixed", counted(verdict.fixed), base, lambda rest: f"{rest:,} fixed", mark="✅")
+    yield _table("Fixed", _each(counted(verdict.fixed)), base, lambda rest: f"{rest:,} fixed", mark="✅")
     accepted_by = _Column("Accepted by", _acceptance)
-    yield _table("Accepted", counted(verdict.accepted), head, lambda rest: f"{rest:,} accepted", accepted_by)
+    yield _table(
+        "Accepted", _each(counted(verdict.accepted)), head, lambda rest: f"{rest:,} accepted", accepted_by
+    )
     uncompared = counted(verdict.uncompared)
     elsewhere = [finding for finding in uncompared if not finding.on_changed_line]
     label = "not compared" if len(elsewhere) == len(uncompared) else "more not compared"
@@ -59,38 +114,43 @@ def for_reference(verdict: Verdict, report: Report | None) -> Iterator[EntryList
     yield _ambient(verdict, head)
 
 
+def _each(findings: Sequence[Finding]) -> list[Group]:
+    return [(finding,) for finding in findings]
+
+
 def _table(
     title: str,
-    findings: Sequence[Finding],
+    groups: Sequence[Group],
     tree: str | None,
     summary: Callable[[int], str],
     *extra: _Column,
     mark: str = "",
 ) -> EntryList:
-    what = _Column(
-        title, lambda finding: f"{mark or icon(finding.diagnostic)} {description(finding.diagnostic)}"
-    )
-    where = _Column("Where", lambda finding: _where(finding.diagnostic, tree_of(finding, tree)))
-    stacked = _Column(
-        title, lambda finding: "<br>".join(filter(None, (what.cell(finding), where.cell(finding))))
-    )
-    widest = max((len(place(finding.diagnostic)) for finding in findings), default=0)
-    columns = [
-        *([what, where] if 0 < widest <= _WIDEST_PLACE else [stacked]),
-        _Column("Seen in", lambda finding: inline(seen_in(finding.jobs))),
-        *extra,
-        _Column("Id", lambda finding: span(finding.id)),
-    ]
+    widest = max((len(place(group[0].diagnostic)) for group in groups), default=0)
+    is_stacked = not 0 < widest <= _WIDEST_PLACE
+    has_ids = any(len(group) == 1 for group in groups)
+
+    def cells(group: Group) -> Iterator[str]:
+        first = group[0]
+        what = f"{mark or ('🔁' if first.flake else icon(first.diagnostic))} {group_description(group)}"
+        where = group_place(group, tree)
+        yield from ["<br>".join(filter(None, (what, where)))] if is_stacked else [what, where]
+        yield inline(seen_in(list(dict.fromkeys(job for finding in group for job in finding.jobs))))
+        yield from (column.cell(first) for column in extra)
+        if has_ids:
+            yield span(first.id) if len(group) == 1 else ""
+
+    titles = [title, *["Where"] * (not is_stacked), "Jobs", *(column.title for column in extra)]
     return EntryList(
-        entries=(row(*(column.cell(finding) for column in columns)) for finding in findings),
-        total=len(findings),
-        table_head=f"{row(*(column.title for column in columns))}\n{row(*[':--'] * len(columns))}",
+        entries=(row(*cells(group)) for group in groups),
+        total=len(groups),
+        table_head=table_head(*titles, *["Id"] * has_ids),
         summary=summary,
     )
 
 
-def _where(diagnostic: Diagnostic, tree: str | None) -> str:
-    return inline((place_quote(diagnostic, tree),)) if diagnostic.path else ""
+def _flake(finding: Finding) -> str:
+    return inline(flake_phrase(finding.flake)) if finding.flake else ""
 
 
 def _why_column(title: str) -> _Column:
@@ -106,7 +166,9 @@ def _with_reasons(title: str, label: str, findings: Sequence[Finding], tree: str
     reasons = list(dict.fromkeys(finding.why for finding in findings if finding.why))
     named = "; ".join(reasons[:2]) + ("; and other reasons" if len(reasons) > 2 else "")
     extra = [_why_column("Why")] if len(reasons) > 1 else []
-    return _table(title, findings, tree, lambda rest: f"{rest:,} {label}{named and ': '}{named}", *extra)
+    return _table(
+        title, _each(findings), tree, lambda rest: f"{rest:,} {label}{named and ': '}{named}", *extra
+    )
 
 
 def _ambient(verdict: Verdict, tree: str | None) -> EntryList:
@@ -115,7 +177,7 @@ def _ambient(verdict: Verdict, tree: str | None) -> EntryList:
     state = {finding: word for name, word in states.items() for finding in lists[name] if is_ambient(finding)}
     return _table(
         "Notice",
-        list(state),
+        _each(list(state)),
         tree,
         lambda rest: f"{count(rest, 'notice')} from CI itself or from outside the repository",
         _Column("State", state.__getitem__),

@@ -36,6 +36,14 @@ def counted(findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if not is_ambient(finding)]
 
 
+def without_flakes(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in counted(findings) if not finding.flake]
+
+
+def flakes(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in counted(findings) if finding.flake]
+
+
 def failed(failures: Iterable[Failure]) -> list[Failure]:
     """Those that failed by themselves."""
     return [failure for failure in failures if failure.cause not in (Cause.CANCELLED, Cause.DOWNSTREAM)]
@@ -65,10 +73,10 @@ def _failed_in_queue(subject: Verdict | Report) -> bool:
 
 def mood(subject: Verdict | Report) -> Mood:
     verdict = verdict_of(subject)
-    severities = {finding.diagnostic.severity for finding in counted(verdict.new)}
+    severities = {finding.diagnostic.severity for finding in without_flakes(verdict.new)}
     if failed(verdict.failures) or Severity.ERROR in severities or _failed_in_queue(subject):
         return Mood.BAD
-    if severities:
+    if counted(verdict.new):
         return Mood.WORSE
     if isinstance(subject, Report) and (subject.pending or subject.newer_head or not subject.has_results):
         return Mood.WAITING
@@ -82,7 +90,9 @@ def headline(subject: Inventory | Verdict | Report) -> str:
     if isinstance(subject, Report) and not subject.has_results:
         return "no results yet"
     verdict = verdict_of(subject)
-    parts = [*_job_parts(verdict.failures), *_by_sort(counted(verdict.new), "new ")]
+    parts = [*_job_parts(verdict.failures), *_by_sort(without_flakes(verdict.new), "new ")]
+    if known := flakes(verdict.new):
+        parts.append(count(len(known), "known flake"))
     if not parts and could_compare(subject) and not _failed_in_queue(subject):
         parts.append(
             "nothing new so far" if isinstance(subject, Report) and subject.pending else "nothing new"
@@ -113,20 +123,24 @@ def _caveats(report: Report) -> list[str]:
 def _job_parts(failures: Sequence[Failure]) -> list[str]:
     if own := failed(failures):
         verb = "timed out" if all(failure.cause is Cause.TIMEOUT for failure in own) else "failed"
-        return [f"{count(len(own), 'job')} {verb}{_common_excuse(own)}"]
+        return [f"{count(len(own), 'job')} {verb}{_whose(own)}"]
     if cancelled := with_cause(failures, Cause.CANCELLED):
         return [f"{count(len(cancelled), 'job')} cancelled"]
     return [f"{count(len(failures), 'job')} failed downstream"] if failures else []
 
 
-def _common_excuse(failures: Sequence[Failure]) -> str:
+def _whose(failures: Sequence[Failure]) -> str:
     if all(failure.origin is Origin.BASE for failure in failures):
         return " (as on the base)"
     if all(failure.origin is Origin.FLAKY for failure in failures):
         return " (flaky)"
     if all(failure.cause is Cause.INFRASTRUCTURE for failure in failures):
         return " (infrastructure)"
-    return ""
+    new = sum(failure.origin is Origin.NEW for failure in failures)
+    if not 0 < new < len(failures):
+        return ""
+    unknown = any(each.origin is None and each.cause is not Cause.INFRASTRUCTURE for each in failures)
+    return f" ({'at least ' if unknown else ''}{new:,} from this change)"
 
 
 def _inventory_parts(findings: Sequence[Finding]) -> list[str]:

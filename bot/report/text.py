@@ -1,19 +1,25 @@
 """Results for a terminal. The verdict comes last, where a long list cannot scroll it away."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from itertools import groupby
 
-from bot.model.scan import Kind, Severity
-from bot.model.verdict import Failure, Finding, Inventory, Report, RootCause, Verdict
+from bot.model.scan import Diagnostic, Kind, Severity
+from bot.model.verdict import Failure, Finding, Inventory, Report, Verdict
+from bot.report import cause_sentences as said
 from bot.report import sentences
+from bot.report.accounts import Account, accounts_of
 from bot.report.controls import harmless, harmless_line
-from bot.report.phrases import Phrase, Quote, job_quote, listing, place, plain, seen_in
-from bot.report.tally import Mood, counted, headline, is_ambient, mood, verdict_of
+from bot.report.escape import publishable_lines
+from bot.report.groups import by_urgency
+from bot.report.phrases import Phrase, Quote, count, listing, place, plain, seen_in
+from bot.report.tally import Mood, counted, flakes, headline, is_ambient, mood, verdict_of, without_flakes
 
 _BOLD, _DIM, _RED, _GREEN, _YELLOW, _CYAN = "1", "2", "1;31", "1;32", "1;33", "36"
 _MOODS = {Mood.BAD: _RED, Mood.WORSE: _YELLOW, Mood.CLEAR: _GREEN}
 _LISTED_JOBS = 10
+_COMMAND_LINES = 10
+_COMMAND_BYTES = 2_000
 
 Paragraph = list[str]
 
@@ -39,8 +45,9 @@ def render_text(subject: Inventory | Verdict | Report, *, colour: bool) -> str:
 
 
 def _inventory(inventory: Inventory, pen: _Pen) -> Iterator[Paragraph]:
-    yield _findings(inventory.findings, pen, name_jobs=_has_many_jobs(inventory.findings))
-    yield from _failures(inventory.root_causes, inventory.failures, None, pen)
+    accounts = accounts_of(inventory)
+    yield _findings(inventory.findings, _quoted(accounts), pen, name_jobs=_has_many_jobs(inventory.findings))
+    yield from _failures(accounts, inventory.failures, None, pen)
     yield [pen.paint(headline(inventory), _BOLD)]
 
 
@@ -50,16 +57,17 @@ def _comparison(subject: Verdict | Report, pen: _Pen) -> Iterator[Paragraph]:
     name_jobs = report is not None or _has_many_jobs(
         verdict.new + verdict.fixed + verdict.unchanged + verdict.unverified + verdict.uncompared
     )
+    accounts = accounts_of(verdict)
+    quoted = _quoted(accounts)
     for title, style, findings in _sections(verdict):
-        lines = _findings(findings, pen, name_jobs=name_jobs)
-        yield [pen.paint(title, style), *(f"  {line}" for line in lines)] if findings else []
+        lines = _findings(findings, quoted, pen, name_jobs=name_jobs)
+        yield [pen.paint(title, style), *(line and f"  {line}" for line in lines)] if findings else []
     yield [pen.write(sentences.versions_sentence(verdict.version_changes))]
-    branch = report.baseline.branch if report and report.baseline else None
-    yield from _failures(verdict.root_causes, verdict.failures, branch, pen)
+    yield from _failures(accounts, verdict.failures, report, pen)
     footer = [f"{len(counted(verdict.unchanged)):,} unchanged"]
     if report:
-        said = (sentences.staleness_sentence(report), sentences.pending_sentence(report))
-        yield [pen.write(phrase) for phrase in (*said, *sentences.remarks(report)) if phrase]
+        limits = (sentences.staleness_sentence(report), sentences.pending_sentence(report))
+        yield [pen.write(phrase) for phrase in (*limits, *sentences.remarks(report)) if phrase]
         footer.insert(0, plain(sentences.commits_phrase(report)))
     verdict_line = pen.paint(headline(subject), _MOODS.get(mood(subject), _BOLD))
     yield [f"{verdict_line} {pen.paint('(' + ', '.join(footer) + ')', _DIM)}"]
@@ -73,7 +81,8 @@ def _sections(verdict: Verdict) -> Iterator[tuple[str, str, Sequence[Finding]]]:
         yield f"{title}, from CI itself or outside the repository", _DIM, list(filter(is_ambient, findings))
     yield "Accepted", _BOLD, verdict.accepted
     yield "Fixed", _GREEN, counted(verdict.fixed)
-    yield "New", _RED, counted(verdict.new)
+    yield "Known flakes", _BOLD, flakes(verdict.new)
+    yield "New", _RED, without_flakes(verdict.new)
 
 
 def _why(finding: Finding) -> str:
@@ -84,41 +93,92 @@ def _has_many_jobs(findings: Sequence[Finding]) -> bool:
     return len({job.name for finding in findings for job in finding.jobs}) > 1
 
 
-def _findings(findings: Sequence[Finding], pen: _Pen, *, name_jobs: bool) -> Paragraph:
-    return [_finding(finding, pen, name_jobs=name_jobs) for finding in findings]
+def _quoted(accounts: Sequence[Account]) -> set[str]:
+    return {id for account in accounts for id in account.quoted}
+
+
+def _findings(findings: Sequence[Finding], quoted: Set[str], pen: _Pen, *, name_jobs: bool) -> Paragraph:
+    """A terminal has no folds, so a group's members follow its heading."""
+    lines: Paragraph = []
+    was_group = False
+    for group in by_urgency(findings):
+        first, is_group = group[0].diagnostic, len(group) > 1
+        if lines and (is_group or was_group):
+            lines.append("")
+        was_group = is_group
+        if is_group and first.test:
+            error = (
+                "one error, which is quoted below" if group[0].id in quoted else harmless_line(first.message)
+            )
+            lines.append(": ".join([*_opening(first, pen), count(len(group), "test"), error]))
+            lines += [
+                f"  {harmless_line(each.diagnostic.test or '')} {_details(each, pen, name_jobs=name_jobs)}"
+                for each in group
+            ]
+            continue
+        if is_group:
+            lines.append(pen.paint(f"{first.code or first.tool} × {len(group):,}", _DIM))
+        lines += [_finding(finding, pen, name_jobs=name_jobs) for finding in group]
+    return lines
+
+
+def _opening(diagnostic: Diagnostic, pen: _Pen) -> Iterator[str]:
+    if where := place(diagnostic, column=True):
+        yield pen.paint(where, _BOLD)
+    label = "failed" if diagnostic.kind is Kind.TEST else diagnostic.severity.value
+    yield pen.paint(label, _RED if diagnostic.severity is Severity.ERROR else _YELLOW)
 
 
 def _finding(finding: Finding, pen: _Pen, *, name_jobs: bool) -> str:
     """In the form `path:line:column: severity: message`, which editors and terminals can follow."""
     diagnostic = finding.diagnostic
-    label = "failed" if diagnostic.kind is Kind.TEST else diagnostic.severity.value
-    where = place(diagnostic, column=True)
     parts = [
-        where and pen.paint(where, _BOLD),
-        pen.paint(label, _RED if diagnostic.severity is Severity.ERROR else _YELLOW),
+        *_opening(diagnostic, pen),
         harmless_line(diagnostic.test or ""),
         harmless_line(diagnostic.message) if diagnostic.message != diagnostic.test else "",
     ]
-    details = [diagnostic.tool, finding.id]
+    code = f" [{pen.paint(diagnostic.code, _CYAN)}]" if diagnostic.code else ""
+    return f"{': '.join(filter(None, parts))}{code} {_details(finding, pen, name_jobs=name_jobs)}"
+
+
+def _details(finding: Finding, pen: _Pen, *, name_jobs: bool) -> str:
+    details = [finding.diagnostic.tool, finding.id]
     if name_jobs:
         details.append(f"in {plain(seen_in(finding.jobs))}")
+    if finding.flake:
+        details.append(f"failed in {plain(sentences.flake_phrase(finding.flake))}")
     if finding.acceptance:
         details.append(f"accepted by {plain(sentences.acceptance_phrase(finding.acceptance))}")
-    code = f" [{pen.paint(diagnostic.code, _CYAN)}]" if diagnostic.code else ""
-    return f"{': '.join(filter(None, parts))}{code} {pen.paint('(' + ', '.join(details) + ')', _DIM)}"
+    return pen.paint(f"({', '.join(details)})", _DIM)
 
 
 def _failures(
-    roots: Sequence[RootCause], failures: Sequence[Failure], base_branch: str | None, pen: _Pen
+    accounts: Sequence[Account], failures: Sequence[Failure], report: Report | None, pen: _Pen
 ) -> Iterator[Paragraph]:
-    for root in roots:
-        first = root.failures[0]
-        lines = [pen.write(sentences.root_cause_sentence(root, base_branch))]
-        if not sentences.names_its_jobs(root):
-            jobs = listing([job_quote(failure.job) for failure in root.failures], _LISTED_JOBS)
-            lines.append(f"  {pen.write(jobs)}")
-        lines += [f"  {pen.paint('|', _RED)} {line}" for line in harmless(first.excerpt).splitlines()]
-        if first.job.url:
-            lines.append(f"  {pen.paint(first.job.url, _DIM)}")
-        yield lines
-    yield [pen.write(sentences.bystanders_sentence(failures))]
+    for account in accounts:
+        root, first = account.root, account.first
+        jobs = listing(list(map(said.failed_job_quote, root.failures)), _LISTED_JOBS)
+        lines = [] if said.names_its_jobs(root) else [pen.write(jobs)]
+        lines += _step(first, pen)
+        if tests := said.tests_phrase(account):
+            lines.append(pen.write(tests))
+        lines += [f"{pen.paint('|', _RED)} {line}" for line in harmless(account.excerpt).splitlines()]
+        # A terminal takes no slash commands, so the advice is asked for without the report.
+        if advice := said.advice_sentence(root.failures, None):
+            lines.append(pen.write(advice))
+        if url := first.url or first.job.url:
+            lines.append(pen.paint(url, _DIM))
+        yield [pen.write(said.cause_sentence(account, report)), *(f"  {line}" for line in lines)]
+    yield [pen.write(said.bystanders_sentence(failures))]
+
+
+def _step(failure: Failure, pen: _Pen) -> Iterator[str]:
+    command = publishable_lines(failure.command or "", most_lines=_COMMAND_LINES, most_bytes=_COMMAND_BYTES)
+    first, *rest = command.split("\n")
+    if name := said.step_name(failure):
+        yield pen.write(("Step: ", Quote(name)))
+    if rest:
+        yield "CI ran:"
+        yield from (f"{pen.paint('>', _DIM)} {line}" for line in (first, *rest))
+    elif first:
+        yield pen.write(("CI ran: ", Quote(first)))

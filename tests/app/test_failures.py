@@ -1,5 +1,7 @@
 """Why CI is red, and whose doing that is."""
 
+import re
+
 import pytest
 
 from bot.fake_github import artifact, job, step
@@ -24,6 +26,24 @@ async def test_a_failure_that_the_base_does_not_have_is_new(server, repo, pull):
     assert "failed to build. This is new" in text(pull)
     assert "'missing' undeclared" in text(pull)
     assert f"/job/{base.job('build').id})" in text(pull)
+
+
+async def test_a_failure_links_its_step_and_is_explained_by_an_id_that_outlasts_a_push(server, repo, pull):
+    def deploy(said):
+        return job("deploy", step("./prepare.sh"), step("./deploy.sh --dry-run", said, 1, name="Rehearse"))
+
+    run = pull.run([deploy("the key is missing")])
+    await server.hear(run.completed())
+    assert f"/job/{run.job('deploy').id}#step:4:1)" in text(pull)
+    assert "CI ran `./deploy.sh --dry-run` in step `Rehearse`" in text(pull)
+    id = re.search(r"Id `(\w+)`", text(pull))[1]
+
+    pull.push({B: source(14)})
+    await server.hear(pull.run([deploy("the manifest is malformed")]).completed())
+    await server.hear(pull.say("maintainer", f"/logscan explain {id}"))
+    answer = text(pull).partition("/logscan explain")[2]
+    for words in ("in step `Rehearse`", "./deploy.sh --dry-run", "is not known", "the manifest is malformed"):
+        assert words in answer
 
 
 async def test_the_same_error_on_the_base_is_said_to_be_there(server, repo, pull):

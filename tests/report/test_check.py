@@ -27,7 +27,7 @@ def test_only_new_diagnostics_on_a_line_of_the_repository_are_annotated():
             column=7,
             level="failure",
             title="gcc C2039",
-            message="no member\n\nTo accept it, comment: /logscan ignore 3fa9c1",
+            message="no member\n\nA maintainer can accept it: /logscan ignore 3fa9c1",
         ),
     )
 

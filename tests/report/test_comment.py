@@ -121,7 +121,7 @@ def test_a_large_matrix_reads_as_one_cause_and_one_sentence():
     [
         (Origin.NEW, "This is new: it does not happen on main."),
         (Origin.BASE, "This also fails on main."),
-        (Origin.FLAKY, "This is flaky: it came and went on one commit. /logscan retry"),
+        (Origin.FLAKY, "This is flaky: it came and went on one commit."),
     ],
 )
 def test_an_origin_links_its_evidence(origin, said):
@@ -163,15 +163,15 @@ def test_a_place_links_to_the_commit_whose_lines_it_counts(bucket, fields, url):
 
 def test_a_long_place_goes_under_its_message_so_that_the_table_stays_narrow():
     path = "lib/include/detail/containers/span.hpp"
-    assert page(new=(finding(),)).lines[1:5] == ["New", "Where", "Seen in", "Id"]
+    assert page(new=(finding(),)).lines[1:5] == ["New", "Where", "Jobs", "Id"]
     shown = page(new=(finding(path=path),))
-    assert shown.lines[1:4] == ["New", "Seen in", "Id"]
+    assert shown.lines[1:4] == ["New", "Jobs", "Id"]
     assert f"{path}:12" in shown.unfolded
 
 
 def test_failures_that_the_base_has_too_come_last():
     old = [failure(f"old {n}", origin=Origin.BASE) for n in range(5)]
-    assert page(failures=[*old, failure("mine")]).lines[1] == "❌ mine failed to build."
+    assert page(failures=[*old, failure("mine")]).lines[4] == "❌ mine"
 
 
 def test_many_jobs_show_as_a_count():
@@ -235,7 +235,7 @@ def test_explain_gives_the_full_text_the_jobs_and_the_reason():
 
 def test_explain_says_when_an_id_is_unknown():
     shown = page(answers=(Answer(user="author", verb="explain", target="000000"),))
-    assert "No diagnostic of this commit has the id 000000." in shown.lines
+    assert "No diagnostic or failed job of this commit has the id 000000." in shown.lines
 
 
 def test_a_refused_help_lists_no_commands():
@@ -262,8 +262,8 @@ def test_thousands_of_long_warnings_fit_with_true_counts():
     assert 55_000 < len(body.encode()) < 65_535
     assert summary_of(body)["new"] == 5000
     assert shown.lines[0] == "🟡 logscan: 5,000 new warnings, 1 fixed"
-    assert omissions(shown.text) == [5000 - shown.text.count("…")]
-    assert shown.unfolded.count("…") == 10
+    assert shown.unfolded.count("…") == 1
+    assert omissions(shown.text) == [5000 - (shown.text.count("…") - 1)]
     assert "mended" in shown.text
 
 
@@ -279,9 +279,9 @@ def test_hundreds_of_failures_leave_room_for_the_rest():
     body = render_comment(report(failures=failures, new=findings(3), answers=answers))
     shown = Page(body)
     assert len(body.encode()) < 65_535
-    assert shown.unfolded.count("failed to build") == 3
-    assert omissions(shown.text) == [300 - shown.text.count("failed to build")]
-    assert "warning 2" in shown.unfolded
+    assert shown.unfolded.count("Failed to build") == 6
+    assert omissions(shown.text) == [300 - shown.text.count("Failed to build"), 300 - shown.tags.count("pre")]
+    assert "warning 0 and 2 like it" in shown.unfolded
     assert "/logscan retry" in shown.unfolded
 
 

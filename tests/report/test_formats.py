@@ -75,8 +75,8 @@ def test_json_keeps_any_text_and_needs_no_particular_encoding():
 
 def test_a_scan_as_text():
     assert render(INVENTORY, "text").splitlines() == [
-        "src/io.c:12:7: warning: unused variable 'n' [-Wunused-variable] (gcc, 3fa9c1)",
         "failed: t: 1 != 2 (pytest, b20e77)",
+        "src/io.c:12:7: warning: unused variable 'n' [-Wunused-variable] (gcc, 3fa9c1)",
         "",
         "build failed to build. This is new: it does not happen on the base.",
         "  | a.c:1: error: no",
@@ -169,9 +169,9 @@ def test_sarif_writes_a_path_as_a_uri_and_no_line_zero(path, uri):
     assert (location["artifactLocation"]["uri"], "region" in location) == (uri, False)
 
 
-def test_text_and_json_import_no_library():
+def test_text_and_json_import_no_library_that_a_scan_does_not_need():
     script = (
-        "import sys; before = set(sys.modules);"
+        "import sys, bot.compare.inventory; before = set(sys.modules);"
         "from bot.model.verdict import Inventory; from bot.report.formats import render;"
         "render(Inventory(), 'text'); render(Inventory(), 'json');"
         "print(*{name.partition('.')[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)"

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from bot.model.scan import Cause, Kind
+from bot.model.scan import Cause, Kind, Severity
 from bot.model.verdict import Acceptance, Answer, Baseline, Note, Origin, RootCause, VersionChange
 from bot.report.check import render_check
 from bot.report.comment import MARKER, render_comment
@@ -46,11 +46,16 @@ STEERING = re.compile("[\x00\x1b\r\x85\u2028\u202e\u2066\ud800]")
 def saturated(text, repeats=1):
     """A report with the text in every field that comes from elsewhere."""
     fields = {"tool": text, "code": text, "path": text, "text": text, "jobs": (text,), "why": "a reason"}
-    found = (finding(text, **fields), finding(text, id="b20e77", kind=Kind.TEST, test=text, **fields))
-    one = failure(text, excerpt=text, origin=Origin.BASE)
+    found = (
+        finding(text, severity=Severity.ERROR, **fields),
+        finding(text, id="b20e77", kind=Kind.TEST, test=text, **fields),
+    )
+    one = failure(text, excerpt=text, origin=Origin.BASE, id="0badc0de", step=text)
+    blamed = failure(text, excerpt=text, step=text, culprits=("3fa9c1",))
     note = Note(text="{}{} and {}.", quoted=(text,) * 3)
     answers = (
         Answer(user=text, verb="explain", target="3fa9c1"),
+        Answer(user=text, verb="explain", target="0badc0de"),
         Answer(user=text, verb="ignore", target=text),
     )
     return report(
@@ -60,7 +65,7 @@ def saturated(text, repeats=1):
         uncompared=(*found, finding(text, on_changed_line=True)) * repeats,
         accepted=(finding(text, acceptance=Acceptance(target=text, user=text, reason=text)),) * repeats,
         failures=[one, *[failure(text, Cause.CANCELLED), failure(text, Cause.DOWNSTREAM)] * 3],
-        root_causes=(RootCause(failures=(one,)), RootCause(failures=(one,) * 40, shared=text)) * repeats,
+        root_causes=(RootCause(failures=(blamed,)), RootCause(failures=(one,) * 40, shared=text)) * repeats,
         version_changes=(VersionChange(tool=text, base=text, head=text),) * repeats,
         baseline=Baseline(commit=BASE, branch=text),
         pending=(text,) * repeats,
@@ -95,6 +100,23 @@ def test_printable_text_is_shown_as_it_was_written():
         text = "".join(rng.choices(PRINTABLE, k=5)).strip()
         page = Page(render_comment(report(new=(finding(text),), failures=[failure(text, excerpt=text)])))
         assert {f"⚠️ {text}", f"❌ {text} failed to build.", text} <= set(page.lines)
+
+
+@pytest.mark.parametrize("others", [0, 1], ids=["alone", "in a table"])
+def test_a_command_and_a_remedy_stay_text_and_a_remedy_is_whole_or_absent(others):
+    rng = random.Random(6)
+    for _ in range(100):
+        text = "x" + "".join(rng.choices(PIECES, k=4)) + "x"
+        failed = failure(id="0badc0de", command=text, step=text, remedy=f"black {text}")
+        explain = Answer(user="author", verb="explain", target=failed.id)
+        body = render_comment(report(failures=[failed, *[failure("b")] * others], answers=(explain,)))
+        page = Page(body)
+        assert not re.search("@name|#123|example|EVIL|img", page.prose), text
+        assert all(link.startswith(f"{REPO}/") for link in page.links)
+        assert page.tags.count("td") == 6 * others
+        assert page.text.count("black ") == page.text.count(failed.remedy), text
+        assert body.count(MARKER) == 1
+        assert not STEERING.search(body)
 
 
 def test_outside_text_in_a_notes_own_words_is_still_harmless():

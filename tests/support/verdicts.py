@@ -79,7 +79,9 @@ class Page(HTMLParser):
         self.tags.append(tag)
         if tag == "a":
             self.links.append(dict(attrs)["href"])
-        if tag != "br":
+        if tag == "br":
+            self.handle_data("\n")
+        else:
             self._open.append(tag)
 
     def handle_endtag(self, tag):
