@@ -104,7 +104,10 @@ def _parser() -> argparse.ArgumentParser:
         )
     for printer in (scan, diff, pr):
         printer.add_argument(
-            "--format", choices=("text", "json", "markdown", "sarif"), default="text", help="default: text"
+            "--format",
+            choices=("text", "json", "markdown", "sarif", "code-scanning"),
+            default="text",
+            help="default: text",
         )
 
     demo = command("demo", "run the whole App against a loopback GitHub, and print its comment")

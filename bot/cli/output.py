@@ -3,6 +3,7 @@
 import os
 import sys
 
+from bot.cli.errors import warn
 from bot.model.verdict import Inventory, Report, Verdict
 from bot.report.formats import render
 
@@ -12,4 +13,16 @@ def wants_colour() -> bool:
 
 
 def print_report(report: Inventory | Verdict | Report, format: str) -> None:
-    print(render(report, format, colour=wants_colour()).rstrip("\n"))
+    if format == "code-scanning":
+        _print_alerts(report)
+    else:
+        print(render(report, format, colour=wants_colour()).rstrip("\n"))
+
+
+def _print_alerts(report: Inventory | Verdict | Report) -> None:
+    from bot.report.code_scanning import choose_alerts, omissions, render_code_scanning
+
+    alerts = choose_alerts(report)
+    print(render_code_scanning(alerts), end="")
+    if line := omissions(alerts):
+        warn(line)

@@ -22,11 +22,15 @@ Json = dict[str, object]
 def render_sarif(subject: Inventory | Verdict | Report) -> str:
     by_tool: defaultdict[str, list[Json]] = defaultdict(list)
     for finding, state in _findings(subject):
-        by_tool[finding.diagnostic.tool].append(_result(finding, state))
+        by_tool[finding.diagnostic.tool].append(result_of(finding, state))
     runs = [_run(tool, results) for tool, results in sorted(by_tool.items())]
     failures = subject.failures if isinstance(subject, Inventory) else verdict_of(subject).failures
     if failures or not runs:
         runs.append(_own_run(failures))
+    return sarif_log(runs)
+
+
+def sarif_log(runs: Sequence[Json]) -> str:
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": runs}) + "\n"
 
 
@@ -56,13 +60,13 @@ def _own_run(failures: Sequence[Failure]) -> Json:
     return _run("logscan", []) | {"invocations": [invocation]}
 
 
-def _result(finding: Finding, state: str | None) -> Json:
+def result_of(finding: Finding, state: str | None) -> Json:
     diagnostic = finding.diagnostic
     result: Json = {
         "ruleId": diagnostic.code
         or f"{diagnostic.tool}/{'test' if diagnostic.test else diagnostic.severity}",
         "level": diagnostic.severity,
-        "message": _message(": ".join(dict.fromkeys(filter(None, (diagnostic.test, diagnostic.message))))),
+        "message": _message(message_of(diagnostic)),
         "partialFingerprints": {"logscanId/v1": finding.id},
         "properties": {"kind": diagnostic.kind, "jobs": [job.name for job in finding.jobs]},
     }
@@ -74,6 +78,10 @@ def _result(finding: Finding, state: str | None) -> Json:
         justification = mask(": ".join(filter(None, (acceptance.user, acceptance.reason))))
         result["suppressions"] = [{"kind": "external", "status": "accepted", "justification": justification}]
     return result
+
+
+def message_of(diagnostic: Diagnostic) -> str:
+    return ": ".join(dict.fromkeys(filter(None, (diagnostic.test, diagnostic.message))))
 
 
 def _message(text: str) -> Json:
