@@ -9,6 +9,7 @@ from bot.diff.file_tree import basename
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
 from bot.model.verdict import Failure, Finding, Inventory, Origin, RootCause, Verdict
 from bot.report.groups import Group, by_blame, likeness
+from bot.report.tally import flakes
 
 _TELLING_CHARACTERS = 200
 
@@ -60,8 +61,9 @@ def accounts_of(subject: Inventory | Verdict) -> list[Account]:
         return []
     if isinstance(subject, Inventory):
         return list(_accounts(subject.root_causes, (), subject.findings, ()))
-    old = (*subject.accepted, *subject.unchanged)
-    return list(_accounts(subject.root_causes, subject.new, subject.uncompared, old))
+    old = (*flakes(subject.new), *subject.accepted, *subject.unchanged)
+    new = [finding for finding in subject.new if not finding.flake]
+    return list(_accounts(subject.root_causes, new, subject.uncompared, old))
 
 
 def _accounts(
@@ -73,7 +75,7 @@ def _accounts(
     told: set[Hashable] = set()
     for root in sorted(roots, key=_distance):
         ids = dict.fromkeys(id for failure in root.failures for id in failure.culprits)
-        # Under the words "this is new", the errors that the base has too would mislead.
+        # Under the words "this is new", flakes and the errors that the base has too would mislead.
         chosen = everything if suspects.keys().isdisjoint(ids) else suspects
         excerpt = root.failures[0].excerpt
         groups = by_blame(_to_blame([chosen[id] for id in ids if id in chosen], excerpt))

@@ -85,13 +85,15 @@ def _span_on_base(failures: Sequence[Failure], report: Report | None) -> Phrase:
     since, mended = failures[0].since, failures[0].mended
     began = (", since ", *landing_phrase(since, report)) if since else ()
     if mended and all(failure.mended for failure in failures):
-        return (*began, ", and was mended there in ", *landing_phrase(mended, report))
+        return (*began, ". It was mended in ", *landing_phrase(mended, report))
     return began
 
 
 def advice_sentence(failures: Sequence[Failure], report: Report | None) -> Phrase:
     """What to do, where that is known. Only a `report` that is to be a comment takes slash commands."""
-    if all(failure.mended for failure in failures):
+    # A base that passed when it was run again has nothing to update to.
+    built_on = report.baseline.commit if report and report.baseline else None
+    if all(failure.mended and failure.mended.sha != built_on for failure in failures):
         return ("Update your branch.",)
     # A remedy that was cut or masked would be another command.
     remedies = [each.remedy for each in failures if each.remedy and is_verbatim(each.remedy)]
@@ -105,7 +107,8 @@ def advice_sentence(failures: Sequence[Failure], report: Report | None) -> Phras
 def _is_worth_a_retry(failure: Failure, report: Report) -> bool:
     """GitHub refuses while the run goes on, and the command reaches no run of the merge queue."""
     is_possible = not (failure.job.workflow in report.pending or report.newer_head or report.queue_failure)
-    return is_possible and (failure.cause is Cause.INFRASTRUCTURE or failure.origin is Origin.FLAKY)
+    may_pass = failure.cause is Cause.INFRASTRUCTURE or failure.origin is Origin.FLAKY or failure.mended
+    return is_possible and bool(may_pass)
 
 
 def has_short_command(failure: Failure) -> bool:

@@ -46,9 +46,9 @@ def publishable_lines(text: str, *, most_lines: int, most_bytes: int) -> str:
     return "\n".join(kept)
 
 
-def span(text: str) -> str:
+def span(text: str, most: int = _SPAN_CHARACTERS) -> str:
     """A code span. GitHub looks for no mention, reference, emoji or address inside one."""
-    line = _unmarked(publishable_line(text, _SPAN_CHARACTERS)) or " "
+    line = _unmarked(publishable_line(text, most)) or " "
     taken = set(map(len, _BACKTICKS.findall(line)))
     ticks = "`" * next(length for length in count(1) if length not in taken)
     padding = " " if taken else ""

@@ -6,11 +6,10 @@ from bot.model.scan import EXCERPT_LINES, Cause
 from bot.model.verdict import Failure, Origin, Report
 from bot.report import cause_sentences as said
 from bot.report.accounts import Account
-from bot.report.escape import clip, fence, fold, inline, row, span
+from bot.report.escape import fence, fold, inline, row, span
 from bot.report.layout import EntryList, Part, blocks
 from bot.report.phrases import Phrase, Quote, count, joined
 from bot.report.places import tree_url
-from bot.report.secrets import mask
 from bot.report.tables import group_description, group_place, table_head
 
 _OPEN_CAUSES = 6
@@ -76,7 +75,7 @@ def _alone(account: Account, report: Report | None) -> str:
     what = ", ".join(filter(None, (tests, where)))
     facts = [what and what[0].upper() + what[1:], inline(said.step_phrase(first))]
     if len(root.failures) == 1 and first.id:
-        facts.append(f"Id {span(first.id)}")
+        facts.append(f"Failure id {span(first.id)}")
     return blocks(
         f"{_icon(root.failures)} {inline(said.cause_sentence(account, report))}",
         " · ".join(filter(None, facts)),
@@ -113,9 +112,7 @@ def _why(account: Account, report: Report | None) -> str:
     if account.repeated:
         return inline(said.tests_phrase(account))
     happened = said.what_happened(account.first).capitalize()
-    # Masked first, because part of a token is no longer known for one.
-    gist = clip(mask(account.gist), _GIST_CHARACTERS)
-    return f"{happened}: {span(gist)}" if gist else f"{happened}."
+    return f"{happened}: {span(gist, _GIST_CHARACTERS)}" if (gist := account.gist) else f"{happened}."
 
 
 def _jobs(account: Account) -> Phrase:

@@ -16,9 +16,11 @@ _LEAST_WORDS = 3
 
 def likeness(diagnostic: Diagnostic) -> Hashable:
     """What the members of a group share."""
+    if diagnostic.code and not diagnostic.test:
+        return diagnostic.severity, rule(diagnostic.code)
     words = wording(diagnostic.message)
     if not diagnostic.test:
-        return diagnostic.severity, rule(diagnostic.code) or (diagnostic.tool, template(words))
+        return diagnostic.severity, diagnostic.tool, template(words)
     is_telling = diagnostic.line or len(words.split()) >= _LEAST_WORDS
     error = words if words and is_telling else diagnostic.test
     return diagnostic.package, diagnostic.path, diagnostic.line, error

@@ -14,6 +14,8 @@ from bot.report.sentences import acceptance_phrase, flake_phrase
 from bot.report.tally import buckets, counted, flakes, is_ambient, without_flakes
 
 _OPEN_ROWS = 10
+# Enough of one message to say what a rule is about.
+_EXAMPLE_CHARACTERS = 60
 # A path does not wrap. In a column of its own, a longer one pushes the ids out of sight.
 _WIDEST_PLACE = 32
 
@@ -40,7 +42,7 @@ def group_description(group: Group) -> str:
     if first.test:
         return f"{count(len(group), 'test')}: {span(first.message)}"
     if first.code:
-        return f"{span(first.code)} × {len(group):,}: {span(first.message)}"
+        return f"{span(first.code)} × {len(group):,}: {span(first.message, _EXAMPLE_CHARACTERS)}"
     return f"{span(first.message)} and {len(group) - 1:,} like it"
 
 

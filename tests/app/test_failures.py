@@ -36,7 +36,7 @@ async def test_a_failure_links_its_step_and_is_explained_by_an_id_that_outlasts_
     await server.hear(run.completed())
     assert f"/job/{run.job('deploy').id}#step:4:1)" in text(pull)
     assert "CI ran `./deploy.sh --dry-run` in step `Rehearse`" in text(pull)
-    id = re.search(r"Id `(\w+)`", text(pull))[1]
+    id = re.search(r"Failure id `(\w+)`", text(pull))[1]
 
     pull.push({B: source(14)})
     await server.hear(pull.run([deploy("the manifest is malformed")]).completed())

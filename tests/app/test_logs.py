@@ -61,7 +61,11 @@ async def test_names_that_are_cut_or_rewritten_never_get_another_jobs_log(server
     run = pull.run([warning_job(name, f"v{number}") for number, name in enumerate(names)])
     await server.hear(run.completed())
     for number, ran in enumerate(run.latest.jobs):
-        [row] = [line for line in text(pull).splitlines() if f"'v{number}'" in line]
+        [row] = [
+            line
+            for line in text(pull).splitlines()
+            if f"`unused variable 'v{number}'" in line and "×" not in line
+        ]
         assert f"/job/{ran.id})" in row
     fetched = [bool(asked(server, repo, f"/jobs/{ran.id}/logs")) for ran in run.latest.jobs]
     assert fetched == [True, True, False, False]

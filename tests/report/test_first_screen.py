@@ -132,7 +132,7 @@ def test_four_causes_are_four_rows_with_the_pull_requests_own_first():
         "A maintainer can /logscan retry",
         "⚪ docs",
         "Failed to build: no index",
-        "This also fails on main, since 4c1d2e3 (#412), and was mended there in 9b1e0c2.",
+        "This also fails on main, since 4c1d2e3 (#412). It was mended in 9b1e0c2.",
         "Update your branch.",
         "What the logs say",
     ]
@@ -161,6 +161,19 @@ def test_a_remedy_that_cannot_be_shown_exactly_is_left_to_json(remedy):
     subject = report(failures=[failure(remedy=remedy)])
     assert "black" not in render_comment(subject) + render(subject, "text")
     assert json.loads(render(subject, "json"))["failures"][0]["remedy"] == remedy
+
+
+def test_a_base_that_passed_on_the_same_commit_calls_for_a_retry_and_not_an_update():
+    shown = page(report(failures=[failure(origin=Origin.BASE, mended=Landing(sha=BASE))]))
+    assert "👉 A maintainer can /logscan retry" in shown.lines
+
+
+def test_a_known_flake_is_not_blamed_beside_a_new_failure():
+    fields = {"kind": Kind.TEST, "severity": Severity.ERROR}
+    tests = (finding("late", id="a", test="t", flake=FLAKE, **fields), finding("wrong", test="u", **fields))
+    failed = failure("test", Cause.TEST, origin=Origin.NEW, culprits=("a", "3fa9c1"))
+    shown = page(report(new=tests, failures=[failed, failure()])).unfolded
+    assert shown.index("wrong") < shown.index("Known flake") < shown.index("late")
 
 
 def test_a_known_flake_stands_apart_and_still_adds_up_to_the_hidden_count():
