@@ -39,6 +39,10 @@ class App:
         return pem.decode()
 
 
+# What any workflow's token writes is this App's.
+ACTIONS = App(id=15368, name="GitHub Actions", owner="github", permissions={}, events=[])
+
+
 @dataclass(kw_only=True)
 class Quota:
     """The primary rate limit."""

@@ -2,11 +2,12 @@
 
 import secrets
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import jwt
 
-from bot.fake_github.app import Installation, Quota, signing_key
+from bot.fake_github.app import ACTIONS, Installation, Quota, signing_key
 from bot.fake_github.replies import ApiError
 from bot.fake_github.world import RepositoryRecord, World
 
@@ -18,23 +19,28 @@ _LEVELS = ("none", "read", "write", "admin")
 class Token:
     text: str = field(repr=False)
     login: str
-    installation: Installation | None  # None for a personal token.
+    installation: Installation | None  # None for a person's or a workflow's.
     quota: Quota
     expires: float = float("inf")
+    workflow_of: RepositoryRecord | None = None  # Set for a workflow's, which sees no other repository.
+    permissions: dict[str, str] | None = None  # A workflow's.
 
     def sees(self, repo: RepositoryRecord) -> bool:
+        if self.workflow_of:
+            return repo is self.workflow_of
         if self.installation:
             return repo.installation is self.installation
         return not repo.private or self.login in repo.collaborators
 
     def require(self, needs: str) -> None:
         """`needs` is spelt as in GitHub's header: `actions=read`, with alternatives parted by `; `."""
+        held = self.installation.permissions if self.installation else self.permissions
         for alternative in needs.split("; "):
             name, level = alternative.split("=")
-            granted = self.installation.permissions.get(name, "none") if self.installation else "read"
+            granted = "read" if held is None else held.get(name, "none")
             if _LEVELS.index(granted) >= _LEVELS.index(level):
                 return
-        holder = "integration" if self.installation else "personal access token"
+        holder = "personal access token" if held is None else "integration"
         headers = {"X-Accepted-GitHub-Permissions": needs}
         raise ApiError(403, f"Resource not accessible by {holder}", headers=headers)
 
@@ -60,6 +66,19 @@ class Tokens:
     def for_person(self, login: str) -> Token:
         text = f"ghp_{secrets.token_hex(18)}"
         self._issued[text] = Token(text=text, login=login, installation=None, quota=Quota())
+        return self._issued[text]
+
+    def for_workflow(self, repo: RepositoryRecord, permissions: Mapping[str, str]) -> Token:
+        """`permissions` is as in a workflow file. All of a repository's workflows share one rate limit."""
+        text = f"ghs_{secrets.token_hex(18)}"
+        self._issued[text] = Token(
+            text=text,
+            login=ACTIONS.login,
+            installation=None,
+            quota=repo.workflows_quota,
+            workflow_of=repo,
+            permissions={"metadata": "read"} | {k.replace("-", "_"): v for k, v in permissions.items()},
+        )
         return self._issued[text]
 
     def find(self, authorization: str) -> Token | None:

@@ -119,6 +119,10 @@ class FakeGitHub:
         """A read-only token for public repositories, and private ones where `login` is a collaborator."""
         return self.tokens.for_person(login).text
 
+    def workflow_token(self, repo: Repository, permissions: Mapping[str, str]) -> str:
+        """The `GITHUB_TOKEN` of a job with these `permissions:`."""
+        return self.tokens.for_workflow(repo, permissions).text
+
     def tunnel(self, public_url: str, local_url: str) -> None:
         """Let webhooks and browser redirects for a public address reach a server on this machine."""
         self.webhooks.tunnels[public_url.rstrip("/")] = local_url.rstrip("/")

@@ -15,7 +15,7 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any
 
-from bot.fake_github.app import App, Installation
+from bot.fake_github.app import App, Installation, Quota
 from bot.fake_github.archives import Content
 from bot.fake_github.framing import STEP_TIME, Section, log_of
 from bot.fake_github.history import Commit, Edits, Files, edited
@@ -103,6 +103,8 @@ class RepositoryRecord:
         self.comments: dict[int, CommentRecord] = {}
         self.check_runs: dict[int, CheckRunRecord] = {}
         self.workflows: dict[str, Workflow] = {}
+        self.workflows_quota = Quota(limit=1000)
+        self.locks_checks = False  # A workflow's token cannot change a check run, as has been reported.
         self._forks: dict[str, Fork] = {}
         self.branches = {self.default_branch: self.add_commit((), edited({}, files), "Start the project")}
         world.repositories[self.id] = self
@@ -205,6 +207,7 @@ class CheckRunRecord:
     status: str = "queued"
     conclusion: str | None = None
     external_id: str = ""
+    by_workflow: bool = False
     details_url: str | None = None
     title: str | None = None
     summary: str | None = None

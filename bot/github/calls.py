@@ -1,5 +1,6 @@
 """Calls by path, which the typed clients are made of."""
 
+import json
 from contextlib import aclosing
 from typing import Any
 from urllib.parse import urlencode
@@ -33,6 +34,12 @@ class Calls:
 
     async def post(self, path: str, data: Json | None = None) -> Any:
         return await self.transport.post(self.prefix + path, data=data or {})
+
+    async def create(self, path: str, data: Json) -> bool:
+        """Whether it is new. GitHub answers 200, and not 201, for what it has already."""
+        url, headers = self.transport.base_url + self.prefix + path, {"content-type": "application/json"}
+        async with self.transport.open("POST", url, headers, json.dumps(data).encode()) as response:
+            return response.status == 201
 
     async def patch(self, path: str, data: Json) -> Any:
         return await self.transport.patch(self.prefix + path, data=data)

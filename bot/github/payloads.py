@@ -160,6 +160,9 @@ def comment(data: Json) -> Comment:
         body=data.get("body") or "",
         app_id=str(app["id"]) if app and is_bot else None,
         bot_login=user.get("login") if is_bot else None,
+        person=None if is_bot else user.get("login"),
+        created_at=seconds(data.get("created_at")) or 0.0,
+        edited=data.get("updated_at") not in (None, data.get("created_at")),
     )
 
 

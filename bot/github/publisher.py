@@ -11,6 +11,7 @@ from bot.model.github import CheckRun, Comment
 CHECK_NAME = "logscan"
 SET_ASIDE_NAME = "logscan (earlier)"
 ANNOTATIONS_PER_REQUEST = 50
+_MOST_CHECKS = 1000  # GitHub keeps no more of one name.
 
 
 class Publisher:
@@ -32,18 +33,20 @@ class Publisher:
     async def delete_comment(self, comment_id: int) -> None:
         await self._calls.delete(f"/issues/comments/{comment_id}")
 
-    async def react(self, comment_id: int, content: str) -> None:
-        await self._calls.post(f"/issues/comments/{comment_id}/reactions", {"content": content})
+    async def react(self, comment_id: int, content: str) -> bool:
+        """False if we had reacted in this way already."""
+        return await self._calls.create(f"/issues/comments/{comment_id}/reactions", {"content": content})
 
     async def rerun_failed_jobs(self, run_id: int) -> None:
         await self._calls.post(f"/actions/runs/{run_id}/rerun-failed-jobs")
 
-    async def check_runs(self, commit: str, app_id: str) -> list[CheckRun]:
-        path = f"/commits/{commit}/check-runs"
+    async def check_runs(self, commit: str, app_id: str | None) -> list[CheckRun]:
+        """Those of the App, or with no id, those that a workflow's token made for a pull request."""
+        path, query = f"/commits/{commit}/check-runs", {"app_id": app_id} if app_id else {}
         found = await self._calls.items(
-            path, "check_runs", check_name=CHECK_NAME, app_id=app_id, filter="all"
+            path, "check_runs", most=_MOST_CHECKS, check_name=CHECK_NAME, filter="all", **query
         )
-        return [payloads.check_run(item) for item in found]
+        return [payloads.check_run(item) for item in found if app_id or _is_by_a_workflow(item)]
 
     async def create_check(
         self, commit: str, owner: str, output: CheckOutput, url: str, annotations: Sequence[CheckAnnotation]
@@ -65,11 +68,18 @@ class Publisher:
         await self._calls.patch(f"/check-runs/{check.id}", {"name": SET_ASIDE_NAME} | harmless)
 
 
+def _is_by_a_workflow(check: Json) -> bool:
+    """A job that happens to bear the name is Actions' check run too, but has a GUID for its external id."""
+    slug = (check.get("app") or {}).get("slug")
+    return slug in (None, "github-actions") and (check.get("external_id") or "").isdecimal()
+
+
 def _check(output: CheckOutput, url: str, annotations: Sequence[CheckAnnotation]) -> Json:
     shown: Json = {"title": output.title, "summary": output.summary}
     if annotations:
         shown["annotations"] = [_annotation(annotation) for annotation in annotations]
-    return {"status": "completed", "conclusion": output.conclusion, "details_url": url, "output": shown}
+    link = {"details_url": url} if url else {}
+    return {"status": "completed", "conclusion": output.conclusion, "output": shown} | link
 
 
 def _annotation(annotation: CheckAnnotation) -> Json:

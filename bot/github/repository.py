@@ -94,6 +94,20 @@ class Repository:
     async def run(self, run_id: int, repo_id: int) -> Run:
         return payloads.run(await self.calls.get(f"/actions/runs/{run_id}"), repo_id)
 
+    async def run_alone(self, run_id: int, attempt: int | None = None) -> tuple[Run, int]:
+        """The run, as of this attempt or else the latest, with the repository's id."""
+        data = await self.calls.get(f"/actions/runs/{run_id}" + (f"/attempts/{attempt}" if attempt else ""))
+        repo_id = (data.get("repository") or {}).get("id", 0)
+        return payloads.run(data, repo_id), repo_id
+
+    async def run_of_job(self, job_id: int) -> int:
+        return int((await self.calls.get(f"/actions/jobs/{job_id}"))["run_id"])
+
+    async def parent(self) -> str | None:
+        """The full name of the repository that this is a fork of."""
+        name: str | None = ((await self.calls.get("")).get("parent") or {}).get("full_name")
+        return name
+
     async def runs_of_commit(self, commit: str, repo_id: int) -> list[Run]:
         return await self._runs_of(commit, repo_id, _RUNS_OF_COMMIT, {})
 
@@ -107,10 +121,10 @@ class Repository:
         )
         return [payloads.run(item, repo_id) for item in found if item["head_sha"] == commit]
 
-    async def latest_runs(self, repo_id: int) -> list[Run]:
-        """With no filter, so not from the search index, which can lag by days."""
+    async def latest_runs(self, repo_id: int, **filters: str) -> list[Run]:
+        """With no filter, they are not from the search index, which can lag by days."""
         found = await self.calls.items(
-            "/actions/runs", "workflow_runs", most=_LATEST_RUNS, per_page=_LATEST_RUNS
+            "/actions/runs", "workflow_runs", most=_LATEST_RUNS, per_page=_LATEST_RUNS, **filters
         )
         return [payloads.run(item, repo_id) for item in found]
 

@@ -104,6 +104,8 @@ class Transport(GitHubAPI):
         self._identity = identity
         self._installation = installation
         self._throttle = throttle
+        # The method and path of each request that was refused for want of a permission.
+        self.denied: set[tuple[str, str]] = set()
 
     async def sleep(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
@@ -224,6 +226,8 @@ class Transport(GitHubAPI):
         # A new token can be refused for a moment, before all of GitHub knows it.
         if response.status >= 500 or response.status == 408 or (response.status == 401 and renewed):
             return UnavailableError(f"GitHub answered {response.status}")
+        if response.status == 403 and "not accessible" in message:
+            self.denied.add((response.method, response.url.path))
         return RefusedError(response.status, message)
 
 

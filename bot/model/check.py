@@ -15,7 +15,7 @@ class CheckAnnotation:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CheckOutput:
-    conclusion: str  # "success", "skipped" or "failure"
+    conclusion: str  # "success", "skipped" or "failure", or "cancelled" to take back a pass
     title: str
     summary: str
     annotations: tuple[CheckAnnotation, ...] = ()

@@ -66,6 +66,10 @@ class Run:
         """Grows as the run goes on, so that of two records of it the later is known."""
         return self.attempt * 2 + self.finished
 
+    @property
+    def is_red(self) -> bool:
+        return self.conclusion in ("failure", "startup_failure", "timed_out")
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Awaited:
@@ -142,6 +146,9 @@ class Comment:
     body: str
     app_id: str | None  # Set only for a comment that an App wrote as itself.
     bot_login: str | None
+    person: str | None = None  # Its author's login, unless that is a bot or a deleted account.
+    created_at: float = 0
+    edited: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

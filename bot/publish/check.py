@@ -15,6 +15,11 @@ from bot.runs.memory import Cache
 
 _Written = tuple[CheckAnnotation, ...]
 _PASSING = ("success", "skipped", "neutral")
+_VOID = CheckOutput(
+    conclusion="cancelled",
+    title="The earlier result no longer holds",
+    summary="More work has started on this commit. A new check run follows when it has ended.",
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,6 +52,7 @@ class CheckKeeper:
         # A fork's check run lists no pull request, and two pull requests can share a commit.
         self._owner = str(to.pull.number)
         self._listed: list[CheckRun] | None = None
+        self._is_workflow = to.author.id is None
 
     async def write(
         self, output: CheckOutput, comment_id: int | None, *, even_if_same: bool, must_lead: bool
@@ -57,6 +63,7 @@ class CheckKeeper:
         """
         pull, found = self._to.pull, await self._find()
         url = f"{pull.repo_url}/pull/{pull.number}" + (f"#issuecomment-{comment_id}" if comment_id else "")
+        url = "" if self._is_workflow else url  # Its token may not set one.
         own = [each for each in found if each.external_id == self._owner]
         is_hidden = must_lead and found and found[-1] not in own and found[-1].conclusion != output.conclusion
         existing = own[-1] if own and not is_hidden else None
@@ -66,9 +73,10 @@ class CheckKeeper:
         try:
             await self._write(existing, output, url, even_if_same)
         except RefusedError as error:
-            if existing is None or error.status != 404:
-                raise
             # GitHub deletes check runs when it does their logs, which can be before we forget them.
+            # And it may refuse a workflow's token any change to one.
+            if existing is None or not (error.status == 404 or self._is_workflow):
+                raise
             await self._write(None, output, url, even_if_same)
 
     async def withhold(self, *, own_too: bool = True) -> None:
@@ -90,8 +98,13 @@ class CheckKeeper:
             try:
                 await self._to.publisher.set_check_aside(check)
             except RefusedError as error:
-                if error.status != 404:
+                if error.status == 404:
+                    continue
+                if not self._is_workflow:
                     raise
+                # The newest of a name speaks for it, so a pass that cannot be renamed is outvoted.
+                await self._to.publisher.create_check(self._to.pull.head, check.external_id, _VOID, "", ())
+                break
         ledger = _Ledger(sure=True, set_aside=checks[-1].id)
         await self._cache.keep({self._key("check-ledger", checks[-1].external_id): ledger})
 

@@ -21,6 +21,8 @@ _COMMENTS_ANSWERED = 3
 _UNREAD_SECONDS = 60
 _REACTION_TRIES = 2
 _RETRY_TRIES = 3
+# Carrying one of these out a second time would show.
+ONCE = (Verb.RETRY,)
 _FLOOD = Note(text=f"A pull request takes {MAX_COMMANDS_PER_MINUTE} commands a minute. Try again shortly.")
 
 
@@ -32,6 +34,7 @@ class CommandDesk:
         self._publisher = destination.publisher
         self._pull = destination.pull
         self._memory = destination.memory
+        self._holder = "App" if destination.author.id else "workflow"
         self._commands = {command.key: command for command in state.commands}
         self._waiting = [command.key for command in state.commands if command.answer is None]
         self._refusals: dict[str, Note] = {}
@@ -100,13 +103,15 @@ class CommandDesk:
         """Reacting twice is harmless, and failing to react never stops a command."""
         for _ in range(_REACTION_TRIES):
             with suppress(RefusedError, UnavailableError):
-                return await self._publisher.react(comment_id, content)
-        return None
+                await self._publisher.react(comment_id, content)
+                return
 
     async def _carry_out(self, command: QueuedCommand, assessment: Assessment) -> Reply:
         if note := self._refusals.get(command.key):
             # An unknown command is taken for `help`, which is then given.
             return Reply(note=note, refused=command.flood or command.verb != Verb.HELP)
+        if command.verb in ONCE and not await self._memory.claim_command(command):
+            return Reply(note=Note(text="Another run of logscan has taken care of it."))
         match command.verb:
             case Verb.RERUN:
                 return rerun(assessment.report, assessment.setbacks.not_renewed)
@@ -130,7 +135,7 @@ class CommandDesk:
             return refuse("GitHub failed to re-run {}: {}. Try again.", run.workflow, str(error))
         except RefusedError as error:
             if "not accessible" in error.message:
-                return refuse("The App lacks the permission {} here.", "actions: write")
+                return refuse(f"The {self._holder} lacks the permission {{}} here.", "actions: write")
             return refuse("GitHub would not re-run {}: {}.", run.workflow, error.message)
         self.restarted = True
         return Reply(note=Note(text="Asked GitHub to re-run the failed jobs of {}.", quoted=(run.workflow,)))

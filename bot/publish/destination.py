@@ -15,6 +15,7 @@ from bot.model.pulls import PullState
 from bot.model.tasks import QueuedCommand
 from bot.model.verdict import Acceptance
 from bot.runs.memory import Records
+from bot.runs.setbacks import Setbacks
 
 log = structlog.get_logger()
 
@@ -23,8 +24,8 @@ class Author(Protocol):
     """Who logscan is on GitHub."""
 
     @property
-    def id(self) -> str:
-        """The id of the App to which its check runs belong."""
+    def id(self) -> str | None:
+        """The id of the App to which its check runs belong. None for a workflow, which has only a token."""
 
     async def wrote(self, comment: Comment) -> bool: ...
 
@@ -39,6 +40,10 @@ class PullMemory(Records, Protocol):
     async def note_comment(self, comment_id: int | None, *, posted_at: float | None = None) -> None: ...
 
     async def claim_post(self, seen: PullState) -> bool: ...
+
+    async def claim_command(self, command: QueuedCommand) -> bool: ...
+
+    def memo(self, setbacks: Setbacks) -> str: ...
 
     async def update_command(
         self,

@@ -56,6 +56,13 @@ async def has_passed(memory: Records, number: int, commit: str) -> bool:
     return decision is not None and decision.passes
 
 
+async def note_seen(memory: Records, number: int, commit: str, since: float) -> None:
+    """For a caller that knows the commit to be older than this first look at it."""
+    cache, key = Cache(memory), _key(number, commit)
+    if await cache.one(key, Standing) is None:
+        await cache.keep({key: Standing(since=min(since, time.time()))})
+
+
 async def _decision(memory: Records, number: int, commit: str) -> Decision | None:
     standing = await Cache(memory).one(_key(number, commit), Standing)
     return standing.decision if standing else None

@@ -13,8 +13,6 @@ from bot.model.verdict import Baseline, Note, QueueFailure, Report, Verdict
 from bot.report.tally import buckets, counted, failed
 from bot.runs.memory import Cache, Records
 
-_RED = ("failure", "startup_failure", "timed_out")
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class QueueResult:
@@ -58,7 +56,7 @@ def result_of(
     """None while the group has neither failed nor passed. One that was only cancelled never does."""
     verdict = report.verdict
     result = QueueResult(group=group, head=head, started_at=min((run.created_at for run in runs), default=0))
-    unexplained = not report.complete and any(run.conclusion in _RED for run in runs)
+    unexplained = not report.complete and any(run.is_red for run in runs)
     if failed(verdict.failures) or unexplained or (fail_on and fails(verdict, fail_on)):
         wrong = Verdict(
             new=tuple(counted(verdict.new)), failures=verdict.failures, root_causes=verdict.root_causes

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from bot.assess.head_runs import concerns, head_runs
 from bot.assess.lookups import Lookups
 from bot.assess.report import Assessment, assess
+from bot.assess.unread import first_few
 from bot.compare.policy import accept
 from bot.model.github import Run
 from bot.model.merge_queue import QueueGroup, group_of
@@ -34,12 +35,16 @@ class Refreshed:
     wrote_comment: bool = False
     trouble: Trouble = Trouble.NONE
     then: FollowUp = FollowUp()  # noqa: RUF009
+    report: Report | None = None
 
 
-async def refresh(reader: RunReader, to: Destination, retried: Collection[Trouble] = ()) -> Refreshed:
+async def refresh(
+    reader: RunReader, to: Destination, retried: Collection[Trouble] = (), put_off: Collection[int] = ()
+) -> Refreshed:
     """While the reader is patient, a report that another try might complete is not published.
 
-    `retried` is the kinds of trouble after which the caller will try again.
+    `retried` is the kinds of trouble after which the caller will try again. `put_off` is the ids of
+    workflows that have passed, and that are not worth their requests while others still run.
     """
     pull, state = to.pull, await to.memory.visit(to.pull.head)
     commands, comment = CommandDesk(to, state), CommentKeeper(to, state)
@@ -61,7 +66,9 @@ async def refresh(reader: RunReader, to: Destination, retried: Collection[Troubl
         return Refreshed(then=FollowUp(waiting=bool(runs)))
 
     lookups = Lookups(reader, pull)
-    _, own = await both(comment.find(), assess(lookups, runs, notes))
+    notes = (*notes, *_not_read_yet([run for run in runs if run.workflow_id in put_off]))
+    read = [run for run in runs if run.workflow_id not in put_off]
+    _, own = await both(comment.find(), assess(lookups, read, notes))
     described = comment.described_head
     if report := merge_queue.with_queue_failure(own, queued, runs):
         shown = replace(own, report=report)
@@ -72,8 +79,8 @@ async def refresh(reader: RunReader, to: Destination, retried: Collection[Troubl
         return await _try_again(reader, gate, trouble)
     await commands.obey(shown)
     report = replace(await _accepted(shown.report, commands.acceptances), answers=commands.answers)
-    wrote = await publish(report, reader.config, to, comment)
-    awaited = own.setbacks.awaits_base or commands.restarted
+    wrote = await publish(report, reader.config, to, comment, to.memory.memo(own.setbacks))
+    awaited = own.setbacks.awaits_base or commands.restarted or bool(put_off)
     then = await gate.conclude(
         lookups,
         runs,
@@ -86,7 +93,7 @@ async def refresh(reader: RunReader, to: Destination, retried: Collection[Troubl
         with unless_refused("check run"):
             await CheckKeeper(replace(to, pull=replace(pull, head=described))).abandon()
     waiting = then.waiting or bool(report.pending) or awaited or comment.may_be_doubled
-    return Refreshed(wrote_comment=wrote, trouble=trouble, then=replace(then, waiting=waiting))
+    return Refreshed(wrote_comment=wrote, trouble=trouble, then=replace(then, waiting=waiting), report=report)
 
 
 async def refresh_group(
@@ -116,7 +123,14 @@ async def refresh_group(
     is_news = result is not None and await merge_queue.keep_result(to.memory, result)
     waiting = then.waiting or bool(report.pending) or setbacks.awaits_base
     then = replace(then, waiting=waiting, wake=(group.pull,) if is_news else ())
-    return Refreshed(trouble=setbacks.trouble, then=then)
+    return Refreshed(trouble=setbacks.trouble, then=then, report=report)
+
+
+def _not_read_yet(runs: Sequence[Run]) -> list[Note]:
+    slots, named = first_few(sorted({run.workflow for run in runs}))
+    return (
+        [Note(text=f"{slots} will be read when the last workflow ends.", quoted=tuple(named))] if runs else []
+    )
 
 
 async def _try_again(reader: RunReader, gate: Gate, trouble: Trouble) -> Refreshed:

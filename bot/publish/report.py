@@ -9,9 +9,11 @@ from bot.repo_config import CommentMode, RepoConfig
 from bot.report.comment import has_news, render_comment
 
 
-async def publish(report: Report, config: RepoConfig, to: Destination, comment: CommentKeeper) -> bool:
+async def publish(
+    report: Report, config: RepoConfig, to: Destination, comment: CommentKeeper, memo: str = ""
+) -> bool:
     """Whether the comment changed."""
-    body = await asyncio.to_thread(render_comment, report)
+    body = await asyncio.to_thread(render_comment, report, memo)
     is_wanted = to.pull.is_open and _wants_comment(report, config.comment)
     with unless_refused("comment"):
         return await comment.write(body, may_create=is_wanted or bool(report.answers))

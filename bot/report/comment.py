@@ -16,9 +16,9 @@ _SUMMARY = "<!-- logscan:summary "
 _HEAD = re.compile(rf'{MARKER}\s*{_SUMMARY}{{"head": "(?P<head>\w+)"')
 
 
-def render_comment(report: Report) -> str:
+def render_comment(report: Report, memo: str = "") -> str:
     """The body. One report always gives the same one, so an unchanged comment need not be written."""
-    hidden = f"{MARKER}\n{_SUMMARY}{json.dumps(_summary(report))} -->"
+    hidden = f"{MARKER}\n{_SUMMARY}{json.dumps(_summary(report))} -->\n{memo}".rstrip()
     rule = "---" if report.answers else ""
     # GitHub drops white space from the end of a body, which would then never equal the next one.
     return lay_out([hidden, *body(report), rule, answers(report), footer(report)]).rstrip()

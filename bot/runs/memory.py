@@ -41,14 +41,14 @@ class BriefMemory:
     """Lasts as long as one command, which hears no webhooks and opens no database."""
 
     def __init__(self) -> None:
-        self._values: dict[str, bytes] = {}
+        self._values: dict[str, tuple[bytes, float]] = {}
         self._flakes: dict[str, str] = {}
 
     async def load(self, keys: Collection[str]) -> dict[str, tuple[bytes, float]]:
-        return {key: (self._values[key], 0) for key in keys if key in self._values}
+        return {key: self._values[key] for key in keys if key in self._values}
 
     async def save(self, values: Mapping[str, bytes]) -> None:
-        self._values.update(values)
+        self._values |= {key: (value, time.time()) for key, value in values.items()}
 
     async def note_run(self, run: Run) -> None:
         """GitHub's lists are read once, so there is nothing to hold against them."""

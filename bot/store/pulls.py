@@ -10,6 +10,7 @@ from bot.model.github import Repo
 from bot.model.pulls import PullState
 from bot.model.tasks import QueuedCommand
 from bot.model.verdict import Acceptance
+from bot.runs.setbacks import Setbacks
 from bot.store import tables
 from bot.store.database import Database, in_batches
 from bot.store.records import records_in
@@ -60,6 +61,14 @@ class PullStore(Results):
         )
         claim = table.update().where(unchanged).values(comment_id=None, posted_at=time.time())
         return bool(await self._database.rows(claim.returning(table.c.pull)))
+
+    async def claim_command(self, command: QueuedCommand) -> bool:
+        """Whether the caller is the one to carry it out. The queue runs one refresh of a pull at a time."""
+        return True
+
+    def memo(self, setbacks: Setbacks) -> str:
+        """A hidden line for the comment of a report with these setbacks. With a database, none is needed."""
+        return ""
 
     async def commands_since(self, moment: float) -> list[QueuedCommand]:
         # Those from the future came before the clock was set back.

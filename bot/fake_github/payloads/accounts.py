@@ -3,7 +3,7 @@
 import zlib
 from datetime import datetime
 
-from bot.fake_github.app import Installation
+from bot.fake_github.app import ACTIONS, Installation
 from bot.fake_github.triggers import Fork
 from bot.fake_github.world import Json, RepositoryRecord, World, now
 
@@ -17,16 +17,17 @@ def user(login: str) -> Json:
     return {"login": login, "id": zlib.crc32(login.encode()), "type": kind}
 
 
-def app(world: World) -> Json:
+def app(world: World, *, actions: bool = False) -> Json:
+    subject = ACTIONS if actions else world.app
     return {
-        "id": world.app.id,
-        "slug": world.app.slug,
-        "name": world.app.name,
-        "client_id": f"Iv23li{world.app.id}",
-        "owner": user(world.app.owner),
-        "html_url": f"{world.url}/apps/{world.app.slug}",
-        "permissions": dict(world.app.permissions),
-        "events": list(world.app.events),
+        "id": subject.id,
+        "slug": subject.slug,
+        "name": subject.name,
+        "client_id": f"Iv23li{subject.id}",
+        "owner": user(subject.owner),
+        "html_url": f"{world.url}/apps/{subject.slug}",
+        "permissions": dict(subject.permissions),
+        "events": list(subject.events),
     }
 
 

@@ -1,5 +1,6 @@
 """Comments and check runs."""
 
+from bot.fake_github.app import ACTIONS
 from bot.fake_github.payloads.accounts import api_url, app, html_url, timestamp, user
 from bot.fake_github.payloads.code import pull_links
 from bot.fake_github.world import CheckRunRecord, CommentRecord, Json, PullRecord
@@ -17,13 +18,15 @@ def issue(pull: PullRecord) -> Json:
 
 
 def comment(subject: CommentRecord) -> Json:
-    repo = subject.pull.repo
+    repo, is_workflows = subject.pull.repo, subject.author == ACTIONS.login
     return {
         "id": subject.id,
         "body": subject.body,
         "user": user(subject.author),
         "author_association": "COLLABORATOR" if subject.author in repo.collaborators else "NONE",
-        "performed_via_github_app": app(repo.world) if subject.by_app else None,
+        "performed_via_github_app": app(repo.world, actions=is_workflows)
+        if subject.by_app or is_workflows
+        else None,
         "created_at": timestamp(subject.created),
         "updated_at": timestamp(subject.updated),
         "url": f"{api_url(repo)}/issues/comments/{subject.id}",
@@ -39,7 +42,7 @@ def check_suite(check: CheckRunRecord) -> Json:
         "head_sha": check.head_sha,
         "head_branch": links[0]["head"]["ref"] if links else None,
         "pull_requests": links,
-        "app": app(check.repo.world),
+        "app": app(check.repo.world, actions=check.by_workflow),
     }
 
 

@@ -2,8 +2,9 @@
 
 from aiohttp import web
 
+from bot.fake_github.app import ACTIONS
 from bot.fake_github.payloads import actions, feedback
-from bot.fake_github.replies import found, invalid, paged, reply
+from bot.fake_github.replies import ApiError, found, invalid, paged, reply
 from bot.fake_github.repository import CheckRun
 from bot.fake_github.routes.code import named_commit
 from bot.fake_github.routes.table import REPO, Call, Routes
@@ -28,7 +29,7 @@ def list_check_runs(call: Call) -> web.Response:
         if check.head_sha == sha
         and query.get("check_name") in (None, check.name)
         and query.get("status") in (None, check.status)
-        and query.get("app_id") in (None, str(call.world.app.id))
+        and query.get("app_id") in (None, str((ACTIONS if check.by_workflow else call.world.app).id))
     ]
     if query.get("filter") != "all":
         checks = list({check.name: check for check in checks}.values())
@@ -53,6 +54,8 @@ def create_check_run(call: Call) -> web.Response:
     _require(bool(body.get("name")), "name", "is missing")
     _require(body.get("head_sha") in repo.commits, "head_sha", "names no commit")
     check = CheckRun(id=call.world.next_id(), repo=repo, name=body["name"], head_sha=body["head_sha"])
+    check.by_workflow = call.is_workflows
+    _require(not (check.by_workflow and "details_url" in body), "details_url", "cannot be set by a workflow")
     _apply(check, body)
     repo.check_runs[check.id] = check
     return reply(feedback.check_run(check), 201)
@@ -61,6 +64,12 @@ def create_check_run(call: Call) -> web.Response:
 @routes.on("PATCH", _CHECK, "checks=write")
 def update_check_run(call: Call) -> web.Response:
     check = found(call.repo.check_runs.get(call.number()))
+    if check.by_workflow != call.is_workflows:
+        raise ApiError(403, "Invalid app_id: a check run can only be modified by the App that created it.")
+    if check.by_workflow and call.repo.locks_checks:
+        raise ApiError(
+            403, "Check run status and conclusions can only be updated internally by GitHub Actions"
+        )
     _apply(check, call.body)
     return reply(feedback.check_run(check))
 

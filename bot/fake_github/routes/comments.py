@@ -41,7 +41,7 @@ def create_comment(call: Call) -> web.Response:
     pull = found(call.repo.pulls.get(call.number()))
     if pull.locked:
         raise ApiError(403, "Unable to create comment because issue is locked.")
-    comment = cast(Pull, pull).add_comment(call.world.app.login, _body(call), by_app=True)
+    comment = cast(Pull, pull).add_comment(call.login, _body(call), by_app=True)
     _echo(call, events.issue_comment(comment, "created"))
     return reply(feedback.comment(comment), 201)
 
@@ -73,7 +73,7 @@ def react(call: Call) -> web.Response:
     is_new = content not in comment.reactions
     if is_new:
         comment.reactions.append(content)
-    payload = {"id": comment.id, "content": content, "user": accounts.user(call.world.app.login)}
+    payload = {"id": comment.id, "content": content, "user": accounts.user(call.login)}
     return reply(payload, 201 if is_new else 200)
 
 
@@ -91,5 +91,5 @@ def _body(call: Call) -> str:
 
 
 def _echo(call: Call, event: Event) -> None:
-    if call.world.echo_comments:
+    if call.world.echo_comments and not call.is_workflows:
         call.services.webhooks.deliver_soon(event)

@@ -47,6 +47,14 @@ class Call:
     def repo(self) -> RepositoryRecord:
         return found(self.repository)
 
+    @property
+    def is_workflows(self) -> bool:
+        return bool(self.token and self.token.workflow_of)
+
+    @property
+    def login(self) -> str:
+        return found(self.token).login
+
     def text(self, name: str) -> str:
         return self.request.match_info[name]
 
