@@ -187,6 +187,8 @@ class Breakdown:
     step: int = 0
     # False when nothing was recognised, and the excerpt is only a guess from the step's last lines.
     recognised: bool = True
+    # When the step began, such as "2026-03-01T10:25:46", which finds it in GitHub's list of steps.
+    began: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -197,6 +199,8 @@ class Scan:
     steps: tuple[Step, ...] = ()
     outcome: Outcome = Outcome.UNKNOWN
     breakdown: Breakdown | None = None
+    # The same for other steps that may have failed, since only GitHub knows for sure which one did.
+    other_breakdowns: tuple[Breakdown, ...] = ()
     job_name: str | None = None  # The name that the log gives itself.
     checkout: Checkout = Checkout()
     # Such as {"gcc": "13.2.0", "runner image": "ubuntu-24.04 20260112.1"}.

@@ -1,4 +1,4 @@
-"""A log's bytes, however they were saved, as blocks of whole lines without colour."""
+"""A log's bytes, however they were saved, as blocks of whole lines without colour or debug lines."""
 
 import codecs
 import re
@@ -21,6 +21,10 @@ _SPELT_ESCAPES = re.compile(rb"\^\[(?:\[[0-9;?]*+[mKGJAHhl]|\(B|\]8;[^\n^]*+\^(?
 # Copied from a web page, a docs.rs or Crater log keeps its prefixes and loses its line breaks.
 _RUSTWIDE = (b"[INFO] [stderr]", b"[INFO] [stdout]", b"[INFO] running `")
 _LOST_BREAK = re.compile(rb" (?=\[(?:INFO|WARN|ERROR)\] )")
+_DEBUG = b"##[debug]"
+_DEBUG_LINE = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?+(?:[\dT:.-]{19,40}+Z )?+##\[debug\].*+\n")
+# The one such line that says what no other does.
+_DOCKER_FAILED = re.compile(rb"##\[debug\](?=Docker Action run completed with exit code [1-9])")
 _TRAILING_BYTES = len(b" [ERROR] ")
 
 
@@ -34,7 +38,7 @@ def blocks(chunks: Iterable[bytes], size: int = BLOCK_BYTES) -> Iterator[bytes]:
         pieces = _with_breaks_restored(pieces)
     if _is_double_spaced(head):
         pieces = _single_spaced(pieces)
-    return map(_plain, _whole_lines(pieces))
+    return map(_without_debugging, map(_plain, _whole_lines(pieces)))
 
 
 def _peek(chunks: Iterable[bytes]) -> tuple[bytes, Iterator[bytes]]:
@@ -133,6 +137,13 @@ def _plain(block: bytes) -> bytes:
     # Half of all codes are the reset, which is removed much faster without a pattern.
     block = _rewritten(block, b"\x1b", lambda text: _ESCAPES.sub(b"", text.replace(b"\x1b[0m", b"")))
     return _rewritten(block, b"^[", lambda text: _SPELT_ESCAPES.sub(b"", text.replace(b"^[[0m", b"")))
+
+
+def _without_debugging(block: bytes) -> bytes:
+    """The runner's debug lines quote scripts and errors, and part lines that belong together."""
+    if _DEBUG not in block:
+        return block
+    return _DEBUG_LINE.sub(b"", _DOCKER_FAILED.sub(b"##[error]", block))
 
 
 def _rewritten(data: bytes, mark: bytes, rewrite: Callable[[bytes], bytes]) -> bytes:

@@ -2,19 +2,38 @@
 
 from bot.parsers.base import regex
 
-STACK_FRAME = r"\s+at \S.*[\d)]$|\s+\.\.\. \d+ more$"
+STACK_FRAME = r"\s+at \S.*(?:[\d)]|\) \{)$|\s+\.\.\. \d+ more$"
+# How wrappers and actions pass on the exit status of what they ran.
+_EXIT = regex(
+    r"(?i)\s*+(?:\[?(?:error|fatal)\b[\]: ]++)?+"
+    r"(?:(?:[^\s#]++#\S++ )?command (?:finished with error: command )?\(.* exited \(\d+\)"  # Turborepo.
+    r"|run failed: command ++exited \(\d+\)"
+    r"|\S*make(?:\.exe)?(?:\[\d+\])?: \*\*\* \[.*\] Error \d+"
+    r"|(?:ELIFECYCLE ++)?(?:(?:the |child_)?(?:process|command|script|action|step|task|recipe) )?"
+    r"""(?:['"`].{0,500}['"`] |[\w./-]++ (?=exit|failed|returned))?"""
+    r"(?:(?:failed|completed|exited|finished|returned)(?: with)?(?: a)?(?: non-zero)?(?: exit| error)?"
+    r"(?: code| status)?|exit (?:code|status)):? -?\d+\.?"
+    r"|npm (?:ERR!|error) (?:code \d+|command failed|Lifecycle script `.*` failed with error:)"
+    r"|ELIFECYCLE ++(?:Command|Test) failed\.(?: See above for more details\.)?)"
+)
+# Lines with which a tool fills its account of an error.
+_FILLER = (
+    r"npm (?:ERR!|error)(?:$| A complete log)|\d+ actionable tasks?:|\[Incubating\] Problems report"
+    r"|\s*(?:go: downloading|Download(?:ing|ed)|Compiling|Collecting|Requirement already|Get:\d+|Unpacking) "
+)
+_IS_FILLER = regex(_FILLER)
 # What build tools and package managers add to every failure, stack frames and progress.
 _NOISE = regex(
     r"\S*make(?:\.exe)?(?:\[\d+\])?: (?:\*\*\* \[.*\] Error \d+|Leaving dir|Entering dir)"
-    r"|ninja: build stopped|(?:Error: )?Process completed with exit code|exit status \d+$"
-    r"|error Command failed with exit code|info Visit https://yarnpkg|\s*ELIFECYCLE"
-    r"|npm (?:ERR!|error)(?: A complete log| Lifecycle| code [\dE]\w*$| path | command |$)|npm notice"
-    r"|The process '.*' failed with exit code|error: Recipe `.*` failed|##\[(?:command|notice)\]|\[command\]"
+    r"|ninja: build stopped|(?:Error: )?Process completed with exit code"
+    r"|info Visit https://|yarn run v\d|\s*ELIFECYCLE|> \S[^\s@]*@\S+ [\w:-]+(?: /\S+)?$"
+    r"|From https://\S+$| \* (?:branch|\[new \w+\]) .* -> "
+    r"|npm (?:ERR!|error)(?: Lifecycle| code [\dE]\w*$| (?:path|command|workspace|location) )|npm notice"
+    r"|error: Recipe `.*` failed|##\[(?:command|notice)\]|\[command\]"
     r"|\[(?:ERROR|INFO)\](?: -*$|$| -> \[Help| \[Help| To see the full| Re-run Maven| For more information)"
-    r"|> Run with --|[>*] Get more help|\* Try:|BUILD FAILED in |\d+ actionable tasks?:"
-    r"|\s*(?:go: downloading|Download(?:ing|ed)|Compiling|Collecting|Requirement already|Get:\d+|Unpacking) "
+    r"|> Run with --|[>*] Get more help|\* Try:|BUILD FAILED in "
     r"|\s+\d+: +0x[0-9a-f]+ - |#\d+ (?:DONE|CACHED|sha256:|extracting)"
-    rf"|{STACK_FRAME}|[\W_]+$"
+    rf"|{_FILLER}|{STACK_FRAME}|[\W_]+$"
 )
 # Says that something failed, and not why.
 _BARE_FAILURE = regex(
@@ -26,9 +45,18 @@ _BARE_FAILURE = regex(
 )
 
 
+def is_exit_report(line: str) -> bool:
+    """Whether the line only says that some command ended with a status."""
+    return _EXIT.fullmatch(line) is not None
+
+
+def is_filler(line: str) -> bool:
+    return _IS_FILLER.match(line) is not None
+
+
 def is_noise(line: str) -> bool:
     """Whether the line is not worth quoting."""
-    return _NOISE.match(line) is not None
+    return _NOISE.match(line) is not None or is_exit_report(line)
 
 
 def is_boilerplate(line: str) -> bool:

@@ -29,7 +29,7 @@ from bot.parsers.wrappers import WRAPPERS
 from bot.scan.assembly import StepAssembly, forget_earlier_tries
 from bot.scan.checkout import CheckoutRecord
 from bot.scan.cursor import LineCursor
-from bot.scan.failure_cause import explain, explain_bare
+from bot.scan.failure_cause import explain, explain_bare, explain_others
 from bot.scan.findings import Findings
 from bot.scan.outcome import job_outcome, settle
 from bot.scan.parts import PartRecord, StepParts, prefix_of
@@ -88,7 +88,8 @@ class ScanBuilder:
     def end_step(self, cursor: LineCursor, stop: int) -> None:
         """Keep the output that ends at offset `stop`, if it could be asked for."""
         step = self.step
-        doubtful = step.ending or step.complaint or not (self.framed and stop < len(cursor.data))
+        is_last = not (self.framed and stop < len(cursor.data))
+        doubtful = step.ending or step.complaint or step.in_container or is_last
         if step.tail is NOT_KEPT and (self._keep_tails or doubtful):
             step.tail = Tail(cursor.output_before(stop), cursor.wrapping)
             self._with_tails.append(step)
@@ -312,6 +313,7 @@ class ScanBuilder:
             ),
             outcome=outcome,
             breakdown=breakdown,
+            other_breakdowns=explain_others(self.steps, self._findings) if self._evidence else (),
             job_name=self.job_name,
             checkout=self.checkout.result(),
             versions=self.versions,

@@ -17,11 +17,12 @@ BYTES_BEHIND = 64 * 1024
 STEP_HEADER = "##[group]Run "
 POST_STEP = "Post job cleanup."
 JOB_END = "Cleaning up orphan processes"
-_GROUP_EDGE = re.compile(rb"##\[(?:(?P<end>endgroup\] *\n)|group\]Run )")
+_GROUP_EDGE = re.compile(rb"##\[(?:(?P<end>endgroup\] *\n)|group\]Run |(?<=Z ##\[)(?P<error>error\]))")
+_STAMP = re.compile(rb"(?:\xef\xbb\xbf)?(2\d{3}-(?:0[1-9]|1[0-2])-\d\dT\d\d:\d\d:\d\d)")
 _STEP_BOUNDARIES = (STEP_HEADER, POST_STEP, JOB_END)
 STEP_ENDING = regex(
     r"(?P<failed>Process completed with exit code -?\d+|Docker (?:build|run|pull) failed with exit code"
-    r"|The runner has received a shutdown signal)"
+    r"|Docker Action run completed with exit code|The runner has received a shutdown signal)"
     r"|(?P<cancelled>(?:The operation|A task) was cancell?ed\.)"
     rf"|(?P<timed_out>{TIMED_OUT})"
 )
@@ -163,7 +164,14 @@ class LineCursor:
             return iter(()), self.end
         stop = data.rfind(b"\n", 0, closing.start())
         lines = (clean(raw, 0, len(raw))[1] for raw in data[start:stop].split(b"\n") if start < stop)
+        if closing["error"]:  # The runner gave up on the step while it described it.
+            return lines, stop
         return lines, data.find(b"\n", closing.start()) if closing["end"] else self.end
+
+    def stamp(self) -> str:
+        """The runner's stamp on this line, to the second, or ""."""
+        found = _STAMP.match(self.data, self.start)
+        return found[1].decode() if found else ""
 
     def output_before(self, stop: int) -> bytes:
         """The last whole lines of the step's output, up to offset `stop`."""

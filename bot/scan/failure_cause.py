@@ -1,17 +1,21 @@
 """Why a job did not pass, as far as its own log tells."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import filterfalse, islice
 
 from bot.model.scan import EXCERPT_LINES, Breakdown, Cause, Diagnostic, Outcome
 from bot.parsers import TOOLS
 from bot.parsers.general import GENERAL
 from bot.scan import symptoms
+from bot.scan.boilerplate import is_filler
+from bot.scan.coverage import missed_coverage
 from bot.scan.findings import Findings
 from bot.scan.gates import is_gate
-from bot.scan.outcome import culprit
+from bot.scan.kinds import could_not_start, kind_of, kind_of_work
+from bot.scan.outcome import culprit, other_suspects
 from bot.scan.paths import is_absolute
 from bot.scan.steps import StepRecord
+from bot.scan.telling_lines import telling_lines
 
 _LINE_CHARS = 500
 _LINES_BEFORE_A_STOP = 10
@@ -25,14 +29,25 @@ _Reason = tuple[Cause, list[str]]
 
 def explain(steps: Sequence[StepRecord], findings: Findings, job_name: str | None) -> Breakdown | None:
     index = culprit(steps)
-    if index is None:
-        return None
+    return None if index is None else _breakdown(steps, index, findings, job_name)
+
+
+def explain_others(steps: Sequence[StepRecord], findings: Findings) -> tuple[Breakdown, ...]:
+    """What each other step that may have failed would give as the reason."""
+    return tuple(_breakdown(steps, index, findings, None) for index in other_suspects(steps))
+
+
+def _breakdown(
+    steps: Sequence[StepRecord], index: int, findings: Findings, job_name: str | None
+) -> Breakdown:
     step = steps[index]
-    reason = _stopped_from_outside(step) or _recognised(step, findings)
+    reason = _stopped_from_outside(step) or _refused(step) or _recognised(step, findings)
     if reason is None and is_gate(steps, index, job_name):
-        reason = Cause.DOWNSTREAM, symptoms.telling_lines(step.tail.last()) or step.script.split("\n")
+        reason = Cause.DOWNSTREAM, telling_lines(step.tail.last()) or step.script.split("\n")
     cause, lines = reason or _guess(step, step.tail.last())
-    return Breakdown(cause=cause, excerpt=_excerpt(lines), step=index, recognised=reason is not None)
+    return Breakdown(
+        cause=cause, excerpt=_excerpt(lines), step=index, recognised=reason is not None, began=step.began
+    )
 
 
 def explain_bare(step: StepRecord, findings: Findings) -> Breakdown | None:
@@ -44,11 +59,21 @@ def explain_bare(step: StepRecord, findings: Findings) -> Breakdown | None:
 
 
 def _stopped_from_outside(step: StepRecord) -> _Reason | None:
-    if step.outcome is Outcome.FAILED:
+    if step.outcome not in (Outcome.TIMED_OUT, Outcome.CANCELLED):
         lost = symptoms.machine_trouble([step.ending])
         return (Cause.INFRASTRUCTURE, lost) if lost else None
     cause = Cause.TIMEOUT if step.outcome is Outcome.TIMED_OUT else Cause.CANCELLED
     return cause, [*step.tail.last(_LINES_BEFORE_A_STOP), step.ending]
+
+
+def _refused(step: StepRecord) -> _Reason | None:
+    """The runner could not do the step, so its own words are the whole reason."""
+    if not step.refusal:
+        return None
+    tail = step.tail.last()
+    lines = telling_lines(tail[tail.index(step.refusal) :] if step.refusal in tail else [step.refusal])
+    is_trouble = symptoms.machine_trouble(lines) or symptoms.network_trouble(lines)
+    return Cause.INFRASTRUCTURE if is_trouble else Cause.OTHER, lines
 
 
 def _recognised(step: StepRecord, findings: Findings) -> _Reason | None:
@@ -72,8 +97,14 @@ def _recognised(step: StepRecord, findings: Findings) -> _Reason | None:
     return (
         _fatal_warnings(step, warnings, closing)
         or _told_by_tools(step, errors)
+        or _short_of_coverage(step)
         or _strict_linter(step, warnings, closing)
     )
+
+
+def _short_of_coverage(step: StepRecord) -> _Reason | None:
+    lines = missed_coverage(step.tail)
+    return (Cause.OTHER, lines) if lines else None
 
 
 def _with_the_end(quoted: list[str], step: StepRecord) -> list[str]:
@@ -88,7 +119,7 @@ def _with_the_end(quoted: list[str], step: StepRecord) -> list[str]:
 
 
 def _and_the_end(quoted: list[str], tail: list[str], room: int = _LEAST_LINES_EACH) -> list[str]:
-    end = [line for line in symptoms.telling_lines(tail, room) if line not in quoted]
+    end = [line for line in telling_lines(tail, room) if line not in quoted]
     return [*quoted[: EXCERPT_LINES - len(end)], *end]
 
 
@@ -116,52 +147,34 @@ def _told_by_tools(step: StepRecord, errors: Sequence[Diagnostic]) -> _Reason | 
     cause = next((cause for cause, _ in late + told if cause is not Cause.OTHER), None)
     lines = _shared_out([text for _, text in told], EXCERPT_LINES if late else EXCERPT_LINES // 2)
     if not late:
-        lines += [
-            line for line in symptoms.telling_lines(step.tail.last(), EXCERPT_LINES // 2) if line not in lines
-        ]
-    return cause or _hinted_cause(step, step.tail.last()), lines
+        lines += [line for line in telling_lines(step.tail.last(), EXCERPT_LINES // 2) if line not in lines]
+    return cause or kind_of(step, step.tail.last()), lines
 
 
 def _strict_linter(step: StepRecord, warnings: Sequence[Diagnostic], closing: list[str]) -> _Reason | None:
     """Many linters fail on what they call warnings."""
     linted = [each for each in warnings if _cause_of([each], step) is Cause.LINT]
-    if not linted or symptoms.could_not_start(closing[-1:]):
+    if not linted or could_not_start(closing[-1:]):
         return None
-    if _commanded_cause(step) is Cause.LINT or not symptoms.other_failures(closing):
+    if kind_of_work(step) is Cause.LINT or not symptoms.other_failures(closing):
         return Cause.LINT, _quoted(linted)
     # Something else may have failed after a linter that only warned, so both are quoted.
-    cause = _hinted_cause(step, closing)
+    cause = kind_of(step, closing)
     lines = _and_the_end(_quoted(linted), closing, EXCERPT_LINES - _LEAST_LINES_EACH)
     return Cause.LINT if cause is Cause.OTHER else cause, lines
 
 
 def _guess(step: StepRecord, tail: list[str]) -> _Reason:
-    lines = symptoms.telling_lines(tail)
-    if step.is_action and step.complaint and step.complaint not in lines:
-        lines = [step.complaint, *lines[1 - EXCERPT_LINES :]]
-    return _hinted_cause(step, tail), lines or tail or [step.ending]
+    lines = telling_lines(tail, marked=step.complaints)
+    return kind_of(step, tail), lines or tail[-_LINES_BEFORE_A_STOP:] or [step.ending]
 
 
 def _cause_of(diagnostics: Sequence[Diagnostic], step: StepRecord) -> Cause:
     tool = TOOLS.get(diagnostics[0].tool)
     if tool and tool.name != GENERAL:
         return tool.cause
-    # A format that many tools share says less than the command does.
-    return _commanded_cause(step) or (tool.cause if tool else Cause.LINT)
-
-
-def _hinted_cause(step: StepRecord, tail: list[str]) -> Cause:
-    if stated := symptoms.stated_cause(tail[-_CLOSING_LINES:]):
-        return stated
-    if symptoms.could_not_start(tail[-_LINES_BEFORE_A_STOP:]):
-        return Cause.OTHER
-    scripted = symptoms.named_causes(symptoms.last_npm_script(tail))
-    return _commanded_cause(step) or next(iter(scripted), Cause.OTHER)
-
-
-def _commanded_cause(step: StepRecord) -> Cause | None:
-    causes = symptoms.named_causes(step.commands()) or {TOOLS[name].cause for name in step.commanded_tools()}
-    return causes.pop() if len(causes) == 1 else None
+    # A format that many tools share does not say which of them printed it.
+    return kind_of_work(step) or (tool.cause if tool else Cause.LINT)
 
 
 def _quoted(diagnostics: Sequence[Diagnostic]) -> list[str]:
@@ -189,7 +202,7 @@ def _shared_out(texts: Iterable[str], room: int) -> list[str]:
     """The first text in full as far as it fits, then the others for as long as each can say something."""
     lines: list[str] = []
     for text in dict.fromkeys(texts):
-        own = [line for line in text.split("\n") if line.strip()]
+        own = list(filterfalse(is_filler, filter(str.strip, text.split("\n"))))
         if lines and own and own[0] in lines:
             own = own[1:]
         if lines and room - len(lines) < min(len(own), _LEAST_LINES_EACH):

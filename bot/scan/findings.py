@@ -9,7 +9,7 @@ from bot.limits import (
     MAX_JOB_TEXT_CHARS,
     MAX_MESSAGE_CHARS,
 )
-from bot.model.scan import Diagnostic
+from bot.model.scan import Diagnostic, Kind
 from bot.scan import notices
 from bot.scan.paths import is_absolute, repo_path
 
@@ -102,11 +102,13 @@ def _without_echoes(found: Collection[Diagnostic]) -> Collection[Diagnostic]:
         for words in (each.message, (each.test or "").rpartition("::")[2])
         for line in (each.line, None)
     }
-    return [
-        each
-        for each in found
-        if each.tool != notices.TOOL or (each.step, each.message, each.line) not in said
-    ]
+    detailed = {each.step for each in found if each.step in steps and each.kind is not Kind.CI}
+
+    def is_echo(notice: Diagnostic) -> bool:
+        is_summary = notice.step in detailed and notices.only_sums_up(notice)
+        return is_summary or (notice.step, notice.message, notice.line) in said
+
+    return [each for each in found if each.tool != notices.TOOL or not is_echo(each)]
 
 
 def _shown_roots(found: Iterable[Diagnostic]) -> list[str]:

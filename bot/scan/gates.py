@@ -26,7 +26,11 @@ _BLAMES_OTHERS = regex(
 )
 _ONLY_EXITS = regex(r"(?:\s*+(?:exit 1|false|(?:echo|printf) [^\n;&|]*+|#.*+)\s*+(?:;|&&)?)++")
 _SAYS_SOMETHING = regex(r"echo|printf")
-_POLICY = regex(r"(?i)label|draft|wip|title|branch|fork|block|changelog|approv")
+# A job that is named for something about the pull request exits because of that.
+_POLICY = regex(
+    r"(?i)label|draft|wip|title|branch|fork|block|changelog|approv|milestone|assignee|review|description"
+    r"|commit|sign-?off|freeze|hold|do.not.merge|\b(?:cla|dco|issue|ticket)\b"
+)
 _PREPARES = regex(r"actions/(?:checkout|download-artifact|setup-)|harden-runner|\Aecho ")
 _MOST_OTHER_STEPS = 1
 

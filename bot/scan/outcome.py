@@ -1,11 +1,13 @@
 """How each step and the job ended, which a log says only in part."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from bot.model.scan import Cause, Outcome
 from bot.parsers import TOOLS
 from bot.parsers.base import regex
 from bot.scan.steps import StepRecord
+from bot.scan.symptoms import ERROR_LINE, FAILURE, without_frames
 
 # Steps that workflows run whatever came before, and that fail for lack of what a failed step makes.
 _AFTERMATH_ACTION = regex(
@@ -19,15 +21,26 @@ _AFTERMATH_SCRIPT = regex(
 _BARE_EXIT = regex(r"\bexit [1-9]")
 _FEW_LINES = 3
 _ADMITS_FAILURE = regex(r"(?i)\bfailed\b|exit code")
-_SIGNS_OFF_WELL = regex(r"(?i)found no issues|Command completed after \d+ attempt")
+_EXITS_BADLY = regex(r"(?i)\bexit(?:ed|ing)?(?: with)?(?: exit)? (?:code|status):? [1-9]")
+_REPORTS_RESULTS = regex(r"(?i)report|results|summary|annotat")
+_MOST_SUSPECTS = 5
+_SIGNS_OFF_WELL = regex(r"(?i)found no (?:issues|problems)|Command completed after \d+ attempt")
 
 
 def settle(steps: Sequence[StepRecord], *, ended: bool) -> None:
     """Give an outcome to each step that the runner gave none."""
     work_followed = False
+    is_told = any(step.ending for step in steps)
     for step in reversed(steps):
         if step.outcome is Outcome.UNKNOWN:
-            if _action_failed(step, work_followed=work_followed):
+            # What a container printed is weak evidence, and must not outrank the runner's word.
+            is_guessed = step.in_container and not is_told and _container_failed(step, work_followed)
+            if (
+                step.refusal
+                or step.gave_up
+                or is_guessed
+                or _action_failed(step, work_followed=work_followed)
+            ):
                 step.outcome = Outcome.FAILED
             else:
                 step.outcome = Outcome.PASSED if ended or step is not steps[-1] else Outcome.CUT
@@ -51,6 +64,24 @@ def culprit(steps: Sequence[StepRecord]) -> int | None:
     while len(at_work) > 1 and _follows_from(steps, *at_work[-2:]):
         at_work.pop()
     return next(iter(at_work[-1:] + failed + cancelled), None)
+
+
+def other_suspects(steps: Sequence[StepRecord]) -> list[int]:
+    """The steps besides the culprit that did fail or may have, and that would explain a failure better."""
+    blamed = culprit(steps)
+    suspects = [
+        at
+        for at, step in enumerate(steps)
+        if at != blamed
+        and step.began
+        and (step.ending or step.refusal or step.in_container or (step.complaint and not step.script))
+        and not (blamed is not None and blamed < at and _only_relays(step))
+    ]
+    return suspects[-_MOST_SUSPECTS:]
+
+
+def _only_relays(step: StepRecord) -> bool:
+    return _only_passes_on(step) or (step.is_action and _REPORTS_RESULTS.search(step.command) is not None)
 
 
 def _follows_from(steps: Sequence[StepRecord], earlier: int, later: int) -> bool:
@@ -86,4 +117,17 @@ def _action_failed(step: StepRecord, *, work_followed: bool) -> bool:
         return step.complaint in last_words[-1:] or not any(map(_SIGNS_OFF_WELL.search, last_words))
     # An action that tries again, as the checkout does, goes on talking after its complaint.
     admitted = _ADMITS_FAILURE.search(step.complaint) and step.complaint in last_words
-    return step.is_action and bool(admitted or step.complaint in last_words[-1:])
+    return step.is_action and bool(
+        admitted or step.complaint in last_words[-1:] or step.tail.ends_in_an_error()
+    )
+
+
+def _container_failed(step: StepRecord, work_followed: bool) -> bool:
+    """Work that follows suggests that it passed, unless that work runs whatever came before."""
+    said = list(islice(without_frames(step.tail.backwards()), _FEW_LINES))
+    if not said or _SIGNS_OFF_WELL.search(said[0]) or said[0].startswith("##[command]"):
+        return False
+    if _EXITS_BADLY.search(said[0]) or ERROR_LINE.among(said[:1]) or step.failed_tests:
+        return True
+    complained = step.errors or step.explanations or ERROR_LINE.among(said) or FAILURE.among(said[:1])
+    return bool(complained) and not work_followed

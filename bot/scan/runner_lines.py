@@ -12,6 +12,7 @@ from bot.scan.builder import ScanBuilder
 from bot.scan.checkout import CheckoutRecord
 from bot.scan.cursor import JOB_END, POST_STEP, STEP_ENDING, STEP_HEADER, LineCursor
 from bot.scan.inputs import inputs_of
+from bot.scan.notices import unread_command
 from bot.scan.paths import mounted_roots, repo_path, with_slashes, workspace_name
 from bot.scan.steps import StepRecord
 
@@ -23,6 +24,18 @@ _SHA = r"[0-9a-f]{40}(?:[0-9a-f]{24})?"
 _ENDINGS = ("shutdown signal", " time", "was cancel", "exit code")
 _COMMIT = regex(rf"'?(?P<sha>{_SHA})'?")
 _ACTION = regex(r"[\w.*-]+/\S[^\s@]*@\S+|\./\S*|docker://\S+")
+# The runner's reasons for not doing a step, which have no exit code after them.
+_REFUSES_AFTER_HEADER = regex(
+    r"An error occurred trying to start process |[\w./-]+: command not found$|Invalid shell option"
+    r"|Unable to process (?:file )?command '|Container action is only supported on Linux|File not found: '"
+)
+# These come before the step's header would, so they stand at the end of the step before.
+_REFUSES_BEFORE_HEADER = regex(
+    r"Can't find 'action\.yml'|Unable to resolve actions? |Missing download info for "
+    r"|The template is not valid|(?:\S+ )?\(Line: \d+, Col: \d+\): "
+    r"|Fail(?:ed)? to (?:load \S+action\.ya?ml|evaluate (?:job|environment))"
+    r"|This request has been automatically failed|Unable to determine if the step should run"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +62,7 @@ def _step_header(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder)
     builder.end_step(cursor, cursor.start)
     inputs = inputs_of(lines) if builder.wants_inputs_of(command) else ()
     step = StepRecord(command=command[:_NAME_CHARS], script=script, inputs=inputs, is_action=is_action)
+    step.began = cursor.stamp()
     builder.begin_step(step)
     cursor.begin_step(script, end + 1)
     expect_tests(cursor)
@@ -67,7 +81,7 @@ def _after_the_work(match: re.Match[str], cursor: LineCursor, builder: ScanBuild
     builder.ended = True
     builder.end_step(cursor, cursor.start)
     if not builder.step.is_post or builder.step.complaint:
-        builder.begin_step(StepRecord(command=POST_STEP, is_post=True))
+        builder.begin_step(StepRecord(command=POST_STEP, is_post=True, began=cursor.stamp()))
     cursor.begin_step("", cursor.end + 1)
     return cursor.end
 
@@ -77,8 +91,33 @@ def _marked_error(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder
         return None
     if ending := STEP_ENDING.match(cursor.line):
         return _end_step(Outcome(ending.lastgroup or ""), cursor, builder)
-    builder.step.complaint = cursor.line[:_NAME_CHARS] or builder.step.complaint
+    if not builder.step.refusal:
+        _note_refusal(cursor, builder)
+    builder.step.complain(cursor.line)
     return None
+
+
+def _note_refusal(cursor: LineCursor, builder: ScanBuilder) -> None:
+    step = builder.step
+    if not _REFUSES_BEFORE_HEADER.match(cursor.line):
+        if not _REFUSES_AFTER_HEADER.match(cursor.line):
+            return
+    elif step.command and not step.is_post:
+        builder.end_step(cursor, cursor.start)
+        builder.begin_step(StepRecord(began=cursor.stamp()))
+        cursor.begin_step("", cursor.start)
+    builder.step.refusal = cursor.line[:_NAME_CHARS]
+
+
+def _unread_error(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
+    """An action's last words, which the runner missed because other output had not ended its line."""
+    if builder.step.is_action and not any(cursor.ahead()) and (at := unread_command(cursor.line)):
+        builder.step.complain(cursor.line[at:].partition("::error")[2].partition("::")[2])
+        builder.step.gave_up = True
+
+
+def _container(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
+    builder.step.in_container = builder.step.is_action
 
 
 def _copied_exit(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> int | None:
@@ -153,6 +192,10 @@ LANDMARKS = (
     Landmark(r"Post job cleanup\.", regex(rf"{POST_STEP}$"), _after_the_work),
     Landmark(JOB_END, regex(rf"{JOB_END}$"), _after_the_work),
     Landmark(r"##\[error\]", regex(""), _marked_error),
+    Landmark("::error[ :]", regex(""), _unread_error),
+    Landmark(
+        "docker run --name ", regex(r"##\[command\]\S*docker run --name .* --workdir /github/"), _container
+    ),
     Landmark("Error: Process completed", regex("Error: Process completed with exit code"), _copied_exit),
     Landmark("Current runner version: ", regex("Current runner version: '"), _runner),
     Landmark("Complete job name: ", regex("Complete job name: (?P<name>.+)"), _job_name),

@@ -34,6 +34,11 @@ class StepRecord:
     outcome: Outcome = Outcome.UNKNOWN
     ending: str = ""  # The runner's line that gave the outcome.
     complaint: str = ""  # The last `##[error]` line.
+    complaints: list[str] = field(default_factory=list)  # The first few.
+    refusal: str = ""  # The runner's line that says why it could not do the step.
+    gave_up: bool = False  # It ended with an error that the runner did not mark.
+    in_container: bool = False  # A Docker action, whose exit status the runner does not print.
+    began: str = ""  # As in `Breakdown`.
     stopped: bool = False
     killed: bool = False
     selective: bool = False
@@ -71,6 +76,13 @@ class StepRecord:
         if len(keys) < EXCERPT_LINES:
             keys[key] = None
 
+    def complain(self, line: str) -> None:
+        """Note a line that the step marked as an error."""
+        if line := line[:_NAME_CHARS]:
+            self.complaint = line
+            if len(self.complaints) < EXCERPT_LINES and line not in self.complaints:
+                self.complaints.append(line)
+
     def start_again(self) -> None:
         """Forget how far an attempt got, as the next begins."""
         self.attempt += 1
@@ -79,6 +91,7 @@ class StepRecord:
         self.totals.clear()
         self.tries.totals.clear()
         self.echoes.clear()
+        self.complaints.clear()
         self.explanations.clear()
 
     def _failed_fast(self, tools: frozenset[str]) -> set[str]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import filterfalse, takewhile
 
-from bot.model.scan import EXCERPT_LINES, Cause
 from bot.parsers.base import regex
 from bot.scan.boilerplate import STACK_FRAME, is_noise
 from bot.scan.phrases import Phrases
@@ -41,7 +40,11 @@ _NETWORK = Phrases(
     r"|dial tcp: lookup .+: no such host|stream error: stream ID|HTTP 000 CONNECTION FAILED"
     r"|^E: Failed to fetch |Unable to load the service index|Connection broken: IncompleteRead"
     r"|Retrying \(Retry\(total=0,|Hash Sum mismatch|Mirror sync in progress"
-    r"|Failed to (?:download action|resolve action download info)",
+    r"|Failed to (?:download action|resolve action download info)"
+    r"|Name or service not known|Remote end closed connection|SSL_ERROR_SYSCALL|gnutls_handshake\(\) failed"
+    # GitHub's cache and its storage, as BuildKit and actions report them.
+    r"|error (?:writing|reading) (?:layer|manifest|config) blob|\bBlobNotFound\b|Cache service responded with"
+    r"|failed to (?:reserve|commit|export|configure \w+) cache|Our services aren't available right now",
     unless=r"(?i)RPC failed; HTTP 4",
 )
 # Text that only mentions trouble: a quoted script or source line, a test's name or its expectation.
@@ -54,64 +57,29 @@ _SURVIVABLE = regex(
 _TIME_LIMIT = Phrases(r"(?:Timeout|timeout) of \d+ms hit|^timeout: sending signal")
 _TIMEOUT_COMMAND = regex(r"\btimeout +(?:-\S+ +){0,9}\d")
 _KILLS = regex(r"\b(?:p?kill(?:all)?|timeout|docker)\b")
-_COULD_NOT_START = regex(
-    r"(?i)command not found|: not found$|: (?:No such file or directory|Permission denied)$"
-    r"|is not recognized as|Missing script:|can't open file|No module named"
-)
 _FATAL_WARNINGS = Phrases(
     r"(?i)warnings found and -Werror|warnings? (?:being )?treated as (?:an )?errors?|too many warnings"
     r"|max warnings exceeded|No warnings can be incurred"
 )
-_FAILURE = Phrases(
+# Words that speak of failure, which a passing run often prints too.
+FAILURE = Phrases(
     r"(?i)(?:^|[^\w/.-])(?:errors?|fatal|fail(?:ed|ure|s)?|panic(?:ked)?|abort(?:ed)?|denied|invalid"
     r"|unable to|cannot|can't|could ?n[o']t|not found|no such|does not exist|segmentation fault"
-    r"|core dumped)(?:$|[^\w/-])|(?-i:[a-z](?:Error|Exception)\b|^E: |ERR!)|[✖✗✘❌]",
-    unless=r"(?i)\b(?:0|no) (?:errors?|fail\w+)|\b(?:errors?|fail\w+)[:=] ?0\b|^\W*warn|^\s*[+✓✔]",
+    r"|core dumped|missing|mismatch)(?:$|[^\w/.-]|\.(?:$|\W))|"
+    r"(?-i:[a-z](?:Error|Exception)\b|^E: |ERR!)|[✖✗✘❌]",
+    unless=r"(?i)\b(?:0|no) (?:errors?|fail\w+)|\b(?:errors?|fail\w+)[:=] ?0\b"
+    r"|^\W*warn|(?-i:\bWARN)|^\s*[+✓✔]",
 )
-_CAUSE_WORDS = (
-    (
-        Cause.LINT,
-        regex(
-            r"(?i)lint|fmt|(?<!--)format|prettier|pre-commit|spell|typos|clippy|tidy|style|type-?check|audit"
-            r"|cargo deny|(?:svelte|astro)[- ]check|flake|analy[sz]e"
-            r"|git diff .{0,300}--(?:exit-code|quiet)"
-        ),
-    ),
-    (Cause.TEST, regex(r"(?i)(?<!la)(?<!skip)test|\b(?:e2e|r?spec|tox|nox|cypress)\b")),
-    (Cause.BUILD, regex(r"(?i)(?<![/.])\b(?:build|compile|assemble|bake)\w*\b(?!/)|^\s*(?:c?make|ninja)\b")),
-)
-# The closing words of tools that have no parser.
-_VERDICTS = (
-    (
-        Cause.BUILD,
-        Phrases(
-            r"failed to solve: |did not run successfully\.|version solving failed|gyp ERR! build error"
-            r"|could not be resolved to an installable|could not find compatible versions|^configure: error: "
-            r"|(?i:\b(?:compilation|bundling) failed)"
-        ),
-    ),
-    (
-        Cause.TEST,
-        Phrases(
-            r"(?i)\b[1-9]\d* (?:tests?|specs?|scenarios?|examples?) failed|\bsome tests failed|^\s*not ok \d"
-            r"|\b(?:tests?|specs?|scenarios?|passed)\b.{0,40}\b[1-9]\d* (?:failed|failures?)\b"
-            r"|^(?:# |\[ )FAIL:? +[1-9]|\*\* TEST FAILED|\([1-9]\d* FAILED\)|^\[ RUN {6}\] "
-        ),
-    ),
-    (
-        Cause.LINT,
-        Phrases(
-            r"(?i)^Changes not staged for commit|\bnot (?:\w+ )?formatted\b|needs? formatting"
-            r"|^svelte-check found [1-9]"
-        ),
-    ),
+# The forms in which programs state an error.
+ERROR_LINE = Phrases(
+    r"(?:^|\s|\[)(?:(?i:error|fatal(?: error)?|panic)|(?:[\w.]*[a-z])(?:Error|Exception))"
+    r"(?: ?\[[^\]]*\])?[:\]](?: |$)|^E: |^\W*(?:ERROR|FATAL) |^Error [a-z]+ "
+    r"|\bAssertion .{1,300} failed|Segmentation fault|: (?:command )?not found$|^build error:"
+    r"|::error(?: .*)?::\S+ ",
+    unless=r"(?i)^\W*warn|^\s*(?:[-+✓✔]|\d* *[|│])|\berror: (?:0|null|undefined|none|false)\b",
 )
 _FRAME = regex(STACK_FRAME)
-_OPT_OUT = regex(r" --(?:no|skip|without|disable)-\S+")
-_NPM_SCRIPT = regex(r"> \S[^\s@]*@\S* (?P<name>[\w:-]+)")
 _NAMES_A_LINE = regex(r"\w:\d+[: ]")
-_LAST_LINES = 6
-_LINES_AFTER_A_FAILURE = 2
 
 
 def without_frames(lines: Iterable[str]) -> Iterator[str]:
@@ -140,57 +108,19 @@ def timed_out(lines: Iterable[str], step: StepRecord) -> bool:
     return bool(_TIME_LIMIT.among(lines))
 
 
-def could_not_start(lines: Iterable[str]) -> bool:
-    return any(map(_COULD_NOT_START.search, lines))
-
-
 def was_killed(step: StepRecord) -> bool:
     """On a runner, a kill that the script did not ask for comes from the kernel, when memory runs out."""
     return step.ending.endswith("exit code 137.") and not _KILLS.search(step.script)
 
 
-def stated_cause(lines: Sequence[str]) -> Cause | None:
-    return next((cause for cause, verdict in _VERDICTS if verdict.among(lines)), None)
-
-
-def last_npm_script(lines: Sequence[str]) -> str:
-    """One script often runs others, and npm names each as it starts it."""
-    return next((found["name"] for found in map(_NPM_SCRIPT.match, reversed(lines)) if found), "")
-
-
 def other_failures(lines: Sequence[str]) -> list[str]:
     """The lines that speak of failure after the last that points into a file."""
     after = takewhile(lambda line: is_noise(line) or not _NAMES_A_LINE.search(line), reversed(lines))
-    return _FAILURE.among(filterfalse(is_noise, after))
+    return FAILURE.among(filterfalse(is_noise, after))
 
 
 def warnings_were_fatal(texts: Iterable[str]) -> list[str]:
     return _FATAL_WARNINGS.among(line for text in texts for line in text.split("\n"))
-
-
-def named_causes(script: str) -> set[Cause]:
-    """The kinds of work that a script's commands are named for. `make test` tests, though it also builds."""
-    commands = (_OPT_OUT.sub("", line) for line in script.split("\n"))
-    return {
-        cause
-        for command in commands
-        if (cause := next((cause for cause, words in _CAUSE_WORDS if words.search(command)), None))
-    }
-
-
-def telling_lines(tail: Sequence[str], room: int = EXCERPT_LINES) -> list[str]:
-    """The last lines, and the latest that speak of failure, each with the lines after it."""
-    lines = _distinct(line for line in tail if not is_noise(line))
-    if len(lines) <= room // 2:
-        return lines
-    chosen = set(range(len(lines))[-min(_LAST_LINES, room // 2) :])
-    failing = set(_FAILURE.among(lines))
-    failures = [at for at, line in enumerate(lines) if line in failing]
-    after = [at + step for step in range(_LINES_AFTER_A_FAILURE + 1) for at in reversed(failures)]
-    for at in after or reversed(range(len(lines))):
-        if len(chosen) < room and at < len(lines):
-            chosen.add(at)
-    return [lines[at] for at in sorted(chosen)]
 
 
 def _distinct(lines: Iterable[str]) -> list[str]:

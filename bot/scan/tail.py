@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from bot.scan.lines import Wrapping, clean
 
 _LINE_CHARS = 500
-_FRAME_LINES = ("##[group]", "##[endgroup]", "##[debug]", "##[start-action", "##[end-action")
+# With debugging on, the runner also repeats each workflow command.
+_COMMANDS = ("group", "endgroup", "add-mask", "add-matcher", "remove-matcher", "set-output", "save-state")
+_FRAME_LINES = (
+    *(f"##[{marker}" for marker in ("group]", "endgroup]", "start-action", "end-action")),
+    *(f"::{command}" for command in _COMMANDS),
+)
+_STAMP_END = b"Z "
+_STAMP_BYTES = 32
 
 
 class Tail:
@@ -31,6 +38,13 @@ class Tail:
         while (count is None or len(self._cleaned) < count) and self._clean_another():
             pass
         return self._cleaned[:count][::-1]
+
+    def ends_in_an_error(self) -> bool:
+        """Whether the last message is marked as one. Only the first of a message's lines has a stamp."""
+        before, _, after = self.raw.rpartition(b"##[error]")
+        later = (line for line in after.split(b"\n")[1:] if _STAMP_END in line[:_STAMP_BYTES])
+        is_stamped = before.endswith(_STAMP_END)
+        return is_stamped and all(b"##[" in line or line.endswith(_STAMP_END) for line in later)
 
     def _clean_another(self) -> bool:
         while (end := self._unread) > 0:

@@ -130,6 +130,16 @@ def test_an_unknown_tools_failure_is_what_its_passing_run_did_not_print():
     assert not needs_base_tail(Pair(head=broken(), base=GREEN))
 
 
+def test_a_passing_run_never_displaces_the_error():
+    def rows(percent):
+        return [f"module {name * size} is {percent} covered" for name in "abcde" for size in range(1, 50)]
+
+    error = "TypeError: till.open is not a function"
+    head = obscure(error, *rows("hardly")[:2], *rows("well"))
+    base = logged(run("./tool", *rows("well")), keep_tails=True)
+    assert judge(base, head).failures[0].excerpt.split("\n")[0] == error
+
+
 RED = broken(url="red")
 DRIFT = "error: schema drift in table users"
 

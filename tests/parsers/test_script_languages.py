@@ -39,7 +39,7 @@ def failed_tests(scanned):
         (captured("explained/uv"), "build", "you require pallets==9"),
         (captured("explained/prettier"), "lint", "src/torn.js: SyntaxError"),
         (captured("explained/node-crash"), "other", "Cannot find module './gone'"),
-        (captured("logs/python/pytest-coverage"), "test", "Required test coverage of 90% not reached"),
+        (captured("logs/python/pytest-coverage"), "other", "Required test coverage of 90% not reached"),
         (["[warn] a.css", "[warn] Code style issues found in the above file."], "lint", "a.css"),
         (["npm error code ERESOLVE", "npm error Found: crane@2.0.0"], "build", "crane@2.0.0"),
         ([" ERR_PNPM_OUTDATED_LOCKFILE  Cannot install"], "build", "OUTDATED_LOCKFILE"),

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from bot.compare import testnames
-from bot.compare.failures.steps import STOPPED, with_step
-from bot.compare.failures.tails import clip, specific_lines, unusual_lines
+from bot.compare.failures.steps import STOPPED, blamed, with_step
+from bot.compare.failures.tails import clip, specific_lines
 from bot.compare.ids import digest
 from bot.compare.outcomes import artifact_scans, outcome_of, reference
 from bot.compare.wording import template, without_counts, wording
@@ -21,6 +21,7 @@ from bot.model.verdict import Failure
 from bot.scan.boilerplate import is_boilerplate
 from bot.scan.gates import has_gate_name
 from bot.scan.symptoms import machine_trouble
+from bot.scan.telling_lines import telling_lines
 from bot.scan.time_limits import ANYTHING_TIMED_OUT
 
 _TIME_LIMIT = re.compile(ANYTHING_TIMED_OUT)
@@ -81,7 +82,7 @@ def find_failures(jobs: Sequence[Job]) -> list[FailedJob]:
 
 def _located(failed: FailedJob) -> FailedJob:
     job, log = failed.job, failed.job.scan
-    logged = log.breakdown.step if log and log.breakdown else None
+    logged = breakdown.step if (breakdown := blamed(job)) else None
     failure = replace(failed.failure, id=digest(f"{job.workflow}\n{job.name}")[:_ID_LENGTH])
     return replace(
         failed, failure=with_step(failure, job, failed.step if log and failed.scan is log else logged)
@@ -90,7 +91,7 @@ def _located(failed: FailedJob) -> FailedJob:
 
 def examine(job: Job) -> FailedJob | None:
     """What a job's own log, reports and annotations say of its end. None if it did not fail."""
-    outcome, breakdown = outcome_of(job), job.scan.breakdown if job.scan else None
+    outcome, breakdown = outcome_of(job), blamed(job)
     if job.artifact_only or outcome in (Outcome.PASSED, Outcome.SKIPPED):
         return None
     if outcome not in STOPPED and breakdown is None:
@@ -176,7 +177,7 @@ def _without_explanation(job: Job) -> FailedJob:
             job, job.scan, Breakdown(cause=cause, excerpt=first.text or first.message, step=first.step)
         )
     last_lines = job.scan.steps[-1].tail if job.scan and job.scan.steps else ()
-    return replace(_failed(job, Cause.OTHER, unusual_lines(last_lines, ())), recognised=False)
+    return replace(_failed(job, Cause.OTHER, "\n".join(telling_lines(last_lines))), recognised=False)
 
 
 def _recast(failed: FailedJob, cause: Cause) -> FailedJob:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bot.compare.evidence.command import Command
 from bot.compare.evidence.selection import Selection
 from bot.compare.failures import OWN_CAUSES, FailedJob, describe, examine, signatures
-from bot.compare.failures.tails import clip, unusual_lines
+from bot.compare.failures.tails import clip, sharpened
 from bot.compare.outcomes import outcome_of
 from bot.compare.steps import counterpart
 from bot.model.jobs import Job, Pair
@@ -111,4 +111,4 @@ def _sharper_excerpt(failed: FailedJob, pair: Pair) -> str | None:
     passing = passing_step(failed, pair)
     if failed.scan is None or passing is None or not passing.tail:
         return None
-    return unusual_lines(failed.scan.steps[failed.step].tail, passing.tail)
+    return sharpened(failed.failure.excerpt, failed.scan.steps[failed.step].tail, passing.tail)

@@ -1,13 +1,31 @@
 """The step in which a job failed. GitHub's list has its name and number, and the log has its command."""
 
+import re
+from calendar import timegm
 from dataclasses import replace
 
 from bot.model.github import ListedStep
 from bot.model.jobs import Job
-from bot.model.scan import Outcome
+from bot.model.scan import Breakdown, Outcome
 from bot.model.verdict import Failure
 
 STOPPED = (Outcome.FAILED, Outcome.CANCELLED, Outcome.TIMED_OUT)
+
+
+def blamed(job: Job) -> Breakdown | None:
+    """The log's account of the first step that GitHub lists as failed, or else the log's own guess."""
+    if job.scan is None:
+        return None
+    known = filter(None, (job.scan.breakdown, *job.scan.other_breakdowns))
+    listed = (each for each in known if job.stopped_steps and _is_within(each, job.stopped_steps[0]))
+    return next(listed, job.scan.breakdown)
+
+
+def _is_within(breakdown: Breakdown, step: ListedStep) -> bool:
+    if not breakdown.began or step.started_at is None or step.completed_at is None:
+        return False
+    began = timegm(tuple(map(int, re.findall(r"\d+", breakdown.began))))
+    return step.started_at <= began <= step.completed_at
 
 
 def with_step(failure: Failure, job: Job, index: int | None) -> Failure:

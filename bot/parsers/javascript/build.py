@@ -105,7 +105,7 @@ PARSERS = (
         Cause.BUILD,
         (r"code E[A-Z0-9]{3}",),
         r"npm (?:ERR!|error) code E(?:RESOLVE|USAGE|TARGET|404|NOENT|BADENGINE|INTEGRITY|JSONPARSE|OVERRIDE)",
-        continues=r"npm (?:ERR!|error)",
+        continues=r"npm (?:ERR!|error)(?! Usage:)",
     ),
     explains(
         Cause.BUILD,

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from bot.model.scan import Cause
 from bot.parsers.base import Cursor, Fact, FileResult, Found, Parser, Rank, Sign, Watcher, regex
-from bot.parsers.explanations import explains
 from bot.parsers.javascript.reports import SCRIPT_FILE, Outline, failure_from
 from bot.parsers.shapes import take
 from bot.parsers.tool import Closes, Family, Suite, Tool, Works, files
@@ -107,11 +106,6 @@ PARSERS = (
     Parser(triggers=("✓|√|✕|×|○|✎",), read=_read_result, rank=Rank.NARROW),
     Parser(triggers=(r"  console\.",), read=_skip_console),
     Parser(triggers=("Test Suites: ",), read=_read_total),
-    explains(
-        Cause.TEST,
-        ("coverage threshold for", "does not meet "),
-        r"Jest: .*coverage threshold for .+|ERROR: Coverage for .+ does not meet .+",
-    ),
     total_line("jest", ("Tests:   ",), r"Tests: +(?:\d+ \w+, )*\d+ total$"),
 )
 

@@ -47,11 +47,6 @@ PARSERS = (
     explains(Cause.LINT, ("Imports are incorrectly sorted",), r"ERROR: .+ Imports are incorrectly sorted.*"),
     Parser(triggers=(r"\.\.\.Failed",), read=_read_hook),
     explains(
-        Cause.TEST,
-        ("Required test coverage", "Coverage failure"),
-        r"FAIL Required test coverage .+|(?:ERROR: )?Coverage failure: total of .+",
-    ),
-    explains(
         Cause.BUILD,
         (r"ERROR: (?:Could not|No matching|Cannot install|Failed|Resolution|Package '|Invalid req)",),
         r"ERROR: (?:Could not (?:find a version|build wheels|open requirements file)|No matching distribution"

@@ -1,0 +1,72 @@
+"""The lines to quote from a step's output, where no parser knew the tool."""
+
+from collections.abc import Collection, Sequence
+from itertools import takewhile
+
+from bot.model.scan import EXCERPT_LINES
+from bot.parsers.base import regex
+from bot.scan.boilerplate import is_boilerplate, is_noise
+from bot.scan.coverage import is_coverage_row
+from bot.scan.symptoms import ERROR_LINE, FAILURE
+
+GAP = "…"
+
+_LAST_LINES = 6
+_LINES_AFTER_A_FAILURE = 2
+# An error this near the top needs no moving, and the lines above may say where it is.
+_TOP_LINES = 3
+_IN_A_DIFF = regex(r"[-+@ \\]|(?:diff|index|new|deleted|old|similarity|rename|Binary) ")
+_DIFF_DETAIL = regex(r"index |--- |\+\+\+ ")
+
+
+def telling_lines(tail: Sequence[str], room: int = EXCERPT_LINES, marked: Collection[str] = ()) -> list[str]:
+    """The error first, then the latest lines that speak of failure and the last lines, in their order.
+
+    `marked` holds the lines that the step itself called errors.
+    """
+    said = [line for line in marked if not is_boilerplate(line)]
+    if diff := _closing_diff(tail, room):
+        return [*said[:_TOP_LINES], *(line for line in diff if line not in said)][:room]
+    lines = list(dict.fromkeys(line for line in tail if not (is_noise(line) or is_coverage_row(line))))
+    # A marked error may lie further back than the tail reaches.
+    lines = [*(line for line in said[:_TOP_LINES] if line not in lines), *lines]
+    errors = [line for line in ERROR_LINE.among(lines) if not is_boilerplate(line)]
+    chosen = _chosen(lines, said, errors, room)
+    first = next((line for line in said + errors if line in chosen), None)
+    if first is None or first in chosen[:_TOP_LINES]:
+        return chosen
+    at = chosen.index(first)
+    return [*chosen[at:], GAP, *chosen[int(len(chosen) == room) : at]]
+
+
+def _chosen(lines: list[str], marked: list[str], errors: list[str], room: int) -> list[str]:
+    if len(lines) <= room // 2:
+        return lines
+    told, stated, likely = (
+        [at for at, line in enumerate(lines) if line in found]
+        for found in map(set, (marked, errors, FAILURE.among(lines)))
+    )
+    # Of many errors, the first is the likeliest cause and the last the likeliest summary.
+    sure = [*told[: room // 3], *stated[:1], *stated[::-1][: room // 3]]
+    likely.reverse()
+    wanted = [*sure[:1], *range(len(lines))[-min(_LAST_LINES, room // 2) :], *sure]
+    wanted += [at + step for at in sure[:1] for step in range(1, _TOP_LINES + 1)]
+    wanted += [at + step for step in range(_LINES_AFTER_A_FAILURE + 1) for at in sure + likely]
+    if not (sure or likely):
+        wanted += reversed(range(len(lines)))
+    return [lines[at] for at in sorted([at for at in dict.fromkeys(wanted) if at < len(lines)][:room])]
+
+
+def _closing_diff(tail: Sequence[str], room: int) -> list[str]:
+    """The step's last words and the diff above them, which reads only from its top."""
+    starts = [at for at, line in enumerate(tail) if line.startswith("diff --git ")]
+    if not starts:
+        return []
+    end = starts[-1] + len(list(takewhile(_IN_A_DIFF.match, tail[starts[-1] :])))
+    words = [line for line in tail[end:] if not is_noise(line)]
+    if len(words) > _LAST_LINES:
+        return []
+    before = [line for line in tail[: starts[0]] if not is_noise(line)][-_TOP_LINES:]
+    said = words or [line for line in before if not line.startswith((" ", "\t"))][-1:]
+    diff = [line for line in tail[starts[0] : end] if not _DIFF_DETAIL.match(line)]
+    return [*said, *(line for line in diff if len(diff) < room or not line.startswith(" "))]
