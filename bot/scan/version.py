@@ -10,6 +10,7 @@ SOURCES = (
     "parsers/**/*.py",
     "sources/**/*.py",
     "model/scan.py",
+    "model/github.py",
     "model/jobs.py",
     "model/patch.py",
     "encoding.py",
