@@ -36,6 +36,8 @@ class Landing:
     pull: int | None = None
     # The record goes back no further than this commit, so what it stands for may be older.
     or_earlier: bool = False
+    # Set when the commits between this one and `sha` were not checked, so that any of them may be meant.
+    after: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

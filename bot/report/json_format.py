@@ -67,7 +67,7 @@ def _finding(finding: Finding) -> dict[str, object]:
         entry["ambient"] = True
     if finding.flake:
         entry["flaky"] = True
-    if finding.brought_by and not finding.brought_by.or_earlier:
+    if finding.brought_by and not (finding.brought_by.or_earlier or finding.brought_by.after):
         entry["brought_by"] = finding.brought_by.sha
     if finding.acceptance:
         entry["accepted_by"] = finding.acceptance.user

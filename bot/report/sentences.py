@@ -22,6 +22,12 @@ def landing_phrase(landing: Landing, report: Report | None) -> Phrase:
     commit = Link(short(landing.sha), url(f"commit/{landing.sha}"))
     if landing.or_earlier:
         return (commit, " or earlier")
+    if landing.after:
+        return (
+            Link("one of the commits", url(f"compare/{landing.after}...{landing.sha}")),
+            " up to ",
+            commit,
+        )
     if landing.pull is None:
         return (commit,)
     return (commit, " (", Quote(f"#{landing.pull}", url(f"pull/{landing.pull}")), ")")

@@ -7,7 +7,7 @@ import pytest
 
 from bot.model.github import ListedStep
 from bot.model.scan import Cause, Kind, Severity
-from bot.model.verdict import Flake, Landing, Origin, QueueFailure
+from bot.model.verdict import Answer, Flake, Landing, Origin, QueueFailure
 from bot.report.comment import render_comment
 from bot.report.formats import render
 from tests.support import comparisons
@@ -161,6 +161,23 @@ def test_a_remedy_that_cannot_be_shown_exactly_is_left_to_json(remedy):
     subject = report(failures=[failure(remedy=remedy)])
     assert "black" not in render_comment(subject) + render(subject, "text")
     assert json.loads(render(subject, "json"))["failures"][0]["remedy"] == remedy
+
+
+@pytest.mark.parametrize(
+    ("fields", "said"),
+    [
+        ({}, "4c1d2e3 (#412)."),
+        ({"or_earlier": True}, "4c1d2e3 or earlier."),
+        ({"after": BASE}, "one of the commits up to 4c1d2e3."),
+    ],
+)
+def test_a_pull_request_is_named_only_where_it_is_known_to_have_brought_the_fault(fields, said):
+    landing = Landing(sha="4c1d2e3f", pull=412, **fields)
+    failures, old = [failure(origin=Origin.BASE, since=landing)], finding(brought_by=landing)
+    explain = Answer(user="author", verb="explain", target=old.id)
+    shown = page(report(failures=failures, unchanged=(old,), answers=(explain,))).unfolded
+    assert f"since {said}" in shown
+    assert f"It came with {said}" in shown
 
 
 def test_a_base_that_passed_on_the_same_commit_calls_for_a_retry_and_not_an_update():
