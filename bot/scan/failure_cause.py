@@ -11,7 +11,7 @@ from bot.scan.boilerplate import is_filler
 from bot.scan.coverage import missed_coverage
 from bot.scan.findings import Findings
 from bot.scan.gates import is_gate
-from bot.scan.kinds import could_not_start, kind_of, kind_of_work
+from bot.scan.kinds import could_not_start, kind_of, kind_of_work, tests_failed
 from bot.scan.outcome import culprit, other_suspects
 from bot.scan.paths import is_absolute
 from bot.scan.steps import StepRecord
@@ -23,6 +23,8 @@ _LINES_BEFORE_A_STOP = 10
 _CLOSING_LINES = 40
 _LEAST_LINES_EACH = 4
 _MOST_TOOLS = 3
+# They run test programs too, and report those failures as errors of their own.
+_BUILD_DRIVERS = ("cmake", "make", "meson")
 
 _Reason = tuple[Cause, list[str]]
 
@@ -84,6 +86,8 @@ def _recognised(step: StepRecord, findings: Findings) -> _Reason | None:
     if trouble := symptoms.machine_trouble(closing):
         return Cause.INFRASTRUCTURE, _and_the_end(trouble, closing)
     errors = findings.lookup(step.errors)
+    if errors and all(error.tool in _BUILD_DRIVERS for error in errors) and tests_failed(closing):
+        return Cause.TEST, telling_lines(step.tail.last(), marked=step.complaints)
     placed = [error for error in errors if _is_in_the_code(error)]
     if placed:
         return _cause_of(placed, step), _with_the_end(_quoted(placed), step)

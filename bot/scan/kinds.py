@@ -37,6 +37,7 @@ _VERDICTS = (
         Phrases(
             r"(?i)\b[1-9]\d* (?:tests?|specs?|scenarios?|examples?)(?: cases?| suites?)? (?:ha\w+ )?failed"
             r"|\b(?:some|following) tests (?:have )?failed|^\s*not ok \d|^\s*[1-9]\d* failing$"
+            r"|^\W*[1-9]\d* failed tests?\b|\btests failed with"
             r"|\b(?:tests?|specs?|scenarios?|passed|runs)\b.{0,40}\b[1-9]\d* (?:failed|failures?)\b"
             r"|\b[1-9]\d* failed\b.{0,20}\b\d+ passed|^\W*(?:failed|failing) tests?\b[: (]*(?:$|[1-9a-z])"
             r"|^(?:# |\[ )FAIL:? +[1-9]|\*\* TEST FAILED|\([1-9]\d* FAILED\)|^\[ RUN {6}\] "
@@ -69,7 +70,7 @@ _SIGNS = (
 )
 _COULD_NOT_START = regex(
     r"(?i)command not found|: not found$|: (?:No such file or directory|Permission denied)$"
-    r"|is not recognized as|Missing script:|can't open file|No module named"
+    r"|is not recognized as|Missing script:|can't open file|No module named|executable file not found"
 )
 # How task runners name the task that failed.
 _FAILED_TASK = regex(
@@ -114,6 +115,10 @@ def kind_of(step: StepRecord, tail: Sequence[str]) -> Cause:
 def kind_of_work(step: StepRecord) -> Cause | None:
     """What was running, where its errors are in a format that compilers and linters share."""
     return _of_the_task(step.tail.last(_CLOSING_LINES)) or _of_the_program(step)
+
+
+def tests_failed(closing: Sequence[str]) -> bool:
+    return _first_among(_VERDICTS, closing) is Cause.TEST
 
 
 def could_not_start(lines: Iterable[str]) -> bool:

@@ -7,7 +7,7 @@ from bot.model.scan import Cause, Outcome
 from bot.parsers import TOOLS
 from bot.parsers.base import regex
 from bot.scan.steps import StepRecord
-from bot.scan.symptoms import ERROR_LINE, FAILURE, without_frames
+from bot.scan.symptoms import ERROR_LINE, FAILURE, NAMES_A_LINE, without_frames
 
 # Steps that workflows run whatever came before, and that fail for lack of what a failed step makes.
 _AFTERMATH_ACTION = regex(
@@ -21,10 +21,15 @@ _AFTERMATH_SCRIPT = regex(
 _BARE_EXIT = regex(r"\bexit [1-9]")
 _FEW_LINES = 3
 _ADMITS_FAILURE = regex(r"(?i)\bfailed\b|exit code")
-_EXITS_BADLY = regex(r"(?i)\bexit(?:ed|ing)?(?: with)?(?: exit)? (?:code|status):? [1-9]")
+_ENDS_BADLY = regex(
+    r"(?i)\bexit(?:ed|ing)?(?: with)?(?: exit)? (?:code|status):? [1-9]|(?<!\b0)(?<!\bnone) failed[.!]?$"
+    r"|\b(?:found|detected) (?:[1-9]\d*|one or more) (?:\w+ )?(?:error|problem|violation)"
+)
 _REPORTS_RESULTS = regex(r"(?i)report|results|summary|annotat")
 _MOST_SUSPECTS = 5
-_SIGNS_OFF_WELL = regex(r"(?i)found no (?:issues|problems)|Command completed after \d+ attempt")
+_SIGNS_OFF_WELL = regex(
+    r"(?i)found no (?:issues|problems)|Command completed after \d+ attempt|^Successfully "
+)
 
 
 def settle(steps: Sequence[StepRecord], *, ended: bool) -> None:
@@ -116,7 +121,10 @@ def _action_failed(step: StepRecord, *, work_followed: bool) -> bool:
     if not work_followed:
         return step.complaint in last_words[-1:] or not any(map(_SIGNS_OFF_WELL.search, last_words))
     # An action that tries again, as the checkout does, goes on talking after its complaint.
-    admitted = _ADMITS_FAILURE.search(step.complaint) and step.complaint in last_words
+    is_grave = _ADMITS_FAILURE.search(step.complaint) or (
+        FAILURE.among([step.complaint]) and not any(map(_SIGNS_OFF_WELL.search, last_words))
+    )
+    admitted = is_grave and step.complaint in last_words
     return step.is_action and bool(
         admitted or step.complaint in last_words[-1:] or step.tail.ends_in_an_error()
     )
@@ -127,7 +135,8 @@ def _container_failed(step: StepRecord, work_followed: bool) -> bool:
     said = list(islice(without_frames(step.tail.backwards()), _FEW_LINES))
     if not said or _SIGNS_OFF_WELL.search(said[0]) or said[0].startswith("##[command]"):
         return False
-    if _EXITS_BADLY.search(said[0]) or ERROR_LINE.among(said[:1]) or step.failed_tests:
+    ends_badly = _ENDS_BADLY.search(said[0]) or ERROR_LINE.among(said[:1])
+    if ends_badly or step.failed_tests or (step.errors and NAMES_A_LINE.search(said[0])):
         return True
     complained = step.errors or step.explanations or ERROR_LINE.among(said) or FAILURE.among(said[:1])
     return bool(complained) and not work_followed

@@ -73,13 +73,13 @@ FAILURE = Phrases(
 # The forms in which programs state an error.
 ERROR_LINE = Phrases(
     r"(?:^|\s|\[)(?:(?i:error|fatal(?: error)?|panic)|(?:[\w.]*[a-z])(?:Error|Exception))"
-    r"(?: ?\[[^\]]*\])?[:\]](?: |$)|^E: |^\W*(?:ERROR|FATAL) |^Error [a-z]+ "
+    r"(?: ?\[[^\]]*\])?[:\]](?: |$)|^E: |^\W*(?:ERROR|FATAL) |^Error [a-z]+ |^FAIL(?:ED)?[: ]"
     r"|\bAssertion .{1,300} failed|Segmentation fault|: (?:command )?not found$|^build error:"
     r"|::error(?: .*)?::\S+ ",
     unless=r"(?i)^\W*warn|^\s*(?:[-+✓✔]|\d* *[|│])|\berror: (?:0|null|undefined|none|false)\b",
 )
 _FRAME = regex(STACK_FRAME)
-_NAMES_A_LINE = regex(r"\w:\d+[: ]")
+NAMES_A_LINE = regex(r"\w:\d+[: ]")
 
 
 def without_frames(lines: Iterable[str]) -> Iterator[str]:
@@ -115,7 +115,7 @@ def was_killed(step: StepRecord) -> bool:
 
 def other_failures(lines: Sequence[str]) -> list[str]:
     """The lines that speak of failure after the last that points into a file."""
-    after = takewhile(lambda line: is_noise(line) or not _NAMES_A_LINE.search(line), reversed(lines))
+    after = takewhile(lambda line: is_noise(line) or not NAMES_A_LINE.search(line), reversed(lines))
     return FAILURE.among(filterfalse(is_noise, after))
 
 

@@ -31,6 +31,9 @@ def notices(scanned):
         ([container("the kettle could not be filled")], "the kettle could not be filled"),
         ([container("a.py:1:1: F401 'os' imported but unused", "1")], "F401"),
         ([container("no water", "2026/03/01 10:00:00 Process exited with status 1"), ALWAYS], "no water"),
+        ([container("a.py:1:1: F401 'os' imported but unused"), ALWAYS], "F401"),
+        ([container("tea.md is stale", "The check failed."), ALWAYS], "tea.md"),
+        ([action("demo/brew@v1", "##[error]Unable to find a kettle", "Cleaning up"), ALWAYS], "a kettle"),
         ([container("Error: the kettle is empty"), ALWAYS], "kettle is empty"),
         (
             [container("no water", "##[debug]Docker Action run completed with exit code 3"), ALWAYS],
@@ -52,6 +55,8 @@ def test_an_action_can_fail_without_an_exit_code(steps, first_line):
     [
         [container()],
         [container("brewed 3 cups", "0 errors")],
+        [container("3 passed, 0 failed"), ALWAYS],
+        [action("demo/brew@v1", "##[error]cannot use the cache", "Successfully brewed"), ALWAYS],
         [container(WARNING, "done")],
         [container("error: the first kettle is empty", "trying the second", "boiling", "brewed")],
         [container("the cache could not be read"), ALWAYS],

@@ -32,6 +32,7 @@ def breakdown(script, *output):
         ("make check", [ASSERTION, "make: *** [Makefile:9: check] Aborted (core dumped)"], Cause.TEST),
         ("make check", [ASSERTION, "make: *** [Makefile:9: check] Error 134"], Cause.TEST),
         ("make", ["AssertionError: 2 is not 3", "make: *** [Makefile:9: all] Error 1"], Cause.TEST),
+        ("ninja", [" 2 FAILED TESTS", "CMake Error at Run.cmake:9 (message):", "  status 1"], Cause.TEST),
         ("make deploy", ["the key has expired", "make: *** [Makefile:9: deploy] Error 1"], Cause.OTHER),
         ("make ci", ["tea.zig is untidy", "make[1]: *** [Makefile:9: lint] Error 1"], Cause.LINT),
         ("make test", ["make: *** No rule to make target 'till.o', needed by 'test'.  Stop."], Cause.BUILD),
