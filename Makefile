@@ -27,12 +27,14 @@ bench: .venv/.dev
 	$(BIN)/python -m tests.bench.load
 	$(BIN)/python -m tests.bench.memory
 
-# Moves every pin to the newest version that pyproject.toml allows.
+# Moves every pin to the newest version that pyproject.toml allows. That file holds two back for Intel Macs.
 pins:
 	rm -rf .venv
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
-	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt
+	$(BIN)/python -m pip freeze --exclude-editable \
+		| sed -E "s/^(cmarkgfm|cryptography)==.*/&; sys_platform != 'darwin' or platform_machine != 'x86_64'/" \
+		> constraints.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "logscan needs Python 3.11 or later: try make PYTHON=python3.11")'
