@@ -59,7 +59,8 @@ def _read_echo(cursor: Cursor) -> list[Fact]:
         return []
     if not (echo["sure"] or _is_marked(echo["mark"] or "", command, cursor) or _is_call(command)):
         return []
-    cursor.memory[_LAST_COMPILER] = compiler if compiler and _COMPILATION.match(command) else None
+    compiles = compiler and _COMPILATION.match(_BEFORE_PROGRAM.sub("", command))
+    cursor.memory[_LAST_COMPILER] = compiler if compiles else None
     return [Fact(Sign.ECHOED, command)]
 
 
