@@ -20,6 +20,7 @@ class Verb(StrEnum):
     IGNORE = "ignore"
     UNIGNORE = "unignore"
     EXPLAIN = "explain"
+    SUGGEST = "suggest"
     HELP = "help"
 
 
@@ -57,6 +58,10 @@ COMMANDS: Mapping[Verb, Spec] = {
         role=Role.AUTHOR,
         target="ID",
         effect="Quote all that is known of a diagnostic or a failed job, with the reason for the verdict.",
+    ),
+    Verb.SUGGEST: Spec(
+        role=Role.AUTHOR,
+        effect="Post the tools' own fixes for new diagnostics as one review of suggested changes.",
     ),
     Verb.HELP: Spec(role=Role.STRANGER, effect="List the commands."),
 }

@@ -75,6 +75,8 @@ def in_words(size: int) -> str:
 
 # A settings file that uses every key is about 1 KB.
 MAX_CONFIG_BYTES = 64 * KB
+# The comments in one review. GitHub has been seen to refuse more as abuse.
+MAX_SUGGESTIONS = 30
 # The slash commands in one comment. Each may cost requests to GitHub.
 MAX_COMMANDS_IN_COMMENT = 20
 
@@ -86,6 +88,8 @@ MAX_DIAGNOSTICS_PER_JOB = 200_000
 # C++ templates make messages and notes of any length, and each is stored.
 MAX_MESSAGE_CHARS = 2_000
 MAX_DIAGNOSTIC_TEXT_CHARS = 8_000
+# One fix, with the text that it replaces. A larger one is not kept.
+MAX_FIX_CHARS = 32_000
 # Once a job's diagnostics hold this much text, later ones keep only their first line.
 MAX_JOB_TEXT_CHARS = 16_000_000
 # Later steps are recorded as one. GitHub allows 1,000, and composite actions add their own.

@@ -198,8 +198,6 @@ def _fullest(occurrences: list[Occurrence]) -> Diagnostic:
     graded = [occurrence for occurrence in occurrences if not occurrence.source.scan.is_report] or occurrences
     failing = any(occurrence.shown.severity is Severity.ERROR for occurrence in graded)
     severity = Severity.ERROR if failing else best.severity
-    return (
-        best
-        if (code, severity) == (best.code, best.severity)
-        else replace(best, code=code, severity=severity)
-    )
+    fix = best.fix or next((occurrence.shown.fix for occurrence in occurrences if occurrence.shown.fix), ())
+    is_same = (code, severity, fix) == (best.code, best.severity, best.fix)
+    return best if is_same else replace(best, code=code, severity=severity, fix=fix)

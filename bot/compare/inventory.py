@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from bot.compare.entries import gather, place_order
 from bot.compare.failures import find_failures
 from bot.compare.failures.culprits import with_culprits
+from bot.compare.failures.remedies import with_remedies
 from bot.compare.failures.root_causes import root_causes
 from bot.compare.ids import assign_short_ids
 from bot.compare.occurrences import occurrences_of, printed_paths, respell
@@ -22,7 +23,7 @@ def take_inventory(jobs: Sequence[Job]) -> Inventory:
     respell(occurrences, resolve_by_spelling(printed_paths(occurrences)))
     entries = gather(occurrences)
     identities = assign_short_ids(([], sorted(entries, key=place_order)))
-    failures = with_culprits(find_failures(jobs), entries, identities)
+    failures = with_remedies(with_culprits(find_failures(jobs), entries, identities), entries)
     return Inventory(
         findings=tuple(
             Finding(

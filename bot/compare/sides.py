@@ -22,6 +22,7 @@ from bot.diff.file_tree import (
 from bot.diff.syntax import squeeze
 from bot.model.jobs import Comparison
 from bot.model.patch import Patch
+from bot.model.scan import Diagnostic, Replacement
 
 _MOST_NAMESAKES = 32
 
@@ -120,4 +121,17 @@ def _place_in_head(occurrences: Sequence[Occurrence], to_head: Changes) -> None:
         # A file that only the base branch has keeps the place that it has there.
         if printed.path and to_head.lists(printed.path) and (path := to_head.other_path(printed.path)):
             line, occurrence.drift = to_head.follow(printed.path, printed.line) if printed.line else (None, 0)
-            occurrence.shown = replace(printed, path=path, line=line)
+            occurrence.shown = replace(printed, path=path, line=line, fix=_fix_in_head(printed, to_head))
+
+
+def _fix_in_head(printed: Diagnostic, to_head: Changes) -> tuple[Replacement, ...]:
+    """No fix, unless the head has each of its lines as the test merge has them, and none in between."""
+    path, moved = printed.path or "", []
+    for each in printed.fix:
+        (line, before), (end_line, after) = (to_head.follow(path, at) for at in (each.line, each.end_line))
+        has_same_length = end_line - line == each.end_line - each.line
+        is_edited = any(to_head.touches(path, at) for at in range(each.line, each.end_line + 1))
+        if before or after or is_edited or not has_same_length or to_head.is_uncharted(path):
+            return ()
+        moved.append(replace(each, line=line, end_line=end_line))
+    return tuple(moved)

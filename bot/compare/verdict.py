@@ -14,6 +14,7 @@ from bot.compare.evidence.proofs import Checked, Proof, Unchecked
 from bot.compare.failures import find_failures
 from bot.compare.failures.culprits import with_culprits
 from bot.compare.failures.origins import JudgedDiagnostic, with_origin
+from bot.compare.failures.remedies import with_remedies
 from bot.compare.failures.root_causes import root_causes
 from bot.compare.ids import Identity, assign_ids
 from bot.compare.matching import match
@@ -82,7 +83,7 @@ def compare(
 
     pairs = [(sides, pair) for sides in all_sides for pair in sides.comparison.pairs]
     jobs = [pair.head for _, pair in pairs if pair.head]
-    found = with_culprits(find_failures(jobs), head, identities)
+    found = with_remedies(with_culprits(find_failures(jobs), head, identities), head)
     judged = _judged_by_step(rulings, unchanged) if found else {}
     context = {
         id(pair.head): (pair, sides.comparison.own is None or sides.comparison.filtered_since)

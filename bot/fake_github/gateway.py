@@ -13,7 +13,7 @@ from bot.fake_github.app import Quota
 from bot.fake_github.auth import Token
 from bot.fake_github.faults import Fault, Rule, Target, striking
 from bot.fake_github.replies import ApiError, found, primary_limit, refusal
-from bot.fake_github.routes import actions, apps, checks, code, comments
+from bot.fake_github.routes import actions, apps, checks, code, comments, reviews
 from bot.fake_github.routes.table import APP, NOBODY, REPO, Call, Route, Services
 from bot.fake_github.world import Json, RepositoryRecord
 
@@ -39,7 +39,14 @@ class Gateway:
         self._services = services
 
     def add_routes(self, router: web.UrlDispatcher) -> None:
-        for route in (*apps.routes, *code.routes, *actions.routes, *comments.routes, *checks.routes):
+        for route in (
+            *apps.routes,
+            *code.routes,
+            *actions.routes,
+            *comments.routes,
+            *reviews.routes,
+            *checks.routes,
+        ):
             forms = ("/repos/{owner}/{repo}", r"/repositories/{repository_id:\d+}")
             for path in {route.path.replace(REPO, form) for form in forms}:
                 for prefix in ("", ENTERPRISE_PREFIX):

@@ -159,6 +159,7 @@ class PullRecord:
     mergeable: bool | None = True  # False with conflicts, and None until GitHub has worked it out.
     fork_deleted: bool = False
     merged_as: Commit | None = None
+    reviews: list[ReviewRecord] = field(default_factory=list, repr=False)
     created: datetime = field(default_factory=now)
     updated: datetime = field(default_factory=now)
 
@@ -174,6 +175,10 @@ class PullRecord:
     def comments(self) -> list[CommentRecord]:
         """Everyone's, oldest first."""
         return [comment for comment in self.repo.comments.values() if comment.pull is self]
+
+    @property
+    def review_comments(self) -> list[ReviewCommentRecord]:
+        return [comment for review in self.reviews if not review.is_pending for comment in review.comments]
 
     @property
     def app_comments(self) -> list[CommentRecord]:
@@ -196,6 +201,25 @@ class CommentRecord:
     updated: datetime = field(default_factory=now)
     earlier_bodies: list[str] = field(default_factory=list, repr=False)
     reactions: list[str] = field(default_factory=list)
+
+
+@dataclass(kw_only=True, eq=False)
+class ReviewCommentRecord:
+    id: int
+    author: str
+    body: str
+    commit: Commit
+    path: str
+    start_line: int
+    line: int
+
+
+@dataclass(kw_only=True, eq=False)
+class ReviewRecord:
+    id: int
+    body: str
+    comments: list[ReviewCommentRecord]
+    is_pending: bool
 
 
 @dataclass(kw_only=True, eq=False)

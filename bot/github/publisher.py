@@ -6,7 +6,7 @@ from bot.github import payloads
 from bot.github.payloads import Json
 from bot.github.repository import Repository
 from bot.model.check import CheckAnnotation, CheckOutput
-from bot.model.github import CheckRun, Comment
+from bot.model.github import CheckRun, Comment, ReviewComment, Suggestion
 
 CHECK_NAME = "logscan"
 SET_ASIDE_NAME = "logscan (earlier)"
@@ -36,6 +36,19 @@ class Publisher:
     async def react(self, comment_id: int, content: str) -> bool:
         """False if we had reacted in this way already."""
         return await self._calls.create(f"/issues/comments/{comment_id}/reactions", {"content": content})
+
+    async def review_comments(self, number: int) -> list[ReviewComment]:
+        found = await self._calls.items(f"/pulls/{number}/comments")
+        return [ReviewComment(comment=payloads.comment(item), line=item.get("line")) for item in found]
+
+    async def create_review(
+        self, number: int, commit: str, body: str, comments: Sequence[Suggestion]
+    ) -> None:
+        """Without an event, a review would stay pending and unseen."""
+        review = {"commit_id": commit, "event": "COMMENT", "body": body}
+        await self._calls.post(
+            f"/pulls/{number}/reviews", review | {"comments": list(map(_on_lines, comments))}
+        )
 
     async def rerun_failed_jobs(self, run_id: int) -> None:
         await self._calls.post(f"/actions/runs/{run_id}/rerun-failed-jobs")
@@ -72,6 +85,11 @@ def _is_by_a_workflow(check: Json) -> bool:
     """A job that happens to bear the name is Actions' check run too, but has a GUID for its external id."""
     slug = (check.get("app") or {}).get("slug")
     return slug in (None, "github-actions") and (check.get("external_id") or "").isdecimal()
+
+
+def _on_lines(comment: Suggestion) -> Json:
+    start = {"start_line": comment.line, "start_side": "RIGHT"} if comment.line < comment.end_line else {}
+    return {"path": comment.path, "body": comment.body, "line": comment.end_line, "side": "RIGHT", **start}
 
 
 def _check(output: CheckOutput, url: str, annotations: Sequence[CheckAnnotation]) -> Json:

@@ -152,6 +152,22 @@ class Comment:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class ReviewComment:
+    comment: Comment
+    line: int | None  # Its last line in the present head. None once a push has outdated it.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Suggestion:
+    """A review's comment on some lines of the head."""
+
+    path: str
+    line: int
+    end_line: int
+    body: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class CheckRun:
     id: int
     external_id: str

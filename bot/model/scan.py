@@ -59,6 +59,21 @@ class PartState(StrEnum):
     CUT = "cut"  # It started, and its end or some of its output is not shown.
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Replacement:
+    """Whole lines of a file, and the text that a tool would put in their place."""
+
+    line: int
+    end_line: int
+    text: str  # Each line has its "\n". Empty if the lines are to be deleted.
+    old: str | None = None  # The lines as they are, where the tool showed them.
+    # False where the tool shows a tab as spaces and no trailing blanks, so the file may differ in those.
+    is_exact: bool = True
+    # Where it did not show the lines: `text` replaces only from the first column up to the second, in
+    # `end_line`. Both count characters from 1.
+    columns: tuple[int, int] | None = None
+
+
 @_plentiful
 class Diagnostic:
     """A warning, an error or a failed test. Two printings of it compare equal, whichever step they are in."""
@@ -87,6 +102,10 @@ class Diagnostic:
     step: int = field(default=0, compare=False)
     # Its part's index in `Step.parts`. None if no part printed it, or the log does not show which.
     part: int | None = field(default=None, compare=False)
+    # The change to its file that the tool proposes, from the top down.
+    fix: tuple[Replacement, ...] = field(default=(), compare=False)
+    # The log shows that the tool would mend it, if run as `Tool.remedies` says.
+    fixable: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from bot.parsers import (
     c,
     dart,
+    formatters,
     general,
     go,
     javascript,
@@ -22,7 +23,23 @@ from bot.parsers.base import Declaration
 from bot.parsers.tool import Tool
 
 # Among parsers of one rank, the earlier ecosystem is asked first.
-_ECOSYSTEMS = (rust, python, javascript, go, jvm, swift, ruby, php, dart, linters, msbuild, c, tap, general)
+_ECOSYSTEMS = (
+    formatters,
+    rust,
+    python,
+    javascript,
+    go,
+    jvm,
+    swift,
+    ruby,
+    php,
+    dart,
+    linters,
+    msbuild,
+    c,
+    tap,
+    general,
+)
 
 PARSERS: tuple[Declaration, ...] = tuple(parser for module in _ECOSYSTEMS for parser in module.PARSERS)
 TOOLS: Mapping[str, Tool] = {tool.name: tool for module in _ECOSYSTEMS for tool in module.TOOLS}

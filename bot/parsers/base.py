@@ -11,6 +11,8 @@ from bot.model.scan import Diagnostic, Kind, PartState, Severity, Total
 # How far a reader may look from its line. The scanner holds this much across chunk boundaries.
 LINES_AHEAD = 400
 LINES_BEHIND = 60
+# The key in `Cursor.memory` of the last command that was echoed.
+ECHOED = "echoed"
 
 
 class Cursor(Protocol):
@@ -40,6 +42,9 @@ class Cursor(Protocol):
 
     def ahead(self) -> Iterator[str]:
         """The lines after this one, lazily."""
+
+    def untrimmed(self) -> Iterator[str]:
+        """The same with their trailing blanks, which matter in a diff."""
 
     def behind(self) -> Iterator[str]:
         """The lines before this one, nearest first, lazily."""

@@ -88,6 +88,21 @@ class Suite(NamedTuple):
     unloaded: str = ""  # The id of a failed test that stands for a file which could not be loaded.
 
 
+class Remedy(NamedTuple):
+    """How a tool is told to mend what it finds. The patterns are for its call, from its name on."""
+
+    command: str  # It may end in `{files}`.
+    when: str = ""  # Matched at the call's start. The first remedy that fits is taken.
+    keeps: str = ""  # Options that are repeated from the call. None may need quoting.
+    unless: str = ""  # Options that change the result and cannot safely be repeated.
+    # For files too many to name, if the command cannot take their folder. It may hold `{globs}`.
+    for_many: str = ""
+    runs_in: str = ""  # Matched at a path's start: its group `folder` is where the command must be run.
+
+
+CRATE_FOLDER = r"(?!(?:src|tests|examples|benches)/)(?P<folder>.+?)/(?:src|tests|examples|benches)/"
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Tool:
     """A tool whose output is read. Most need only the first five fields."""
@@ -117,6 +132,8 @@ class Tool:
     suite: Suite = field(default_factory=Suite)
     # False if it gives a file's name or its place in a package, and not its path from where it runs.
     whole_paths: bool = True
+    judges_files: bool = False  # It says that a file is wrong as a whole, as a formatter does.
+    remedies: tuple[Remedy, ...] = ()  # For those of its diagnostics that are `fixable`.
 
     @property
     def compiles(self) -> bool:

@@ -14,6 +14,7 @@ from bot.model.tasks import QueuedCommand
 from bot.model.verdict import Answer, Note
 from bot.publish.destination import Destination
 from bot.publish.replies import Reply, ignore, refuse, rerun, together, unignore
+from bot.publish.suggest import suggest
 
 # Until the next push, the comment keeps the answers to this many of the latest comments, and to all that
 # came so shortly before the last that their authors may not have read them.
@@ -22,7 +23,7 @@ _UNREAD_SECONDS = 60
 _REACTION_TRIES = 2
 _RETRY_TRIES = 3
 # Carrying one of these out a second time would show.
-ONCE = (Verb.RETRY,)
+ONCE = (Verb.RETRY, Verb.SUGGEST)
 _FLOOD = Note(text=f"A pull request takes {MAX_COMMANDS_PER_MINUTE} commands a minute. Try again shortly.")
 
 
@@ -30,6 +31,7 @@ class CommandDesk:
     """The commands that wait on one pull request, and the answers that its comment shows."""
 
     def __init__(self, destination: Destination, state: PullState) -> None:
+        self._destination = destination
         self._github = destination.github
         self._publisher = destination.publisher
         self._pull = destination.pull
@@ -121,6 +123,8 @@ class CommandDesk:
                 return refuse("GitHub cannot re-run a workflow that is still running.")
             case Verb.RETRY:
                 return refuse("No job has failed, so there is nothing to retry.")
+            case Verb.SUGGEST:
+                return await suggest(self._destination, assessment.report, command.user)
             case Verb.IGNORE:
                 return ignore(command, assessment.report.verdict, self.acceptances)
             case Verb.UNIGNORE:

@@ -10,6 +10,7 @@ from bot.report.escape import fence, inline, span
 from bot.report.layout import EntryList, blocks
 from bot.report.phrases import Phrase, Quote, count, job_quote, joined, listing, note_phrase
 from bot.report.places import place_quote, tree_of, tree_url
+from bot.report.review import fix_block
 from bot.report.sentences import acceptance_phrase, flake_phrase, landing_phrase
 from bot.report.tables import description, icon
 from bot.report.tally import buckets
@@ -101,6 +102,7 @@ def _explanation(finding: Finding, report: Report) -> str:
     return blocks(
         f"{icon(diagnostic)} {description(diagnostic)}{inline((', from ', Quote(diagnostic.tool), *where))}",
         fence(diagnostic.text or diagnostic.message, most_lines=100, most_bytes=10_000),
+        fix_block(diagnostic),
         inline((*_judgement(finding, bucket), *_history(finding, report), " Seen in ", *jobs, ".")),
     )
 

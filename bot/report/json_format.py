@@ -61,6 +61,12 @@ def _finding(finding: Finding) -> dict[str, object]:
         "test": diagnostic.test,
         "jobs": [job.name for job in finding.jobs],
     }
+    if diagnostic.fix and not any(each.columns for each in diagnostic.fix):
+        ranges = [
+            {"path": diagnostic.path, "line": each.line, "end_line": each.end_line, "text": each.text}
+            for each in diagnostic.fix
+        ]
+        entry |= {"fix": ranges[0]} if len(ranges) == 1 else {"fixes": ranges}
     if finding.why:
         entry["why"] = finding.why
     if finding.ambient:

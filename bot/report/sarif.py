@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath, PureWindowsPath
 from urllib.parse import quote
 
-from bot.model.scan import Cause, Diagnostic
+from bot.model.scan import Cause, Diagnostic, Replacement
 from bot.model.verdict import Failure, Finding, Inventory, Report, Verdict
 from bot.report.secrets import mask
 from bot.report.tally import buckets, verdict_of
@@ -72,6 +72,10 @@ def result_of(finding: Finding, state: str | None) -> Json:
     }
     if diagnostic.path:
         result["locations"] = [{"physicalLocation": _location(diagnostic.path, diagnostic)}]
+    if diagnostic.path and diagnostic.fix and all(mask(each.text) == each.text for each in diagnostic.fix):
+        file = _artifact(diagnostic.path.encode(errors="replace").decode())
+        change = {"artifactLocation": file, "replacements": list(map(_replacement, diagnostic.fix))}
+        result["fixes"] = [{"artifactChanges": [change]}]
     if state:
         result["baselineState"] = state
     if acceptance := finding.acceptance:
@@ -82,6 +86,13 @@ def result_of(finding: Finding, state: str | None) -> Json:
 
 def message_of(diagnostic: Diagnostic) -> str:
     return ": ".join(dict.fromkeys(filter(None, (diagnostic.test, diagnostic.message))))
+
+
+def _replacement(fix: Replacement) -> Json:
+    start, stop = fix.columns or (1, 1)
+    end_line = fix.end_line if fix.columns else fix.end_line + 1
+    region = {"startLine": fix.line, "startColumn": start, "endLine": end_line, "endColumn": stop}
+    return {"deletedRegion": region, "insertedContent": {"text": fix.text}}
 
 
 def _message(text: str) -> Json:

@@ -8,6 +8,7 @@ from itertools import repeat
 
 from bot.model.scan import Outcome, PartState, Step
 from bot.parsers.base import FileResult, Sign, regex
+from bot.parsers.formatters.hooks import TOOL as HOOKS
 from bot.parsers.wrapper import KILLED_EXITS
 from bot.scan.files_run import FileResults
 from bot.scan.findings import Findings
@@ -131,6 +132,20 @@ class StepAssembly:
             tools=frozen.tools.union(*(work.tools for work in ran)),
             stopped=frozen.stopped or any(work.stopped for work in ran),
         )
+
+
+def forget_explained_hooks(steps: Sequence[StepAssembly], findings: Findings) -> None:
+    """A failed hook is a diagnostic only if it printed none, and the files that it changed are not known."""
+    for step in steps:
+        has_files = any(each.path for each in findings.lookup({HOOKS: step.step.errors.get(HOOKS, {})}))
+        for work in (part.work for part in step.parts.all if HOOKS in part.work.errors):
+            said = sum(
+                map(len, (*work.errors.values(), *work.warnings.values(), *work.failed_tests.values()))
+            )
+            for key in work.errors[HOOKS]:
+                hook = findings.get(key)
+                if hook and not hook.path and (said > 1 or (hook.fixable and has_files)):
+                    findings.withdraw(key)
 
 
 def forget_earlier_tries(steps: Sequence[StepAssembly], findings: Findings) -> None:

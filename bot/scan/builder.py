@@ -26,7 +26,7 @@ from bot.parsers.base import EVIDENCE, Effect, Fact, FileResult, PartNews, Sign,
 from bot.parsers.hiccups import facts_of_hiccup
 from bot.parsers.wrapper import Wrapper
 from bot.parsers.wrappers import WRAPPERS
-from bot.scan.assembly import StepAssembly, forget_earlier_tries
+from bot.scan.assembly import StepAssembly, forget_earlier_tries, forget_explained_hooks
 from bot.scan.checkout import CheckoutRecord
 from bot.scan.cursor import LineCursor
 from bot.scan.failure_cause import explain, explain_bare, explain_others
@@ -294,6 +294,7 @@ class ScanBuilder:
         if self.framed:
             settle(self.steps, ended=self.ended)
         forget_earlier_tries(self._assemblies, self._findings)
+        forget_explained_hooks(self._assemblies, self._findings)
         for assembly in self._assemblies:
             assembly.settle()
         places = Places([each.parts for each in self._assemblies], self._roots, evidence=self._evidence)

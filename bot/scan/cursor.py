@@ -115,6 +115,12 @@ class LineCursor:
             index += 1
             yield line
 
+    def untrimmed(self) -> Iterator[str]:
+        for index, line in enumerate(self.ahead()):
+            end = self._following[index][1]
+            raw = self.data[self.data.rfind(b"\n", 0, end) + 1 : end]
+            yield line and line + raw[len(raw.rstrip(b" \t")) :].decode()
+
     def behind(self) -> Iterator[str]:
         start = self.start
         floor = max(0, self.floor, start - BYTES_BEHIND)

@@ -3,7 +3,7 @@
 import re
 
 from bot.parsers import TOOLS
-from bot.parsers.base import Cursor, Fact, Sign, Watcher, regex
+from bot.parsers.base import ECHOED, Cursor, Fact, Sign, Watcher, regex
 from bot.parsers.launchers import LAUNCHER, LAUNCHER_PROGRAMS
 
 _LINE_START = r"(?:\n|[Z0-9:|\]] |bin/)"
@@ -61,6 +61,7 @@ def _read_echo(cursor: Cursor) -> list[Fact]:
         return []
     compiles = compiler and _COMPILATION.match(_BEFORE_PROGRAM.sub("", command))
     cursor.memory[_LAST_COMPILER] = compiler if compiles else None
+    cursor.memory[ECHOED] = command
     return [Fact(Sign.ECHOED, command)]
 
 

@@ -6,10 +6,11 @@ from dataclasses import replace
 from bot.limits import (
     MAX_DIAGNOSTIC_TEXT_CHARS,
     MAX_DIAGNOSTICS_PER_JOB,
+    MAX_FIX_CHARS,
     MAX_JOB_TEXT_CHARS,
     MAX_MESSAGE_CHARS,
 )
-from bot.model.scan import Diagnostic, Kind
+from bot.model.scan import Diagnostic, Kind, Replacement
 from bot.scan import notices
 from bot.scan.paths import is_absolute, repo_path
 
@@ -57,9 +58,24 @@ class Findings:
                 unit=unit,
                 text=text,
                 step=step,
+                fix=self._kept_fix(raw.fix) if raw.fix else (),
+                fixable=raw.fixable,
             )
             return key, True
+        elif raw.fix and not known.fix and (fix := self._kept_fix(raw.fix)):
+            # A formatter names a file, and then prints its diff.
+            text = f"{known.text}\n{text}"[:MAX_DIAGNOSTIC_TEXT_CHARS]
+            self._text_left -= len(text)
+            self._found[key] = replace(known, fix=fix, text=text)
         return key, False
+
+    def _kept_fix(self, fix: tuple[Replacement, ...]) -> tuple[Replacement, ...]:
+        """A fix is kept whole or not at all."""
+        size = sum(len(each.text) + len(each.old or "") for each in fix)
+        if size > min(MAX_FIX_CHARS, self._text_left) or any(_is_garbled(each.text) for each in fix):
+            return ()
+        self._text_left -= size
+        return fix
 
     def get(self, key: Hashable) -> Diagnostic | None:
         return self._found.get(key)
@@ -79,6 +95,11 @@ class Findings:
         if roots:
             found = [replace(each, path=repo_path(each.path, roots)) if each.path else each for each in found]
         return tuple(dict.fromkeys(found) if roots or self._is_revised else found)
+
+
+def _is_garbled(text: str) -> bool:
+    """Whether the runner has masked a secret in it, or some of its bytes could not be decoded."""
+    return "***" in text or "\ufffd" in text
 
 
 def _key(raw: Diagnostic, path: str | None, scope: str) -> Hashable:

@@ -155,6 +155,24 @@ async def test_comments_are_refused_when_too_long_or_locked(repo, api):
     assert pull.comments == []
 
 
+async def test_one_comment_off_the_diff_refuses_the_whole_review(repo, api):
+    lines = [f"{number}\n" for number in range(1, 31)]
+    repo.commit("main", {"a.txt": "".join(lines)})
+    pull = repo.pull_request({"a.txt": "".join(["first\n", *lines[1:-1], "last\n"])})
+
+    async def review(*places):
+        comments = [{"path": "a.txt", "body": "x", "side": "RIGHT", **place} for place in places]
+        body = {"commit_id": pull.head.sha, "event": "COMMENT", "body": "x", "comments": comments}
+        return (await api.call("POST", "pulls/1/reviews", body)).status
+
+    assert await review({"line": 1}, {"line": 5}) == 422
+    assert await review({"start_line": 1, "line": 30}) == 422
+    assert await review({"line": 1, "path": "b.txt"}) == 422
+    assert pull.reviews == []
+    assert await review({"start_line": 1, "line": 4}, {"line": 30}) == 200
+    assert [each["line"] for each in await api.get("pulls/1/comments")] == [4, 30]
+
+
 async def test_a_comment_can_be_stored_though_its_reply_is_lost_and_the_list_lags(github, repo, api):
     repo.pull_request()
     github.fail(Fault.LOST_REPLY)

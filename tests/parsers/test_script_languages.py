@@ -46,7 +46,7 @@ def failed_tests(scanned):
         (["error during build:", "Could not resolve './gone'"], "build", "./gone"),
         (["⎯⎯ Unhandled Rejection ⎯⎯", "Error: no berth"], "test", "no berth"),
         (["go: updates to go.mod needed; to update it:", "\tgo mod tidy"], "build", "go mod tidy"),
-        (["diff -u crane.go.orig crane.go", "-var  n int", "+var n int"], "lint", "+var n int"),
+        (captured("fixes/gofmt"), "lint", "+func main() {"),
         (
             ["panic: no dock", "", "goroutine 1 [running]:", "main.main()", "\t/a/main.go:4"],
             "other",

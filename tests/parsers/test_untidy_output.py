@@ -152,7 +152,7 @@ def test_cmakes_paths_start_at_its_source_folder(command, path):
 def test_a_formatters_total_is_quoted_with_the_diff_above_it():
     diff = ["--- till.py", "+++ till.py", "@@ -1 +1 @@", "-n=1", "+n = 1"]
     excerpt = read(*diff, "", "1 file would be reformatted").breakdown.excerpt
-    assert excerpt.split("\n") == ["1 file would be reformatted", *diff]
+    assert excerpt.split("\n") == [*diff, "1 file would be reformatted"]
 
 
 @pytest.mark.parametrize(

@@ -148,8 +148,8 @@ def test_a_quoted_comment_never_holds_a_command():
     ("role", "allowed"),
     [
         (Role.STRANGER, {"help"}),
-        (Role.AUTHOR, {"help", "rerun", "explain"}),
-        (Role.WRITER, {"help", "rerun", "explain", "retry", "ignore", "unignore"}),
+        (Role.AUTHOR, {"help", "rerun", "explain", "suggest"}),
+        (Role.WRITER, {"help", "rerun", "explain", "suggest", "retry", "ignore", "unignore"}),
     ],
 )
 def test_each_role_may_give_its_commands_and_no_others(role, allowed):

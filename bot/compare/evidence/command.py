@@ -52,7 +52,9 @@ class Command:
 
     def _leading_to_tool(self, pipelines: Sequence[Pipeline]) -> list[Pipeline]:
         """Those that call the tool, or where none does, those that may have started it."""
-        at_work = [each for each in pipelines if not _checks_nothing(each)]
+        at_work = [
+            each for each in pipelines if not _checks_nothing(each) or called_in(each.text, self._tool) == 0
+        ]
         if own := [each for each in at_work if self._calls_tool(each)]:
             # A second try of what failed takes nothing from the first.
             return [each for at, each in enumerate(own) if not (at and each.is_fallback)]

@@ -19,7 +19,7 @@ def veto(question: Question) -> str | None:
     """Why a step that ran to its end may not have looked."""
     if question.edit is Edit.ABSENT and tools.breaks_build(question.diagnostic) and question.silent.broken:
         return None
-    if hidden := _hidden_by_errors(question) or _not_printed(question):
+    if hidden := _not_judged(question) or _hidden_by_errors(question) or _not_printed(question):
         return hidden
     return None if visited(question) else _cached(question) or _stopped_early(question)
 
@@ -37,6 +37,18 @@ def visited(question: Question) -> bool:
     if silent.outcome is Outcome.FAILED and BUILT_LAST.search(path) and not silent.failed_files:
         return False
     return unit is not None and (silent.reports_on(tool, unit) or unit in silent.built)
+
+
+def _not_judged(question: Question) -> str | None:
+    """Why a tool that judges files as a whole may have passed over this one."""
+    silent = question.silent
+    if not tools.declared(question.tool).judges_files or tools.is_fatal(question.diagnostic):
+        return None
+    if not question.diagnostic.path:
+        return "check fails too, in another way" if silent.outcome is Outcome.FAILED else None
+    if None in silent.files_with_errors and question.tool in silent.failing:
+        return "check fails without naming its files"
+    return "copy of that file does not parse" if question.path in silent.broken else None
 
 
 def _hidden_by_errors(question: Question) -> str | None:

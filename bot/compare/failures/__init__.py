@@ -13,6 +13,7 @@ from bot.compare.failures.steps import STOPPED, blamed, with_step
 from bot.compare.failures.tails import clip, specific_lines
 from bot.compare.ids import digest
 from bot.compare.outcomes import artifact_scans, outcome_of, reference
+from bot.compare.tools import declared
 from bot.compare.wording import template, without_counts, wording
 from bot.diff.file_tree import basename
 from bot.model.jobs import Job
@@ -64,7 +65,9 @@ def _essence(culprit: Diagnostic) -> str:
     if culprit.test:
         # The values in an assertion vary between runs of one failure. Its kind does not.
         return f"{testnames.words(culprit.test)} {template(words)}"
-    return without_counts(words)
+    # A formatter says the same of every file.
+    is_about_a_file = culprit.path and not culprit.line and declared(culprit.tool).judges_files
+    return f"{basename(culprit.path or '')} {words}" if is_about_a_file else without_counts(words)
 
 
 def find_failures(jobs: Sequence[Job]) -> list[FailedJob]:

@@ -3,7 +3,7 @@
 from bot.fake_github.app import ACTIONS
 from bot.fake_github.payloads.accounts import api_url, app, html_url, timestamp, user
 from bot.fake_github.payloads.code import pull_links
-from bot.fake_github.world import CheckRunRecord, CommentRecord, Json, PullRecord
+from bot.fake_github.world import CheckRunRecord, CommentRecord, Json, PullRecord, ReviewCommentRecord
 
 
 def issue(pull: PullRecord) -> Json:
@@ -32,6 +32,21 @@ def comment(subject: CommentRecord) -> Json:
         "url": f"{api_url(repo)}/issues/comments/{subject.id}",
         "issue_url": f"{api_url(repo)}/issues/{subject.pull.number}",
         "html_url": f"{subject.pull.url}#issuecomment-{subject.id}",
+    }
+
+
+def review_comment(pull: PullRecord, subject: ReviewCommentRecord) -> Json:
+    """It does not name the App that wrote it. Here, any change to its file outdates it."""
+    is_current = pull.head.files.get(subject.path) == subject.commit.files.get(subject.path)
+    return {
+        "id": subject.id,
+        "body": subject.body,
+        "user": user(subject.author),
+        "path": subject.path,
+        "side": "RIGHT",
+        "line": subject.line if is_current else None,
+        "original_line": subject.line,
+        "original_commit_id": subject.commit.sha,
     }
 
 

@@ -26,8 +26,6 @@ def split_code(text: str) -> Coded:
         return Coded(message, others[0], "clang") if others else Coded(message)
     if first.startswith("-Werror="):
         return Coded(message, "-W" + first.removeprefix("-Werror="), "gcc")
-    if first == "-Wclang-format-violations":
-        return Coded(message, first, "clang-format")
     if first.startswith(("-W", "-f", "-pedantic")):
         return Coded(message, first)
     if _TIDY_CHECK.fullmatch(first):

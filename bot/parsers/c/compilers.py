@@ -7,6 +7,7 @@ from itertools import chain, islice, pairwise
 from bot.model.scan import Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, Found, LineParser, Parser, Rank, Sign, regex
 from bot.parsers.c.codes import split_code
+from bot.parsers.c.fixits import fixits
 from bot.parsers.shapes import (
     LABELS,
     NUMBER,
@@ -171,6 +172,8 @@ def read_message(cursor: Cursor) -> Found | None:
     is_error = "error" in headline["severity"] or headline["severity"].startswith("sorry")
     in_file = not path.startswith("<") and path != "nofile"
     line = number(headline["line"]) if in_file else None
+    column = number(headline["column"]) if in_file else None
+    after = islice(cursor.ahead(), wrapped + len(below), None)
     diagnostic = Diagnostic(
         tool=tool,
         severity=Severity.ERROR if is_error else Severity.WARNING,
@@ -178,7 +181,8 @@ def read_message(cursor: Cursor) -> Found | None:
         message=message,
         path=_from_ninja_folder(cursor, path) if in_file else None,
         line=line,
-        column=number(headline["column"]) if in_file else None,
+        column=column,
+        fix=fixits(path, line, column, message, below, after) if below and line and column else (),
         source=quoted_source(below, line),
         unit=_unit(cursor, [path, *named]) if tool in ("gcc", "clang") else None,
         # A long backtrace would push the message itself out of an excerpt.
@@ -280,13 +284,5 @@ TOOLS = (
         cause=Cause.LINT,
         command=r"\bclang-tidy\b",
         settings=files(".clang-tidy"),
-    ),
-    Tool(
-        name="clang-format",
-        title="clang-format",
-        reads="`--dry-run`",
-        cause=Cause.LINT,
-        command=r"\bclang-format\b",
-        settings=files(".clang-format", "_clang-format", ".clang-format-ignore"),
     ),
 )

@@ -163,8 +163,8 @@ PARSERS = (
     ),
     explains(
         Cause.LINT,
-        (r"\.go\.orig ", "diff current/go"),
-        r"diff (?:-u )?(?:[^\s]+\.go\.orig|current/go\.(?:mod|sum)) .+",
+        ("diff current/go",),
+        r"diff (?:-u )?current/go\.(?:mod|sum) .+",
         continues=r"[-+@ ]",
     ),
 )

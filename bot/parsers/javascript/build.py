@@ -1,4 +1,4 @@
-"""Bundlers, and what only explains a failure: Prettier, package managers and a crash of Node."""
+"""Bundlers, and what only explains a failure: package managers and a crash of Node."""
 
 from itertools import islice, takewhile
 
@@ -64,16 +64,8 @@ def _read_webpack(cursor: Cursor) -> Found | None:
     ]
 
 
-_PRETTIER_TOTAL = regex(r"\[warn\] Code style issues (?:were )?found in .+")
 _CRASH_END = regex(r"Node\.js v\d+\.\d+\.\d+")
 _THROWN = regex(r"\[?\w*(?:Error|Exception)\b")
-
-
-def _read_prettier(cursor: Cursor) -> Found | None:
-    if not _PRETTIER_TOTAL.fullmatch(cursor.line):
-        return None
-    files = list(takewhile(lambda line: line.startswith("[warn] "), cursor.behind()))[::-1]
-    return [Fact(Sign.EXPLAINS, Cause.LINT, "\n".join([*files[: EXCERPT_LINES - 1], cursor.line]))]
 
 
 def _read_crash(cursor: Cursor) -> Found | None:
@@ -96,8 +88,6 @@ PARSERS = (
         r"error during build:|Failed to compile\.|> Build error occurred",
         continues=r".|$",
     ),
-    Parser(triggers=("Code style issues ",), read=_read_prettier),
-    explains(Cause.LINT, (": SyntaxError: ",), r"\[error\] [^:]+: SyntaxError: .+", continues=r"\[error\] "),
     explains(
         Cause.LINT, ("ESLint found too many", "Max warnings exceeded"), r"ESLint found too many .+|Max warn.+"
     ),

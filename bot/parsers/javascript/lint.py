@@ -4,10 +4,11 @@ from itertools import islice
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, FactLine, Found, LineParser, Parser, Sign, regex
+from bot.parsers.formatters.verdicts import unformatted
 from bot.parsers.javascript.reports import framed_source
 from bot.parsers.records import from_groups
 from bot.parsers.shapes import NUMBER, PATH, PLACE, number, severity_of, take
-from bot.parsers.tool import Family, Limit, Tool, files
+from bot.parsers.tool import Family, Limit, Remedy, Tool, files
 
 _MARKS = {"✖": "error", "×": "error", "x": "error", "⚠": "warning", "‼": "warning", "!": "warning"}
 _ROW = regex(
@@ -25,6 +26,8 @@ _BUNDLED_ROW = regex(
 )
 _FILE_KEY = "stylish.file"
 _TOOL_KEY = "stylish.tool"
+_FIXABLE_KEY = "stylish.fixable"
+_COUNT = regex(r"\b\d{1,9} (?:error|warning)")
 _SEVERITY_KEY = "stylish.severity"
 _VERDICTS = {"Failed to compile.": Severity.ERROR, "Compiled with warnings.": Severity.WARNING}
 
@@ -37,6 +40,16 @@ def _rule_below(cursor: Cursor) -> str:
         if rule := _ENDS_IN_RULE.search(line):
             return rule["code"]
     return ""
+
+
+def _all_fixable(cursor: Cursor) -> set[str]:
+    """The severities of which, by the lines that close the table, `--fix` mends every one."""
+    if _FIXABLE_KEY not in cursor.memory:
+        lines = cursor.ahead()
+        total, offer = next(filter(_TOTAL.fullmatch, lines), ""), next(lines, "")
+        counts = set(_COUNT.findall(total)) & set(_COUNT.findall(offer)) if "fixable" in offer else ()
+        cursor.memory[_FIXABLE_KEY] = {count.partition(" ")[2] for count in counts}
+    return set(cursor.memory[_FIXABLE_KEY])
 
 
 def _read_stylish(cursor: Cursor) -> Found | None:
@@ -60,10 +73,12 @@ def _read_stylish(cursor: Cursor) -> Found | None:
         message = " ".join(part.strip() for part in [message, *wrapped])
         lines += wrapped
     tool = cursor.memory[_TOOL_KEY] = "stylelint" if row["mark"] else "eslint"
+    severity = severity_of(row["word"] or row["next"] or _MARKS[row["mark"]]) or Severity.WARNING
     return [
         Diagnostic(
             tool=tool,
-            severity=severity_of(row["word"] or row["next"] or _MARKS[row["mark"]]) or Severity.WARNING,
+            severity=severity,
+            fixable=severity in _all_fixable(cursor),
             code=code or None,
             message=message.strip().removesuffix(f" ({code})"),
             path=path,
@@ -90,6 +105,7 @@ def _read_total(cursor: Cursor) -> Found | None:
     if not _TOTAL.fullmatch(cursor.line):
         return None
     cursor.memory.pop(_FILE_KEY, None)
+    cursor.memory.pop(_FIXABLE_KEY, None)
     return [Fact(Sign.FINISHED, cursor.memory.get(_TOOL_KEY, "eslint"))]
 
 
@@ -108,6 +124,8 @@ def _read_biome(cursor: Cursor) -> Found | None:
     if not saying or not (severity := severity_of(_MARKS.get(saying["mark"], "info"))):
         return []
     text = "\n".join([cursor.line.rstrip("━ "), *body[: EXCERPT_LINES - 1]])
+    if found["code"] == "format" and severity is Severity.ERROR and "aborted" not in saying["message"]:
+        return [unformatted("biome", found["path"], text)]
     if not found["line"]:
         return [Fact(Sign.EXPLAINS, Cause.LINT, text)]
     return [
@@ -238,6 +256,7 @@ TOOLS = (
             "package.json [eslintConfig]",
             "package.json [eslintIgnore]",
         ),
+        remedies=(Remedy("npx eslint --fix {files}", unless="-c |--config|--rule"),),
     ),
     Tool(
         name="stylelint",
@@ -252,17 +271,25 @@ TOOLS = (
             ".stylelintignore",
             "package.json [stylelint]",
         ),
+        remedies=(
+            Remedy(
+                "npx stylelint --fix {files}",
+                unless="-c |--config",
+                for_many="git ls-files -z {globs} | xargs -0 npx stylelint --fix",
+            ),
+        ),
     ),
     Tool(
         name="biome",
         title="Biome",
         reads="default",
         cause=Cause.LINT,
-        command=r"\bbiome (?:ci|check|lint)\b",
+        command=r"\bbiome (?:ci|check|lint|format)\b",
         family=Family.JAVASCRIPT_LINTERS,
         fatal="lint/syntax|parse",
         limits=(Limit(20),),
         settings=files("biome.json", "biome.jsonc"),
+        remedies=(Remedy("npx @biomejs/biome format --write {files}", unless="--config"),),
     ),
     Tool(
         name="oxlint",

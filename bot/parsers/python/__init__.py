@@ -29,7 +29,6 @@ _MODULES = (
     sphinx,
     bandit,
     pyflakes,
-    chores,
 )
-PARSERS = tuple(parser for module in (warnings, *_MODULES, crash) for parser in module.PARSERS)
+PARSERS = tuple(parser for module in (warnings, *_MODULES, chores, crash) for parser in module.PARSERS)
 TOOLS = tuple(tool for module in _MODULES for tool in module.TOOLS)

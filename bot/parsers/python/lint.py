@@ -3,9 +3,11 @@
 import re
 from itertools import islice
 
-from bot.model.scan import Cause, Diagnostic, Severity
-from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
+from bot.model.scan import Cause, Diagnostic, Replacement, Severity
+from bot.parsers.base import LINES_AHEAD, Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
+from bot.parsers.formatters.verdicts import unformatted
 from bot.parsers.python.places import PLACE_TRIGGER, SOURCE_FILE
+from bot.parsers.python.ruff_fixes import drawn_fix
 from bot.parsers.shapes import (
     NUMBER,
     PATH,
@@ -17,7 +19,7 @@ from bot.parsers.shapes import (
     severity_of,
     take,
 )
-from bot.parsers.tool import Family, Tool, files
+from bot.parsers.tool import Family, Remedy, Tool, files
 
 _CODE = r"[A-Z]{1,6}\d{1,4}"
 _CELL = rf"(?P<cell>cell {NUMBER}):"
@@ -51,7 +53,12 @@ _SAW_RUFF = "python.lint.ruff"
 
 
 def _finding(
-    tool: str, saying: re.Match[str], place: re.Match[str], lines: list[str], path: str
+    tool: str,
+    saying: re.Match[str],
+    place: re.Match[str],
+    lines: list[str],
+    path: str,
+    fix: tuple[Replacement, ...] = (),
 ) -> Diagnostic:
     code, line = saying["code"], number(place["line"])
     mild = code[0] in "WC" and code[1].isdigit()
@@ -70,7 +77,24 @@ def _finding(
         context=cell,
         source=lines[1].strip() if bare else gutter_source(lines, line),
         text="\n".join(lines),
+        fix=() if cell else fix,
+        fixable=_is_safely_fixable(saying),
     )
+
+
+def _is_safely_fixable(saying: re.Match[str]) -> bool:
+    return "[*]" in saying.string[saying.end("code") : saying.start("message")]
+
+
+def _fix(cursor: Cursor, heading: re.Match[str], taken: list[str]) -> tuple[Replacement, ...]:
+    """The diff under the help. Ruff draws unsafe fixes too, which may change what the code does."""
+    if len(taken) >= LINES_AHEAD:
+        return ()
+    if heading["code"] == "unformatted":
+        return drawn_fix(list(islice(cursor.untrimmed(), len(taken))))
+    helps = (at for at, line in enumerate(taken) if line.startswith("help: "))
+    start = next(helps, None) if _is_safely_fixable(heading) else None
+    return () if start is None else drawn_fix(list(islice(cursor.untrimmed(), start, len(taken))))
 
 
 def _concise_tool(cursor: Cursor) -> str:
@@ -127,10 +151,11 @@ def _read_full(cursor: Cursor) -> Found | None:
     if not heading:
         return None
     lines = [heading.string, cursor.line, *take(cursor, _EXCERPT.match)]
+    fix = _fix(cursor, heading, lines[2:])
     if heading["code"] == "unformatted":
-        return [Fact(Sign.EXPLAINS, Cause.LINT, "\n".join(lines))]
+        return [unformatted("ruff-format", place["path"], "\n".join(lines), fix)]
     cursor.memory[_SAW_RUFF] = True
-    return [_finding("ruff", heading, place, lines, place["path"])]
+    return [_finding("ruff", heading, place, lines, place["path"], fix)]
 
 
 def _read_graded(cursor: Cursor) -> Found | None:
@@ -144,7 +169,7 @@ def _read_graded(cursor: Cursor) -> Found | None:
         return []
     tool = "ruff" if heading["code"].isupper() else "ty"
     cursor.memory[_SAW_RUFF] = tool == "ruff"
-    return [_finding(tool, heading, place, lines, place["path"])]
+    return [_finding(tool, heading, place, lines, place["path"], _fix(cursor, heading, lines[1:]))]
 
 
 def _read_ruff_total(cursor: Cursor) -> Found | None:
@@ -222,6 +247,13 @@ TOOLS = (
         family=Family.PYTHON_LINTERS,
         fatal="e999|e902",
         settings=files("ruff.toml", ".ruff.toml", "pyproject.toml [tool.ruff]"),
+        remedies=(
+            Remedy(
+                "ruff check --fix {files}",
+                keeps=r"--(?:extend-)?(?:select|ignore)[ =][A-Z0-9,]+|--preview|--isolated|--unsafe-fixes",
+                unless="--config",
+            ),
+        ),
     ),
     Tool(
         name="flake8",

@@ -3,7 +3,7 @@
 from bot.model.scan import Cause
 from bot.parsers.base import Declaration
 from bot.parsers.ruby import lint, minitest, rspec
-from bot.parsers.tool import Tool, files
+from bot.parsers.tool import Remedy, Tool, files
 
 PARSERS: tuple[Declaration, ...] = (*lint.PARSERS, *rspec.PARSERS, *minitest.PARSERS)
 
@@ -23,6 +23,11 @@ TOOLS = (
         command=r"\b(?:rubocop|standardrb)\b",
         fails_on_warnings=True,
         settings=files(".rubocop.yml", ".rubocop_todo.yml", ".standard.yml"),
+        remedies=(
+            Remedy("bundle exec standardrb --fix {files}", when="standardrb"),
+            # "Correctable" covers the corrections that `-a` leaves out as unsafe.
+            Remedy("bundle exec rubocop -A {files}", unless="-c |--config"),
+        ),
     ),
     Tool(
         name="rspec",

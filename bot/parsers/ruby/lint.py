@@ -18,6 +18,7 @@ from bot.parsers.records import excerpt, from_groups
 from bot.parsers.shapes import NUMBER, PATH, PLACE, take_underlined
 
 _STATUS = r"(?:\[(?:Correctable|Corrected|Todo)\] )?"
+_CORRECTABLE = ": [Correctable] "
 _COP = r"(?P<code>[A-Z]\w*(?:/[A-Z]\w*)+): "
 _OFFENCE = rf"{_STATUS}(?:{_COP})?(?P<message>.+)"
 _CLANG = regex(rf"{PLACE}: (?P<level>[IRCWEF]): {_OFFENCE}")
@@ -40,7 +41,8 @@ def _read_offence(cursor: Cursor) -> Found | None:
     source = take_underlined(cursor)
     if found["level"] == "I":
         return ()
-    return [from_groups(found, "rubocop", _severity(found["level"]), source=source)]
+    fixable = _CORRECTABLE in cursor.line
+    return [from_groups(found, "rubocop", _severity(found["level"]), source=source, fixable=fixable)]
 
 
 def _read_simple(cursor: Cursor) -> Found | None:
@@ -50,7 +52,8 @@ def _read_simple(cursor: Cursor) -> Found | None:
         cursor.memory["rubocop.file"] = heading["path"]
     if not (path := cursor.memory.get("rubocop.file")) or found["level"] == "I":
         return None
-    return [from_groups(found, "rubocop", _severity(found["level"]), path=path)]
+    fixable = _CORRECTABLE in cursor.line
+    return [from_groups(found, "rubocop", _severity(found["level"]), path=path, fixable=fixable)]
 
 
 def _read_exception(cursor: Cursor) -> Found | None:

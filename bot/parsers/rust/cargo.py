@@ -1,4 +1,4 @@
-"""What Cargo says for itself: its progress, its totals and its own complaints. And rustfmt."""
+"""What Cargo says for itself: its progress, its totals and its own complaints."""
 
 from collections.abc import Iterable
 from itertools import islice
@@ -38,7 +38,6 @@ _RELAYED = regex(r"warning: (?:[\w-]+@\d[\w.+-]*:(?: |$))?(?P<said>.*)")
 _C_MESSAGE = regex(rf"{PLACE}: (?P<severity>warning|(?:fatal )?error|note): (?P<message>.+)")
 _NETWORK = regex(r"failed to download|network failure|Couldn't resolve host|failed to get successful HTTP")
 _VERSION = regex(r"\s*(?:\S+ (?:installed|unchanged|updated) - )?rustc (?P<version>\d+\.\d+\.\d\S*) \(")
-_DIFF = regex(r"Diff in \S.*(?: at line |:)\d+:$")
 
 
 def crate_of(cursor: Cursor, path: str) -> str | None:
@@ -151,20 +150,12 @@ def read_version(cursor: Cursor) -> Found | None:
     return [Fact(Sign.VERSION, "rustc", match["version"])] if match else None
 
 
-def read_format_diff(cursor: Cursor) -> Found | None:
-    if not _DIFF.match(cursor.line):
-        return None
-    diff = take(cursor, lambda line: not line or line.startswith((" ", "+", "-")))
-    return [Fact(Sign.RAN, "rustfmt"), Fact(Sign.EXPLAINS, Cause.LINT, "\n".join([cursor.line, *diff]))]
-
-
 PARSERS = (
     Parser(triggers=(HEADLINE_TRIGGER,), read=read_complaint, rank=Rank.FALLBACK),
     Parser(
         triggers=(r"[0-9a-z] \((?:/|file:|[A-Z]:[\\/]|\*\*\*)", r"\] target\(s\) in "), read=read_progress
     ),
     Parser(triggers=(r"rustc 1\.[0-9]",), read=read_version),
-    Parser(triggers=("Diff in ",), read=read_format_diff),
 )
 
 TOOLS = (
@@ -175,13 +166,5 @@ TOOLS = (
         cause=Cause.BUILD,
         command=r"\b(?:cargo|cross)\s",
         settings=files("Cargo.toml"),
-    ),
-    Tool(
-        name="rustfmt",
-        title="rustfmt",
-        reads="`--check`, as the reason for a failure",
-        cause=Cause.LINT,
-        command=r"\brustfmt\s|\bcargo (?:\+\S+ )?fmt\b",
-        settings=files("rustfmt.toml", ".rustfmt.toml"),
     ),
 )

@@ -8,10 +8,11 @@ from bot.encoding import mend_json
 from bot.model.scan import Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Found, Parser, Rank, regex
 from bot.parsers.general import GENERAL
+from bot.parsers.rust import suggestions
 from bot.parsers.rust.cargo import HEADLINE_TRIGGER, STATUS, crate_of
 from bot.parsers.rust.lints import name_lint
 from bot.parsers.shapes import PLACE, gutter_source, is_carets, is_indented, number
-from bot.parsers.tool import Flags, Tool, Units, Works, files
+from bot.parsers.tool import Flags, Remedy, Tool, Units, Works, files
 
 _HEADLINE = r"(?P<severity>warning|error)(?:\[(?P<code>[\w/:-]+)\])?: (?P<message>\S.*)"
 _LONG = regex(_HEADLINE)
@@ -72,6 +73,8 @@ def read_long(cursor: Cursor) -> Found | None:
     message = headline["message"].rstrip()
     code = headline["code"] or _lint(cursor, message, body)
     path, line = (place["path"], number(place["line"])) if place else (None, None)
+    column = number(place["column"]) if place else None
+    fix = suggestions.from_text(body, line, column) if line and column else ()
     return [
         Diagnostic(
             tool=_tool(code, path),
@@ -80,7 +83,10 @@ def read_long(cursor: Cursor) -> Found | None:
             message=message,
             path=path,
             line=line,
-            column=number(place["column"]) if place else None,
+            column=column,
+            fix=fix,
+            # The text does not grade a suggestion. `--fix` applies most lints', and no error's.
+            fixable=bool(fix and code and not _ERROR_CODE.fullmatch(code)),
             context=None if place else _context(body),
             # A span over several lines is drawn in the margin of its first.
             source=(gutter_source(body, line) or "").removeprefix("/ ").strip() or None,
@@ -122,6 +128,7 @@ def _from_json(cursor: Cursor, record: Any) -> list[Diagnostic]:
         return []
     path = str(span["file_name"]) if span else None
     text = str(record.get("rendered") or record["message"]).rstrip()
+    fix, fixable = suggestions.from_json(record, path) if path else ((), False)
     return [
         Diagnostic(
             tool=_tool(code, path),
@@ -135,6 +142,8 @@ def _from_json(cursor: Cursor, record: Any) -> list[Diagnostic]:
             source=span["text"][0]["text"].strip() if span and span["text"] else None,
             unit=crate_of(cursor, path) if path else None,
             text=text,
+            fix=fix,
+            fixable=fixable and not _ERROR_CODE.fullmatch(code or "E0000"),
         )
     ]
 
@@ -156,6 +165,10 @@ PARSERS = (
 
 _CARGO = r"\b(?:cargo|cross) (?:\+\S+ )?(?:hack )?"
 _LINT_FILES = files("Cargo.toml [lints]", "Cargo.toml [workspace.lints]", "config.toml [build]")
+_TARGETS = "--(?:all-targets|all-features|no-default-features|workspace|all|tests)"
+_CLIPPY_FIX = Remedy(
+    "cargo clippy --fix --allow-dirty", keeps=rf"{_TARGETS}|--|-[WAD] ?clippy::\w+", unless="--manifest-path"
+)
 
 TOOLS = (
     Tool(
@@ -166,6 +179,10 @@ TOOLS = (
         command=rf"\brustc\s(?!\s*-(?:V|vV|-version))|{_CARGO}(?:build|check|test|run|bench|clippy|doc|nextest)\b",
         settings=_LINT_FILES,
         flags=Flags(narrow="-A$"),
+        remedies=(
+            _CLIPPY_FIX._replace(when=r"cargo (?:\+\S+ )?clippy"),
+            Remedy("cargo fix --allow-dirty", when="cargo", keeps=_TARGETS, unless="--manifest-path"),
+        ),
         units=Units(built_last=r"^(?=.*\.rs$)(?:.*/)?(?:(?:tests|examples|benches|src/bin)/|src/main\.rs$)"),
     ),
     Tool(
@@ -176,6 +193,7 @@ TOOLS = (
         command=rf"{_CARGO}clippy\b",
         works=Works.BY_UNIT,
         settings=(*_LINT_FILES, *files("clippy.toml", ".clippy.toml")),
+        remedies=(_CLIPPY_FIX,),
     ),
     Tool(
         name="rustdoc",

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from textwrap import dedent
 
 from bot.limits import MAX_DIAGNOSTICS_PER_JOB, MAX_REPORT_TESTS
-from bot.model.scan import Diagnostic, Kind, Scan, Severity, Step
+from bot.model.scan import Diagnostic, Kind, Replacement, Scan, Severity, Step
 from bot.scan.findings import Findings
 from bot.scan.paths import repo_path
 from bot.scan.reports.elements import ESCAPE
@@ -91,6 +91,7 @@ class Results:
         *,
         source: str | None = None,
         context: str | None = None,
+        fix: tuple[Replacement, ...] = (),
     ) -> None:
         """Add a linter's finding. Its place is already relative to the repository."""
         # Worded as the tool's log words it, so that a finding that is in both counts once.
@@ -109,6 +110,7 @@ class Results:
             column=place.column if place else None,
             context=context,
             source=source,
+            fix=fix,
             text=text,
         )
         self._add(diagnostic)

@@ -10,11 +10,12 @@ import msgspec
 
 from bot.encoding import mend_json
 from bot.limits import MAX_SARIF_OBJECTS
-from bot.model.scan import Scan, Severity, UnreadableError
+from bot.model.scan import Replacement, Scan, Severity, UnreadableError
 from bot.scan.paths import repo_path
 from bot.scan.reports import sarif_schema as schema
 from bot.scan.reports.places import Place
 from bot.scan.reports.results import Results
+from bot.scan.reports.sarif_fixes import read_fix
 
 T = TypeVar("T")
 
@@ -133,7 +134,19 @@ class _RunReader:
             Place(path, line, column) if path else None,
             source=_source_line(physical),
             context=logical.fully_qualified_name or logical.name if logical and not line else None,
+            fix=self._fix(result, path, physical) if result.fixes and path else (),
         )
+
+    def _fix(
+        self, result: schema.Result, path: str, place: schema.PhysicalLocation
+    ) -> tuple[Replacement, ...]:
+        """Several fixes are alternatives. One that changes another file cannot be kept whole."""
+        fixes = result.fixes or ()
+        changes = (fixes[0].artifact_changes or ()) if len(fixes) == 1 else ()
+        if any(self._path(change.artifact_location) != path for change in changes):
+            return ()
+        edits = [edit for change in changes for edit in change.replacements or ()]
+        return read_fix(edits, place.context_region) if edits else ()
 
     def _rule(self, result: schema.Result) -> schema.Rule:
         reference = result.rule or schema.Reference()

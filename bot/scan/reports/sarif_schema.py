@@ -30,6 +30,8 @@ class Artifact(Part, frozen=True):
 class Region(Part, frozen=True):
     start_line: int | None = None
     start_column: int | None = None
+    end_line: int | None = None
+    end_column: int | None = None
     snippet: Message | None = None
 
 
@@ -83,6 +85,20 @@ class Suppression(Part, frozen=True):
     status: str | None = None
 
 
+class Replacement(Part, frozen=True):
+    deleted_region: Region = Region()
+    inserted_content: Message | None = None
+
+
+class ArtifactChange(Part, frozen=True):
+    artifact_location: ArtifactLocation | None = None
+    replacements: tuple[Replacement, ...] | None = None
+
+
+class Fix(Part, frozen=True):
+    artifact_changes: tuple[ArtifactChange, ...] | None = None
+
+
 class Result(Part, frozen=True):
     """A result, or a notification, which has the same shape as far as it is read."""
 
@@ -96,6 +112,7 @@ class Result(Part, frozen=True):
     analysis_target: ArtifactLocation | None = None
     suppressions: tuple[Suppression, ...] | None = None
     baseline_state: str | None = None
+    fixes: tuple[Fix, ...] | None = None
 
 
 class Override(Part, frozen=True):
