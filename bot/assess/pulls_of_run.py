@@ -11,11 +11,16 @@ from bot.model.github import Pull, Repo, Run
 _MIRROR = re.compile(r"(?:.*/)?(?:pull-request|pull|pr)s?[/-](?P<number>[1-9][0-9]{0,8})", re.IGNORECASE)
 
 
-async def pulls_of_run(github: Repository, repo: Repo, run: Run) -> list[int]:
+async def pulls_of_run(github: Repository, repo: Repo, run: Run) -> dict[int, Pull | None]:
+    """By number, each as it was listed, if it had to be searched for."""
     if run.event not in HEAD_EVENTS:
-        return []
+        return {}
     # The run would name a pull request from the default branch, which is no fork's and no mirror.
-    return list(run.pulls) if run.pulls or is_of_default_branch(repo, run) else await _search(github, run)
+    return (
+        dict.fromkeys(run.pulls)
+        if run.pulls or is_of_default_branch(repo, run)
+        else await _search(github, run)
+    )
 
 
 def is_of_default_branch(repo: Repo, run: Run) -> bool:
@@ -25,16 +30,16 @@ def is_of_default_branch(repo: Repo, run: Run) -> bool:
     )
 
 
-async def _search(github: Repository, run: Run) -> list[int]:
+async def _search(github: Repository, run: Run) -> dict[int, Pull | None]:
     """GitHub names no pull request for a fork's run, neither on the run nor on its commit."""
     if run.event in PULL_EVENTS:
         pulls = await _from_its_branch(github, run)
     elif mirror := _MIRROR.fullmatch(run.branch or ""):
-        return [int(mirror["number"])]
+        return {int(mirror["number"]): None}
     else:
         # Most such runs head nothing, so one page of the latest must do.
         pulls = await github.open_pulls(most=100)
-    return [pull.number for pull in pulls if pull.head == run.commit]
+    return {pull.number: pull for pull in pulls if pull.head == run.commit}
 
 
 async def _from_its_branch(github: Repository, run: Run) -> list[Pull]:

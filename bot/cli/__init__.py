@@ -110,6 +110,8 @@ def _parser() -> argparse.ArgumentParser:
             help="default: text",
         )
 
+    command("action", "do for a workflow's event what the App would do; for a step of a GitHub Actions job")
+
     demo = command("demo", "run the whole App against a loopback GitHub, and print its comment")
     demo.add_argument("base", metavar="BASE", nargs="?", help="a log to serve as the base's job")
     demo.add_argument("head", metavar="HEAD", nargs="?", help="a log to serve as the head's job")

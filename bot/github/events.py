@@ -44,7 +44,7 @@ class Commented:
     repo: Repo
     pull: int
     comment_id: int
-    user: str
+    user: str  # Empty for a bot or a deleted account.
     body: str
 
 
@@ -89,12 +89,14 @@ def is_wanted(name: str, action: str | None) -> bool:
     return name != "workflow_job" and name in _ACTIONS and (action is None or action in _ACTIONS[name])
 
 
-def read_event(name: str, data: Json) -> Event | None:
-    """None for an event that needs no work."""
+def read_event(name: str, data: Json, *, bots_too: bool = False) -> Event | None:
+    """None for an event that needs no work, as a bot's comment does unless `bots_too`."""
     if name not in _ACTIONS:
         return None
     try:
         event = _read(name, data) if data["action"] in _ACTIONS[name] else None
+        if isinstance(event, Commented) and not (event.user or bots_too):
+            return None
         # The round trip checks each field's type, before a wrong one can reach the database.
         return event and msgspec.json.decode(msgspec.json.encode(event), type=type(event))
     except KeyError as error:
@@ -157,12 +159,12 @@ def _pull_changed(repo: Repo, data: Json) -> PullChanged | None:
 def _commented(repo: Repo, data: Json) -> Commented | None:
     comment = data["comment"]
     user = comment["user"]
-    if "pull_request" not in data["issue"] or not user or user.get("type") == "Bot":
+    if "pull_request" not in data["issue"]:
         return None
     return Commented(
         repo=repo,
         pull=data["issue"]["number"],
         comment_id=comment["id"],
-        user=user["login"],
+        user=user["login"] if user and user.get("type") != "Bot" else "",
         body=comment["body"] or "",
     )

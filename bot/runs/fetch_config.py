@@ -39,7 +39,7 @@ async def configured(reader: RunReader) -> tuple[RunReader, tuple[Note, ...]]:
     if known and 0 <= now - known.read_at < _TRUSTED_SECONDS and known.commit == await _tip(reader):
         return await _parsed(reader, _Files(github, dict(known.files)))
     files = _Files(github, {})
-    async with ahead(*map(files.read, CONFIG_PATHS)):
+    async with ahead(*map(files.read, () if reader.thrifty else CONFIG_PATHS)):
         tip, result = await both(_tip(reader), _parsed(reader, files))
     if tip:
         await reader.cache.keep({_KEY: _Remembered(commit=tip, read_at=now, files=files.known)})

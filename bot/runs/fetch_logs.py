@@ -78,7 +78,11 @@ class _LogFetch:
         if wanted:
             self._reader.progress(f"Reading {len(wanted)} logs of {self._run.workflow}")
         try:
-            if archive and self._run.finished and len(wanted) >= _ARCHIVE_FROM:
+            if (
+                archive
+                and self._run.finished
+                and len(wanted) >= (2 if self._reader.thrifty else _ARCHIVE_FROM)
+            ):
                 await self._from_archive(wanted)
             left = [
                 attempt

@@ -24,6 +24,8 @@ class RunReader:
     fresh_since: float = 0
     # The caller would rather try again than go on with something missing.
     patient: bool = False
+    # Requests are scarcer than time, as they are for a workflow.
+    thrifty: bool = False
     holding: Holding = field(default_factory=Holding)
     # Set when no log or artifact is to be read, or recalled: the reason that the comment gives.
     abstains: str | None = None

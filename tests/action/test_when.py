@@ -1,0 +1,145 @@
+"""Which run of the Action reports, what that costs, and what becomes of the check."""
+
+import pytest
+
+from bot.fake_github import Fault, job, step
+from bot.fake_github.payloads import actions
+from tests.support.server import counts, summary
+from tests.support.stories import base_ci, broken, build, id_of, merge_of, pull_ci, quiet, text, with_unused
+
+NEW = {"new": 1, "unchanged": 1}
+
+
+def conclusion(subject):
+    """As branch protection reads it."""
+    named = [check.conclusion for check in subject.check_runs if check.name == "logscan"]
+    return named[-1] if named else None
+
+
+def six_workflows(repo, failing=()):
+    for n in range(6):
+        repo.run(repo.tip, [build(repo.tip.files), quiet("check")], workflow=f"W{n}")
+    pull = repo.pull_request(with_unused("fresh"), fork="visitor")
+    jobs = [[build(merge_of(pull)), broken("check") if n in failing else quiet("check")] for n in range(6)]
+    return pull, [pull.run(own, workflow=f"W{n}", finished=False) for n, own in enumerate(jobs)]
+
+
+@pytest.mark.parametrize("failing", [(), (4,), range(6)], ids=["none fails", "one fails", "all fail"])
+async def test_six_workflows_cost_at_most_120_requests(runner, repo, gated, failing):
+    pull, runs = six_workflows(repo, failing)
+    spent = []
+    for n, run in enumerate(runs):
+        spent.append(len(await runner.hear(run.finish())))
+        if n < 5:
+            assert bool(pull.app_comments) == any(each <= n for each in failing)
+            assert not pull.app_comments or summary(pull)["failed_jobs"]
+    assert (summary(pull)["failed_jobs"], summary(pull)["pending_runs"]) == (len(failing), 0)
+    assert (conclusion(pull), "will be read" in text(pull)) == ("failure", False)
+    assert sum(spent) <= 120, spent
+
+
+async def test_runs_that_end_together_are_read_once(runner, repo):
+    pull, runs = six_workflows(repo)
+    spent = [len(await runner.hear(event)) for event in [run.finish() for run in runs]]
+    assert counts(pull) == NEW
+    assert sum(spent) <= 120, spent
+
+
+async def test_with_few_workflows_each_failure_is_reported_as_it_comes(runner, pull):
+    runs = [pull.run([broken(name)], workflow=name, finished=False) for name in "abc"]
+    for failed, run in enumerate(runs, start=1):
+        await runner.hear(run.finish())
+        assert (summary(pull)["failed_jobs"], summary(pull)["pending_runs"]) == (failed, 3 - failed)
+
+
+async def test_a_list_that_lags_does_not_make_the_last_run_leave_it(runner, pull, monkeypatch):
+    other, last = pull.run([quiet("docs")], workflow="Docs"), pull_ci(pull)
+    true_payload = actions.run
+
+    def lagging(run, attempt):
+        is_listed = "head_sha" in runner.github.requests[-1].query
+        stale = {"status": "in_progress", "conclusion": None} if is_listed and run is other else {}
+        return true_payload(run, attempt) | stale
+
+    ended = last.completed()
+    monkeypatch.setattr(actions, "run", lagging)
+    await runner.hear(ended)
+    assert counts(pull) == NEW
+
+
+async def test_its_own_runs_and_ignored_workflows_are_not_waited_for(runner, repo):
+    repo.commit("main", {".github/logscan.yml": "ignore: {workflows: [Deploy]}\n"})
+    base_ci(repo)
+    own = [repo.run(event="workflow_run", workflow="logscan", finished=False) for _ in range(120)]
+    pull = repo.pull_request(with_unused("fresh"))
+    pull.run([quiet("deploy")], workflow="Deploy", finished=False)
+    await runner.hear(pull_ci(pull).completed())
+    assert (counts(pull), summary(pull)["base"]) == (NEW, repo.tip.sha)
+    assert await runner.hear(own[0].finish()) == []
+
+
+@pytest.mark.parametrize("mode", ["always", "never"])
+async def test_the_end_of_the_bases_run_corrects_those_that_wait(runner, repo, mode):
+    repo.commit("main", {".github/logscan.yml": f"fail-on: warning\ncomment: {mode}\n"})
+    base = base_ci(repo, finished=False)
+    pull = repo.pull_request(with_unused("fresh"), fork="visitor")
+    await runner.hear(pull_ci(pull).completed())
+    assert conclusion(pull) is None
+    await runner.hear(base.finish())
+    assert conclusion(pull) == "failure"
+    if mode == "always":
+        assert counts(pull) == NEW
+        assert len(await runner.hear(base.completed())) < 10
+
+
+@pytest.mark.parametrize("locked", [False, True])
+async def test_the_check_follows_an_acceptance_and_a_pass_is_taken_back(runner, repo, gated, pull, locked):
+    repo.locks_checks = locked
+    await runner.hear(pull_ci(pull).completed())
+    assert conclusion(pull) == "failure"
+    await runner.hear(pull.say("maintainer", f"/logscan ignore {id_of(pull, 'fresh')}"))
+    assert conclusion(pull) == "success"
+    late = pull_ci(pull, finished=False)
+    await runner.hear(late.requested())
+    assert conclusion(pull) == ("cancelled" if locked else None)
+    await runner.hear(late.finish())
+    assert conclusion(pull) == "success"
+
+
+async def test_a_log_that_is_late_is_waited_for_and_one_that_fails_gives_no_pass(runner, repo, gated, pull):
+    run = pull_ci(pull)
+    fault = runner.github.fail(Fault.BLOB_BUSY, f"/jobs/{run.job('build').id}/logs", times=99)
+    await runner.hear(run.completed())
+    assert (conclusion(pull), "could not be downloaded" in text(pull)) == (None, True)
+    fault.lift()
+    runner.github.fail(Fault.NOT_FOUND, f"/jobs/{run.job('build').id}/logs", times=2)
+    await runner.hear(run.completed())
+    assert (conclusion(pull), counts(pull)) == ("failure", NEW)
+
+
+async def test_two_pull_requests_on_one_commit_share_the_worse_result(runner, repo, gated):
+    base_ci(repo)
+    one = repo.pull_request(with_unused("fresh"), branch="topic")
+    two = repo.pull_request(head=one.head, branch="topic")
+    await runner.hear(pull_ci(one).completed())
+    await runner.hear(one.say("maintainer", "/logscan ignore -Wunused-variable"))
+    assert conclusion(one) == "failure"
+    await runner.hear(two.say("maintainer", "/logscan ignore -Wunused-variable"))
+    assert conclusion(one) == "success"
+
+
+async def test_a_group_in_the_merge_queue_gets_its_check_when_its_parent_has_ended(runner, repo, gated, pull):
+    await runner.hear(pull_ci(pull).completed())
+    await runner.hear(pull.say("maintainer", "/logscan ignore -Wunused-variable"))
+    ahead = repo.pull_request({"notes.txt": "x"}).enqueue()
+    group = pull.enqueue(ahead)
+    first = ahead.run([build(ahead.commit.files)], finished=False)
+    await runner.hear(group.run([build(group.commit.files)]).completed())
+    assert conclusion(group) is None
+    await runner.hear(first.finish())
+    assert (conclusion(ahead), conclusion(group)) == ("success", "success")
+
+
+async def test_a_branch_named_like_a_mirror_of_no_pull_request_is_passed_over(runner, repo):
+    run = repo.run(repo.commit("pr-77"), [job("build", step("make"))], branch="pr-77")
+    assert {request.method for request in await runner.hear(run.completed())} == {"GET"}
