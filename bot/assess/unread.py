@@ -11,7 +11,7 @@ _NAMED = 3
 
 
 def head_gaps(pairs: Sequence[Pair]) -> list[Note]:
-    return _notes((pair.head for pair in pairs if pair.head), "head")
+    return gaps_of((pair.head for pair in pairs if pair.head), " on the head")
 
 
 def base_gaps(pairs: Sequence[Pair]) -> list[Note]:
@@ -21,14 +21,14 @@ def base_gaps(pairs: Sequence[Pair]) -> list[Note]:
         for pair in pairs
         if pair.base
     ]
-    return _notes(jobs, "base")
+    return gaps_of(jobs, " on the base")
 
 
 def _has_reports(job: Job | None) -> bool:
     return job is not None and any(artifact.files for artifact in job.artifacts)
 
 
-def _notes(jobs: Iterable[Job], side: str) -> list[Note]:
+def gaps_of(jobs: Iterable[Job], where: str = "") -> list[Note]:
     """One note for each reason, naming the first few jobs or files that it holds for."""
     names: dict[str, dict[str, None]] = {}
     for job in jobs:
@@ -37,7 +37,7 @@ def _notes(jobs: Iterable[Job], side: str) -> list[Note]:
     notes = []
     for problem, affected in names.items():
         slots, named = first_few(list(affected))
-        notes.append(Note(text=f"Not read in full on the {side}: {slots} ({{}}).", quoted=(*named, problem)))
+        notes.append(Note(text=f"Not read in full{where}: {slots} ({{}}).", quoted=(*named, problem)))
     return notes
 
 

@@ -26,7 +26,8 @@ examples:
   logscan scan build.log
   gh run view --log | logscan scan -
   logscan diff base-logs/ head-logs/ --patch changes.diff --fail-on warning
-  logscan pr OWNER/REPO#123
+  logscan pr --wait
+  logscan run https://github.com/OWNER/REPO/actions/runs/123
 
 exits 1 when --fail-on is met, and 2 for wrong arguments or when no input can be read"""
 
@@ -87,12 +88,22 @@ def _parser() -> argparse.ArgumentParser:
     diff.add_argument("base", metavar="BASE", help=_PATH_HELP)
     diff.add_argument("head", metavar="HEAD", help="the same; files in folders pair by relative name")
     diff.add_argument("--patch", metavar="FILE", help="the 'git diff' from BASE's commit to HEAD's, or -")
-    diff.add_argument(
-        "--fail-on", choices=("error", "warning"), help="exit 1 if something new is at least this severe"
-    )
 
     pr = command("pr", "report on a live pull request, and post nothing")
-    pr.add_argument("target", metavar="TARGET", help="OWNER/REPO#N, or the pull request's URL")
+    pr.add_argument(
+        "target",
+        metavar="PR",
+        nargs="?",
+        help="a number, OWNER/REPO#N or a URL (default: the current branch's)",
+    )
+    pr.add_argument("--wait", action="store_true", help="return when its workflows have ended")
+    for judge in (diff, pr):
+        judge.add_argument(
+            "--fail-on", choices=("error", "warning"), help="exit 1 if something new is at least this severe"
+        )
+
+    run = command("run", "say why a run or a job failed, and what it printed")
+    run.add_argument("url", metavar="URL", help="the address of a run, of one of its attempts, or of a job")
 
     for reader in (scan, diff):
         reader.add_argument(
@@ -102,7 +113,7 @@ def _parser() -> argparse.ArgumentParser:
             default=[],
             help="a GitHub problem-matcher file, for a tool of your own; may be repeated",
         )
-    for printer in (scan, diff, pr):
+    for printer in (scan, diff, pr, run):
         printer.add_argument(
             "--format",
             choices=("text", "json", "markdown", "sarif", "code-scanning"),

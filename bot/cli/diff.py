@@ -4,7 +4,7 @@ import argparse
 from collections import defaultdict, deque
 from collections.abc import Sequence
 
-from bot.cli.errors import UsageError, warn
+from bot.cli.errors import GATE_MET, UsageError, warn
 from bot.cli.inputs import Input, check_one_stdin, read_inputs, read_matchers, read_text, warn_of_problems
 from bot.cli.output import print_report
 from bot.compare.pairing import pair_names
@@ -14,8 +14,6 @@ from bot.diff.unified import parse_diff
 from bot.model.jobs import Comparison, Job, Pair
 from bot.model.patch import UNKNOWN_PATCH, Patch
 from bot.model.scan import ScanOptions, Severity, UnreadableError
-
-GATE_MET = 1
 
 
 def run(args: argparse.Namespace) -> int:

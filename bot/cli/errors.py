@@ -2,6 +2,8 @@
 
 import sys
 
+GATE_MET = 1  # The exit status for `--fail-on`.
+
 
 class UsageError(Exception):
     """Becomes one line on standard error, and exit status 2. The message names the cause."""

@@ -94,9 +94,9 @@ class Repository:
     async def run(self, run_id: int, repo_id: int) -> Run:
         return payloads.run(await self.calls.get(f"/actions/runs/{run_id}"), repo_id)
 
-    async def run_alone(self, run_id: int, attempt: int | None = None) -> tuple[Run, int]:
-        """The run, as of this attempt or else the latest, with the repository's id."""
-        data = await self.calls.get(f"/actions/runs/{run_id}" + (f"/attempts/{attempt}" if attempt else ""))
+    async def run_alone(self, run_id: int) -> tuple[Run, int]:
+        """The run with its repository's id, for a caller that knows only the name."""
+        data = await self.calls.get(f"/actions/runs/{run_id}")
         repo_id = (data.get("repository") or {}).get("id", 0)
         return payloads.run(data, repo_id), repo_id
 

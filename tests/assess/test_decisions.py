@@ -80,7 +80,7 @@ def test_a_pull_request_is_named_as_people_paste_it(typed, host):
 
 
 @pytest.mark.parametrize(
-    "typed", ["12", "demo/demo", "demo/demo#x", "https://github.com/demo/demo/issues/12"]
+    "typed", ["12x", "../..#1", "demo/demo", "demo/demo#x", "https://github.com/demo/demo/issues/12"]
 )
 def test_anything_else_is_bad_usage(typed):
     with pytest.raises(UsageError, match="OWNER/REPO#N"):
