@@ -22,6 +22,7 @@ _CREDENTIALS = (
 _PEM = re.compile(
     r"(?P<begin>-----BEGIN [A-Z ]*PRIVATE KEY-----)(?P<body>[^-]*)(?P<end>-----END [A-Z ]+-----)"
 )
+_OWN_ROUTE = re.compile(r"(?<=[^/:])/+(?:setup(?:/review|/done)?|webhook|healthz|metrics)/*(?:\?.*)?$", re.S)
 _LONGEST_KEY_FILE = 64 * 1024
 
 
@@ -60,15 +61,22 @@ def load_settings(environ: Mapping[str, str]) -> Settings:
     data_dir = _path(
         given.get("LOGSCAN_DATA_DIR") or platformdirs.user_data_dir("logscan"), "LOGSCAN_DATA_DIR"
     )
+    file = data_dir / CREDENTIALS_FILE
     # Credentials come whole from one place, so that one App's id never meets another's key.
-    saved = {} if any(name in given for name in _CREDENTIALS) else _saved(data_dir / CREDENTIALS_FILE)
+    saved = {} if any(name in given for name in _CREDENTIALS) else _saved(file)
     values = saved | given
+    try:
+        credentials = _credentials(values)
+    except SettingsError as error:
+        if saved or not os.access(file, os.F_OK):
+            raise
+        raise SettingsError(f"{error}; {file} is not read while any of the App's variables is set") from None
     return Settings(
-        credentials=_credentials(values),
-        credentials_file=data_dir / CREDENTIALS_FILE if saved else None,
+        credentials=credentials,
+        credentials_file=file if saved else None,
         api_url=api_url(values),
         is_api_url_set="LOGSCAN_GITHUB_API_URL" in values,
-        public_url=_url(values, "LOGSCAN_PUBLIC_URL"),
+        public_url=without_route(_url(values, "LOGSCAN_PUBLIC_URL") or "") or None,
         data_dir=data_dir,
         database_url=_database_url(values),
         port=_port(values),
@@ -97,6 +105,11 @@ def web_url(api: str) -> str:
     if host == "api.github.com" or (host.startswith("api.") and host.endswith(".ghe.com")):
         return f"{parts.scheme}://{host.removeprefix('api.')}"
     return api.removesuffix("/api/v3")
+
+
+def without_route(address: str) -> str:
+    """This server's address, given that of one of its pages, which is what people have at hand to paste."""
+    return _OWN_ROUTE.sub("", address)
 
 
 def address_fault(text: str) -> str | None:

@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 import structlog
 from aiohttp import web
 
+from bot.cli.own_command import own_command
 from bot.cli.service import run_service, stop_signal
 from bot.settings import Credentials, Settings, SettingsError
 from bot.store.database import open_database
@@ -43,7 +44,7 @@ async def running_server(
         raise SettingsError("LOGSCAN_WEBHOOK_SECRET is not set, and no webhook is accepted without it")
     async with AsyncExitStack() as stack:
         database = stack.enter_context(open_database(settings))
-        state = State(database=database, queue=Queue(database), has_worker=with_worker)
+        state = State(database=database, queue=Queue(database), has_worker=with_worker, command=own_command())
         # Left after the routes have closed, so that no webhook meets a stopped queue.
         background = await stack.enter_async_context(AsyncExitStack())
 
@@ -59,7 +60,7 @@ async def running_server(
                 background.push_async_callback(state.queue.stop, 0)
             state.queue_started.set()
 
-        setup = None if settings.credentials else Setup(settings, begin)
+        setup = Setup(settings, database, begin)
         # No access log: a request's address can hold the set-up link's secret.
         # GitHub compresses no webhook, and a stranger's should not be inflated for nothing.
         runner = web.AppRunner(
@@ -67,6 +68,7 @@ async def running_server(
         )
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
+        stack.push_async_callback(setup.stop)
         try:
             await web.TCPSite(runner, host, port, backlog=1024).start()
         except OSError as error:
@@ -80,7 +82,7 @@ async def running_server(
         log.info("listening", host=host, port=port)
         if database.is_sqlite and not with_worker:
             log.warning("no worker can share SQLite; set DATABASE_URL, or start without --no-worker")
-        if setup:
+        if not setup.has_app:
             print(_invitation(setup, settings.public_url, host, port), flush=True)
         yield port
 

@@ -11,6 +11,7 @@ from yarl import URL
 
 from bot.github import payloads
 from bot.github.app_auth import AppIdentity
+from bot.github.auth import FixedToken
 from bot.github.calls import Calls
 from bot.github.errors import GitHubError, UnavailableError
 from bot.github.registration import app_page
@@ -39,10 +40,17 @@ class Profile:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Installation:
+    id: int
     account: str
     page: str | None
     is_suspended: bool
     grant: Grant | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Repositories:
+    names: list[str]  # The first page of them.
+    total: int
 
 
 class AppStatus:
@@ -58,6 +66,9 @@ class AppStatus:
 
     async def installations(self) -> list[Installation] | GitHubError:
         return await _answer(self._installations())
+
+    async def repositories(self, installation: Installation) -> Repositories | GitHubError:
+        return await _answer(self._repositories(installation.id))
 
     async def webhook_url(self) -> str | GitHubError:
         return await _answer(self._webhook_url())
@@ -98,6 +109,7 @@ class AppStatus:
     async def _installations(self) -> list[Installation]:
         return [
             Installation(
+                id=item["id"],
                 account=(item.get("account") or {}).get("login") or f"installation {item['id']}",
                 page=item.get("html_url"),
                 is_suspended=bool(item.get("suspended_at")),
@@ -105,6 +117,13 @@ class AppStatus:
             )
             for item in await self._calls.items("/app/installations")
         ]
+
+    async def _repositories(self, installation: int) -> Repositories:
+        issued = await self._calls.post(f"/app/installations/{installation}/access_tokens")
+        calls = Calls(Transport(self._connection, FixedToken(issued["token"])))
+        data = await calls.get("/installation/repositories")
+        names = [each["full_name"] for each in data["repositories"]]
+        return Repositories(names=names, total=data.get("total_count", len(names)))
 
     async def _webhook_url(self) -> str:
         return (await self._calls.get("/app/hook/config")).get("url") or ""

@@ -60,7 +60,7 @@ def _condition(connection: sa.Connection) -> Condition:
         if finding != "ok":
             return Condition(problem=f"the file is damaged ({finding.splitlines()[-1]})")
     schema = _schema(MigrationContext.configure(connection).get_current_revision())
-    if schema is not Schema.CURRENT:
+    if schema in (Schema.NONE, Schema.NEWER):
         return Condition(schema=schema)
     living = sa.select(sa.func.count()).where(
         sa.func.abs(workers.c.seen_at - time.time()) <= DEAD_AFTER_SECONDS

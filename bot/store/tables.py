@@ -83,5 +83,14 @@ marks = sa.Table(
     sa.Column("name", sa.Text, primary_key=True),
     sa.Column("value", sa.BigInteger, nullable=False),
 )
+setups = sa.Table(
+    "setups",
+    metadata,
+    sa.Column("state", sa.Text, primary_key=True),
+    sa.Column("plan", sa.Text, nullable=False),
+    sa.Column("ended_by", sa.Text),
+    sa.Column("page", sa.LargeBinary),  # Encrypted, with a key that only one browser has.
+    sa.Column("stored_at", sa.Double, nullable=False),
+)
 
 REPO_TABLES = (results, runs, watches, flakes, pulls, orders, acceptances)

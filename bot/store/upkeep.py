@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from bot.store import tables
 from bot.store.database import Database
 from bot.store.heartbeat import is_alive
+from bot.store.setups import prune_setups
 
 # A pull request that wakes after its scans are gone still has what its maintainers accepted.
 _PULL_RETENTIONS = 3
@@ -37,6 +38,7 @@ async def prune(database: Database, retention_seconds: float) -> None:
     has_pull = sa.exists().where(*(pulls.c[key.name] == accepted.c[key.name] for key in pulls.primary_key))
     await _delete(database, accepted, ~has_pull)
     await _delete(database, tables.workers, ~is_alive(database))
+    await prune_setups(database)
     await _release_space(database)
 
 

@@ -10,7 +10,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from bot import metrics
 from bot.store import heartbeat
-from bot.web.state import STATE
+from bot.web.state import STATE, State
 
 _PATIENCE_SECONDS = 3
 _UNREACHABLE = (TimeoutError, sqlalchemy.exc.SQLAlchemyError)
@@ -18,24 +18,25 @@ _UNREACHABLE = (TimeoutError, sqlalchemy.exc.SQLAlchemyError)
 
 async def healthz(request: web.Request) -> web.Response:
     """503 means that this process is of no use. One with no worker of its own still stores webhooks."""
-    state = request.app[STATE]
+    body = await condition(request.app[STATE])
+    return web.json_response(body, status=503 if body["status"] == "down" else 200)
+
+
+async def condition(state: State) -> dict[str, str | int]:
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
             if state.webhook_secret:
                 await state.queue_started.wait()
             alive = await heartbeat.living(state.database)
     except _UNREACHABLE:
-        return web.json_response(
-            {"status": "down", "database": "unreachable", "worker": "unknown"}, status=503
-        )
+        return {"status": "down", "database": "unreachable", "worker": "unknown"}
     if not state.webhook_secret:
         status, worker = "setup", "awaiting set-up"
     elif state.has_worker:
         status, worker = ("ok", "ok") if state.queue.worker_id in alive else ("down", "stalled")
     else:
         status, worker = ("ok", "ok") if alive else ("degraded", "none")
-    body = {"status": status, "database": "ok", "worker": worker, "workers": len(alive)}
-    return web.json_response(body, status=503 if status == "down" else 200)
+    return {"status": status, "database": "ok", "worker": worker, "workers": len(alive)}
 
 
 async def show_metrics(request: web.Request) -> web.Response:

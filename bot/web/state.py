@@ -14,6 +14,7 @@ class State:
     database: Database
     queue: Queue
     has_worker: bool
+    command: str  # How to run logscan on this machine.
     # None until set-up has created the App.
     webhook_secret: str | None = None
     queue_started: asyncio.Event = field(default_factory=asyncio.Event)

@@ -1,5 +1,6 @@
 import pytest
 
+from bot.settings import load_settings
 from bot.web.setup.answers import AnswerError, read_answers
 
 PUBLIC = "https://ci.example.com"
@@ -16,7 +17,10 @@ def plan(fixed_api_url=None, origin="http://localhost:8080", **form):
         (PUBLIC, PUBLIC),
         (" HTTPS://CI.Example.com/ ", PUBLIC),
         ("ci.example.com", PUBLIC),
-        ("ci.example.com:8443/bot", f"{PUBLIC}:8443/bot"),
+        ("ci.example.com:8443", f"{PUBLIC}:8443"),
+        ("ci.example.com/setup", PUBLIC),
+        (f"{PUBLIC}/setup?token=5fad", PUBLIC),
+        (f"{PUBLIC}/healthz", PUBLIC),
         (f"{PUBLIC}:443/webhook/", PUBLIC),
         ("https://localhost.example.com", "https://localhost.example.com"),
         ("https://bücher.example", "https://xn--bcher-kva.example"),
@@ -69,6 +73,7 @@ def test_a_private_address_serves_only_an_enterprise_server(address):
         ("public_url", "https://ci..example.com", "host name"),
         ("public_url", 'https://"><b>.example.com', "host name"),
         ("public_url", f"{PUBLIC}/{'a' * 500}", "at most 500"),
+        ("public_url", f"{PUBLIC}/bot", "confirm the path"),
         ("organisation", "Acme Inc", "letters, digits"),
         ("organisation", "../acme", "letters, digits"),
         ("enterprise_host", "git.example.com;script-src", "host name"),
@@ -109,6 +114,14 @@ def test_the_site_follows_from_the_api_address(fixed, typed, api_url, site):
     ("origin", "base"), [("http://localhost:8080", "http://localhost:8080"), (PUBLIC, f"{PUBLIC}/bot")]
 )
 def test_the_browser_returns_to_where_it_was_and_webhooks_go_to_the_public_address(origin, base):
-    manifest = plan(origin=origin, public_url=f"{PUBLIC}/bot").manifest({})
+    manifest = plan(origin=origin, public_url=f"{PUBLIC}/bot/setup", behind_proxy="on").manifest({})
     assert manifest["redirect_url"] == f"{base}/setup/done"
     assert manifest["hook_attributes"] == {"url": f"{PUBLIC}/bot/webhook", "active": True}
+
+
+def test_a_path_that_the_settings_give_needs_no_confirming():
+    address = load_settings(
+        {"LOGSCAN_PUBLIC_URL": f"{PUBLIC}/bot/setup/", "LOGSCAN_DATA_DIR": __file__}
+    ).public_url
+    chosen = read_answers({"public_url": address}, fixed_api_url=None, origin=PUBLIC, set_url=address)
+    assert chosen.webhook_url == f"{PUBLIC}/bot/webhook"

@@ -1,8 +1,13 @@
 """`logscan doctor`, against the loopback GitHub and real databases."""
 
 import asyncio
+import base64
 import os
+import re
+import shlex
+import shutil
 import sqlite3
+import sysconfig
 import time
 from contextlib import closing
 
@@ -21,6 +26,7 @@ from bot.github.app_status import AppStatus, Profile
 from bot.github.errors import RefusedError
 from bot.github.transport import Connection
 from bot.settings import load_settings, save_credentials
+from bot.store import heartbeat
 from bot.store.database import open_database
 from tests.support.server import Server, environment, free_port, logscan
 
@@ -33,8 +39,10 @@ async def github():
 
 
 @pytest.fixture
-def doctor(github, tmp_path, monkeypatch, capsys):
+async def doctor(github, tmp_path, monkeypatch, capsys):
     """Runs the command in this process, and returns its status and its output on one line."""
+    with open_database(load_settings({"LOGSCAN_DATA_DIR": str(tmp_path)})) as database:
+        await heartbeat.beat(database, "a worker")
 
     async def run(**settings):
         given = github.environment | {"LOGSCAN_DATA_DIR": str(tmp_path)} | settings
@@ -82,7 +90,7 @@ async def test_all_is_well_beside_a_running_server_until_the_secret_differs(gith
     [
         (
             {"LOGSCAN_APP_ID": "", "LOGSCAN_PRIVATE_KEY": "", "LOGSCAN_WEBHOOK_SECRET": ""},
-            "Run `logscan serve`",
+            "logscan serve` and open the link",
         ),
         ({"LOGSCAN_WEBHOOK_SECRET": ""}, "FAULT Settings LOGSCAN_WEBHOOK_SECRET is not set"),
         ({"PORT": "http"}, "FAULT Settings PORT must be"),
@@ -96,12 +104,40 @@ async def test_a_wrong_setting_is_named(doctor, repo, settings, words):
     assert status == 1 and words in text and "hush" not in text
 
 
-async def test_another_apps_key_is_refused(doctor):
+async def test_another_apps_key_is_refused_with_advice_for_where_it_is_kept(doctor, github, repo, tmp_path):
     key = rsa.generate_private_key(65537, 2048).private_bytes(
         serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
     )
     status, text = await doctor(LOGSCAN_PRIVATE_KEY=key.decode())
     assert status == 1 and "FAULT Key GitHub refuses it" in text and "Database" in text
+    assert "give it in LOGSCAN_PRIVATE_KEY" in text
+
+    blank = dict.fromkeys(github.environment, "")
+    file = save_credentials(tmp_path, github.environment | {"LOGSCAN_PRIVATE_KEY": key.decode()})
+    assert f"In {file}, replace the value of LOGSCAN_PRIVATE_KEY" in (await doctor(**blank))[1]
+    _, text = await doctor(**blank | {"LOGSCAN_PRIVATE_KEY": github.app.private_key})
+    assert f"{file} is not read while" in text
+    encoded = base64.b64encode(github.app.private_key.encode()).decode()
+    save_credentials(tmp_path, github.environment | {"LOGSCAN_PRIVATE_KEY": encoded})
+    assert (await doctor(**blank))[0] == 0
+
+
+async def test_repositories_are_listed_and_having_none_is_a_fault(doctor, github):
+    for number in range(12):
+        github.repository(f"acme/r{number:02}")
+    status, text = await doctor()
+    assert status == 0 and "ok Repositories acme/r00, acme/r01," in text and "acme/r09 and 2 more" in text
+    github.world.installation_on("bare")
+    status, text = await doctor()
+    assert status == 1 and "FAULT Repositories bare: none is chosen" in text
+
+
+async def test_advice_names_a_command_that_can_be_run(doctor, repo, tmp_path):
+    folder = str(tmp_path / "unused")
+    _, text = await doctor(PATH=sysconfig.get_path("scripts"), LOGSCAN_DATA_DIR=folder)
+    assert "Start `logscan serve`" in text
+    _, text = await doctor(PATH=folder, LOGSCAN_DATA_DIR=folder)
+    assert shutil.which(shlex.split(re.search("Start `(.+?)`", text)[1])[0], path=folder)
 
 
 async def test_a_key_refused_for_its_time_blames_the_clock(doctor, monkeypatch):
@@ -229,14 +265,14 @@ async def test_an_endpoint_that_does_not_answer_could_not_be_checked(doctor, git
 
 async def test_the_data_folder_is_neither_created_nor_changed(doctor, repo, tmp_path):
     folder = tmp_path / "absent"
-    assert (await doctor(LOGSCAN_DATA_DIR=str(folder)))[0] == 0
+    assert "FAULT Workers" in (await doctor(LOGSCAN_DATA_DIR=str(folder)))[1]
     assert not folder.exists()
     folder = tmp_path / "my data #1"
     with open_database(load_settings({"LOGSCAN_DATA_DIR": str(folder)})):
         pass
     before = contents(folder)
     status, text = await doctor(LOGSCAN_DATA_DIR=str(folder))
-    assert status == 0 and "SQLite, up to date" in text and "None is running" in text
+    assert status == 1 and "SQLite, up to date" in text and "FAULT Workers None is running" in text
     assert contents(folder) == before
 
 

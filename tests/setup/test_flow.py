@@ -3,64 +3,18 @@
 import asyncio
 import json
 import stat
-from contextlib import AsyncExitStack
 
 import pytest
-from aiohttp import web
-from aiohttp.test_utils import TestServer as LocalSite
-from yarl import URL
 
 from bot.demo.scenario import stage
 from bot.fake_github import FakeGitHub, Fault
 from bot.manifest import load_manifest
 from bot.settings import load_settings
-from bot.web.setup.flow import Setup
-from bot.web.setup.routes import SetupRoutes
+from bot.store.setups import PAGE_SECONDS, PLAN_SECONDS
+from bot.store.tables import setups
+from bot.store.upkeep import prune
 from tests.support.server import until
 from tests.support.setup import PUBLIC_URL, NewServer, create_on_github, visit
-
-
-class Site:
-    """The set-up routes alone. A process has room for one queue, so only the real command starts a worker."""
-
-    def __init__(self, github, data_dir):
-        self.github = github
-        self.file = data_dir / "credentials.json"
-        self.begun = []
-        self.may_begin = asyncio.Event()
-        self.may_begin.set()
-        self.paths = []
-        self.environ = {"LOGSCAN_DATA_DIR": str(data_dir), "LOGSCAN_GITHUB_API_URL": github.api_url}
-        self.setup = Setup(load_settings(self.environ), self.begin)
-        self.link = None
-
-    async def begin(self, _settings, credentials):
-        await self.may_begin.wait()
-        if self.begun is None:
-            raise ConnectionError("the database is away")
-        self.begun.append(credentials)
-
-    @web.middleware
-    async def record(self, request, handler):
-        self.paths.append(request.path)
-        return await handler(request)
-
-    async def review(self, **typed):
-        return await (await visit(self.link)).submit(**{"public_url": PUBLIC_URL} | typed)
-
-    async def way_back(self):
-        return await create_on_github(await self.review())
-
-
-@pytest.fixture
-async def site(tmp_path):
-    async with AsyncExitStack() as stack:
-        site = Site(await stack.enter_async_context(FakeGitHub()), tmp_path)
-        app = web.Application(middlewares=[site.record])
-        SetupRoutes(site.setup).add_to(app.router)
-        server = await stack.enter_async_context(LocalSite(app))
-        site.link = URL(site.setup.link(f"http://127.0.0.1:{server.port}"))
-        yield site
 
 
 async def test_the_app_is_created_from_the_shipped_manifest(site):
@@ -77,7 +31,7 @@ async def test_the_app_is_created_from_the_shipped_manifest(site):
     assert stat.S_IMODE(site.file.stat().st_mode) == 0o600
 
 
-async def test_the_credentials_are_shown_once_and_then_set_up_is_gone(site):
+async def test_without_a_cookie_the_credentials_are_shown_once_and_then_set_up_is_gone(site):
     first, back = await visit(site.link), await site.way_back()
     assert (await visit(back, "HEAD")).status == 405
     assert (await visit(back)).status == 200
@@ -118,7 +72,7 @@ async def test_a_refused_answer_comes_back_as_text_with_the_others(site):
     typed = {"public_url": '"><script>alert(1)</script>', "organisation": "acme"}
     page = await site.review(**typed)
     assert (page.status, page.fields) == (400, typed)
-    assert "<script" not in page.html
+    assert "<script>alert" not in page.html
 
 
 @pytest.mark.parametrize(
@@ -162,7 +116,7 @@ async def test_a_double_submit_starts_one_worker_and_loses_no_credentials(site):
     site.may_begin.set()
     first, second, late = await asyncio.gather(*visits)
     assert first.variables == second.variables != {}
-    assert (late.status, len(site.begun), len(site.github.requests)) == (404, 1, 1)
+    assert (late.status, len(site.begun), len(site.github.requests)) == (409, 1, 1)
 
 
 async def test_an_app_without_a_webhook_secret_is_given_one(site):
@@ -186,7 +140,7 @@ async def test_credentials_that_cannot_be_saved_are_still_shown_and_used(site):
     done = await visit(await site.way_back())
     assert "could not be saved" in done.text
     assert [load_settings(done.variables).credentials] == site.begun
-    assert list(site.file.parent.iterdir()) == [site.file]
+    assert list(site.file.parent.glob("credentials*")) == [site.file]
 
 
 async def test_a_worker_that_cannot_start_does_not_cost_the_credentials(site):
@@ -194,6 +148,49 @@ async def test_a_worker_that_cannot_start_does_not_cost_the_credentials(site):
     done = await visit(await site.way_back())
     assert "The worker did not start" in done.text
     assert done.variables == json.loads(site.file.read_text())
+
+
+async def test_a_set_up_that_is_a_day_old_is_refused(site):
+    back = await site.way_back()
+    await site.age(PLAN_SECONDS)
+    assert (await visit(back)).status == 403 and not site.begun
+
+
+async def test_a_stopping_server_leaves_the_code_for_the_next(site):
+    back = await site.way_back()
+    await site.setup.stop()
+    page = await visit(back)
+    assert (page.status, page.fields["code"], site.github.requests) == (503, back.query["code"], [])
+
+
+async def test_the_database_holds_no_secret_and_pruning_erases_the_page(site):
+    back = await site.way_back()
+    done = await visit(back)
+    [row] = await site.database.rows(setups.select())
+    hidden = [*back.query.values(), done.variables["LOGSCAN_WEBHOOK_SECRET"], site.setup.token]
+    assert row.page and not [secret for secret in hidden if secret in str(row)]
+    await site.age(PAGE_SECONDS)
+    await prune(site.database, 10**9)
+    assert [row.page for row in await site.database.rows(setups.select())] == [None]
+    await site.age(PLAN_SECONDS)
+    await prune(site.database, 10**9)
+    assert await site.database.rows(setups.select()) == []
+
+
+async def test_a_host_that_loses_its_disk_still_shows_the_page_and_heeds_no_old_tab(
+    tmp_path, database_settings
+):
+    async with FakeGitHub() as github, NewServer(github, tmp_path, **database_settings) as server:
+        first = await visit((await server.links())[0])
+        back = await create_on_github(await first.submit(public_url=PUBLIC_URL))
+        old_tab = await create_on_github(await first.submit(public_url=PUBLIC_URL))
+        done = await visit(back)
+        await server.kill()
+        (tmp_path / "data/credentials.json").unlink()
+        await server.start()
+        again = await visit(back, headers={"Cookie": done.headers["Set-Cookie"].partition(";")[0]})
+        assert again.variables == done.variables != {} and "no longer has the credentials" in again.text
+        assert [(await visit(url)).status for url in (back, old_tab)] == [403, 409]
 
 
 async def test_an_enterprise_host_is_used_at_once_and_after_a_restart(tmp_path):

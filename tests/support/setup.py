@@ -1,12 +1,18 @@
 """A server that has no credentials yet, and a browser's part in set-up over plain HTTP."""
 
+import asyncio
 import re
 from dataclasses import dataclass
 from html import unescape
 
 import aiohttp
+from aiohttp import web
 from yarl import URL
 
+from bot.settings import load_settings
+from bot.store.database import open_database
+from bot.store.tables import setups
+from bot.web.setup.flow import Setup
 from tests.support.server import Server
 
 PUBLIC_URL = "https://logscan.example.com"
@@ -33,7 +39,9 @@ class Page:
 
     @property
     def text(self):
-        return " ".join(unescape(re.sub(r"<style>.*?</style>|<[^>]+>", "", self.html, flags=re.S)).split())
+        return " ".join(
+            unescape(re.sub(r"<(style|script)>.*?</\1>|<[^>]+>", "", self.html, flags=re.S)).split()
+        )
 
     @property
     def action(self):
@@ -52,7 +60,8 @@ class Page:
     async def submit(self, headers=None, **typed):
         if '<form method="get"' in self.html:
             return await visit(self.action.with_query(self.fields))
-        return await visit(self.action, "POST", data=self.fields | typed, headers=headers)
+        page = await visit(self.action, "POST", data=self.fields | typed, headers=headers)
+        return await visit(page.url.join(URL(page.headers["Location"]))) if page.status == 303 else page
 
 
 async def visit(url, method="GET", **options):
@@ -64,3 +73,40 @@ async def create_on_github(review):
     """Press the button here and the one on GitHub. The address that GitHub sends the browser back to."""
     created = await (await review.submit()).submit()
     return URL(created.headers["Location"])
+
+
+class Site:
+    """The set-up routes alone. A process has room for one queue, so only the real command starts a worker."""
+
+    def __init__(self, github, data_dir, stack):
+        self.github = github
+        self.file = data_dir / "credentials.json"
+        self.begun = []
+        self.may_begin = asyncio.Event()
+        self.may_begin.set()
+        self.paths = []
+        self.environ = {"LOGSCAN_DATA_DIR": str(data_dir), "LOGSCAN_GITHUB_API_URL": github.api_url}
+        settings = load_settings(self.environ)
+        self.database = stack.enter_context(open_database(settings))
+        self.setup = Setup(settings, self.database, self.begin)
+        self.link = None
+
+    async def begin(self, _settings, credentials):
+        await self.may_begin.wait()
+        if self.begun is None:
+            raise ConnectionError("the database is away")
+        self.begun.append(credentials)
+
+    @web.middleware
+    async def record(self, request, handler):
+        self.paths.append(request.path)
+        return await handler(request)
+
+    async def review(self, **typed):
+        return await (await visit(self.link)).submit(**{"public_url": PUBLIC_URL} | typed)
+
+    async def way_back(self):
+        return await create_on_github(await self.review())
+
+    async def age(self, seconds):
+        await self.database.execute(setups.update().values(stored_at=setups.c.stored_at - seconds))

@@ -9,8 +9,9 @@ import time
 from pathlib import Path
 
 from bot.cli.doctor import app_checks, local_checks, webhook_checks
-from bot.cli.doctor.checks import Check, is_well, render
+from bot.cli.doctor.checks import Check, is_well, render, with_command
 from bot.cli.output import wants_colour
+from bot.cli.own_command import own_command
 from bot.cli.progress import status
 from bot.github.app_status import AppStatus, Grant
 from bot.github.errors import GitHubError
@@ -20,11 +21,14 @@ from bot.settings import Credentials, Settings, SettingsError, load_settings
 from bot.store.inspection import inspect_database
 
 _WIDEST = 110
+# Installations whose repositories are listed. Each costs two requests, and a private App has one.
+_MOST_LISTED = 10
 
 
 def run(args: argparse.Namespace) -> int:
     with status("Checking"):
-        checks = _examine()
+        command = own_command()
+        checks = [with_command(check, command) for check in _examine()]
     width = min(shutil.get_terminal_size((_WIDEST, 24)).columns, _WIDEST)
     print(render(checks, width=width, colour=wants_colour()))
     return 0 if is_well(checks) else 1
@@ -47,18 +51,24 @@ async def _ask_github(settings: Settings, credentials: Credentials) -> list[Chec
     async with Connection(settings.api_url) as connection:
         status = AppStatus(connection, credentials)
         profile, lead = await asyncio.gather(status.profile(), status.clock_lead())
-        key = app_checks.check_key(profile, lead, app_id=credentials.app_id, api_url=settings.api_url)
+        key = app_checks.check_key(
+            profile, lead, app_id=credentials.app_id, api_url=settings.api_url, file=settings.credentials_file
+        )
         if isinstance(profile, GitHubError):
             return key
         installations, webhook_url, deliveries = await asyncio.gather(
             status.installations(), status.webhook_url(), status.deliveries()
         )
+        listed = [] if isinstance(installations, GitHubError) else installations
+        active = [each for each in listed if not each.is_suspended][:_MOST_LISTED]
+        repositories = await asyncio.gather(*map(status.repositories, active))
     manifest = load_manifest()
     needed = Grant(permissions=manifest["default_permissions"], events=frozenset(manifest["default_events"]))
     return [
         *key,
         *app_checks.check_grant(profile, needed),
         *app_checks.check_installations(installations, profile, needed),
+        *map(app_checks.check_repositories, active, repositories),
         webhook_checks.check_address(webhook_url, settings.public_url, profile.settings_page),
         webhook_checks.check_deliveries(deliveries, profile.settings_page, now=time.time()),
     ]

@@ -1,9 +1,10 @@
 """Judging the App's key, permissions, events and installations."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from bot.cli.doctor.checks import Check, Status, count, unanswered
-from bot.github.app_status import Grant, Installation, Profile
+from bot.cli.doctor.checks import Check, Status, count, some, unanswered
+from bot.github.app_status import Grant, Installation, Profile, Repositories
 from bot.github.errors import GitHubError, RateLimitedError, RefusedError
 
 _RANKS = {"read": 1, "write": 2, "admin": 3}
@@ -17,16 +18,21 @@ _NOT_EARLY = (
 _CLOCK_MARGIN_SECONDS = 60
 _SET_CLOCK = "Set this machine's clock, and keep it synchronised (NTP)."
 _NO_RETRY = "actions: read only, so `/logscan retry` is refused. All else works."
-_MOST_NAMED = 5
 
 
 def check_key(
-    profile: Profile | GitHubError, clock_lead: float | None, *, app_id: str, api_url: str
+    profile: Profile | GitHubError,
+    clock_lead: float | None,
+    *,
+    app_id: str,
+    api_url: str,
+    file: Path | None = None,
 ) -> list[Check]:
+    """`file` is where the credentials were read from, unless that is the environment."""
     skew = _skew(clock_lead)
     if isinstance(profile, GitHubError):
         rest = "Could not check the App's permissions, events, installations or deliveries."
-        return [_key_fault(profile, skew, app_id, api_url), Check(Status.UNKNOWN, "App", rest)]
+        return [_key_fault(profile, skew, app_id, api_url, file), Check(Status.UNKNOWN, "App", rest)]
     accepted = Check(Status.OK, "Key", f"GitHub accepts it for the App {profile.name} (id {app_id}).")
     return [accepted, Check(Status.REMARK, "Clock", skew, _SET_CLOCK)] if skew else [accepted]
 
@@ -62,9 +68,22 @@ def check_installations(
     troubles = {each.account: list(_troubles(each, profile.grant, needed)) for each in installations}
     checks = [check for own in troubles.values() for check in own]
     if sound := [account for account, own in troubles.items() if not own]:
-        finding = f"{count(len(sound), 'installation')} in order: {_some(sound)}."
+        finding = f"{count(len(sound), 'installation')} in order: {some(sound, len(sound))}."
         checks.insert(0, Check(Status.OK, "Installations", finding))
     return checks
+
+
+def check_repositories(installation: Installation, repositories: Repositories | GitHubError) -> Check:
+    if isinstance(repositories, GitHubError):
+        return unanswered("Repositories", repositories)
+    if repositories.total:
+        return Check(Status.OK, "Repositories", some(repositories.names, repositories.total))
+    finding = f"{installation.account}: none is chosen, so no pull request there gets a comment."
+    return Check(Status.FAULT, "Repositories", finding, f"Choose some at {_settings_page(installation)}")
+
+
+def _settings_page(installation: Installation) -> str:
+    return installation.page or "that account's settings, under its installed GitHub Apps"
 
 
 def _skew(lead: float | None) -> str | None:
@@ -73,7 +92,7 @@ def _skew(lead: float | None) -> str | None:
     return f"This machine's clock is {abs(lead):.0f} s {'ahead of' if lead > 0 else 'behind'} GitHub's."
 
 
-def _key_fault(error: GitHubError, skew: str | None, app_id: str, api_url: str) -> Check:
+def _key_fault(error: GitHubError, skew: str | None, app_id: str, api_url: str, file: Path | None) -> Check:
     if isinstance(error, RateLimitedError):
         return unanswered("Key", error)
     if isinstance(error, RefusedError):
@@ -82,13 +101,8 @@ def _key_fault(error: GitHubError, skew: str | None, app_id: str, api_url: str) 
             cause = skew or "This machine's clock is wrong."
             return Check(Status.FAULT, "Clock", f"{cause} GitHub refuses the key: {error}.", _SET_CLOCK)
         if error.status == 401 or "integration" in error.message.lower():
-            return Check(
-                Status.FAULT,
-                "Key",
-                f"GitHub refuses it for the App with id {app_id}: {error}.",
-                "Compare LOGSCAN_APP_ID with the App ID on the App's settings page. If they agree, generate "
-                "a private key there, and give it in LOGSCAN_PRIVATE_KEY or LOGSCAN_PRIVATE_KEY_PATH.",
-            )
+            finding = f"GitHub refuses it for the App with id {app_id}: {error}."
+            return Check(Status.FAULT, "Key", finding, _new_key(file))
     return Check(
         Status.FAULT,
         "GitHub",
@@ -98,9 +112,23 @@ def _key_fault(error: GitHubError, skew: str | None, app_id: str, api_url: str) 
     )
 
 
+def _new_key(file: Path | None) -> str:
+    if file is None:
+        return (
+            "Compare LOGSCAN_APP_ID with the App ID on the App's settings page. If they agree, generate "
+            "a private key there, and give it in LOGSCAN_PRIVATE_KEY or LOGSCAN_PRIVATE_KEY_PATH."
+        )
+    # A variable would hide the whole file, and with it the App's id and webhook secret.
+    return (
+        f"Generate a private key on the App's settings page. In {file}, replace the value of "
+        "LOGSCAN_PRIVATE_KEY with what `openssl base64 -A -in KEY.pem` prints, and restart the server. "
+        "If the App was deleted, delete that file and restart, to go through set-up again."
+    )
+
+
 def _troubles(installation: Installation, asked: Grant | None, needed: Grant) -> Iterator[Check]:
     account, granted = installation.account, installation.grant
-    where = installation.page or "that account's settings, under its installed GitHub Apps"
+    where = _settings_page(installation)
     if installation.is_suspended:
         finding = f"{account}: suspended, so it gets no comments."
         yield Check(Status.FAULT, "Installations", finding, f"Unsuspend it at {where}")
@@ -137,9 +165,3 @@ def _can_retry(granted: Grant) -> bool:
 
 def _allows(granted: Grant, name: str, level: str) -> bool:
     return _RANKS.get(granted.permissions.get(name, ""), 0) >= _RANKS[level]
-
-
-def _some(names: Iterable[str]) -> str:
-    listed = sorted(names)
-    more = f" and {len(listed) - _MOST_NAMED} more" if len(listed) > _MOST_NAMED else ""
-    return ", ".join(listed[:_MOST_NAMED]) + more

@@ -1,8 +1,9 @@
 """What one check found, and how a list of them reads in a terminal."""
 
+import re
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 from bot.cli.errors import printable
@@ -29,6 +30,7 @@ _COLOURS = {Status.OK: "32", Status.REMARK: "36", Status.UNKNOWN: "33", Status.F
 _STATUS_WIDTH = 9
 _SUBJECT_WIDTH = 15
 _NARROWEST_TEXT = 36
+_MOST_NAMED = 10
 
 
 def unanswered(subject: str, error: GitHubError) -> Check:
@@ -44,6 +46,17 @@ def is_well(checks: Sequence[Check]) -> bool:
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def with_command(check: Check, command: str) -> Check:
+    """The check, with advice that can be typed on this machine."""
+    remedy = check.remedy and re.sub("(?<=`)logscan(?= )", lambda _: command, check.remedy)
+    return replace(check, remedy=remedy)
+
+
+def some(names: Sequence[str], total: int) -> str:
+    listed = sorted(names)[:_MOST_NAMED]
+    return ", ".join(listed) + (f" and {total - len(listed)} more" if total > len(listed) else "")
 
 
 def render(checks: Sequence[Check], *, width: int, colour: bool) -> str:

@@ -64,16 +64,22 @@ def check_database(condition: Condition, *, is_sqlite: bool) -> list[Check]:
             finding = f"{engine}, written by a newer logscan."
             return [Check(Status.FAULT, "Database", finding, "Upgrade logscan, or restore an older backup.")]
         case Schema.NONE:
-            return [Check(Status.REMARK, "Database", f"{engine}, empty. The server's first start fills it.")]
+            database = Check(
+                Status.REMARK, "Database", f"{engine}, empty. The server's first start fills it."
+            )
         case Schema.OLDER:
-            return [Check(Status.REMARK, "Database", f"{engine}, which the server's next start migrates.")]
+            database = Check(Status.REMARK, "Database", f"{engine}, which the server's next start migrates.")
         case Schema.CURRENT:
-            sound = Check(Status.OK, "Database", f"{engine}, up to date.")
-            return [sound, _check_workers(condition.live_workers, is_sqlite)]
+            database = Check(Status.OK, "Database", f"{engine}, up to date.")
+    return [database, _check_workers(condition.live_workers, is_sqlite)]
 
 
 def _check_workers(alive: int, is_sqlite: bool) -> Check:
     if alive:
         return Check(Status.OK, "Workers", f"{count(alive, 'worker')} running.")
-    remedy = "Start `logscan serve`." if is_sqlite else "Start `logscan serve` or `logscan worker`."
-    return Check(Status.REMARK, "Workers", "None is running, so no comment is written.", remedy)
+    remedy = (
+        "Start `logscan serve`. If it is running, run this on its machine, with its LOGSCAN_DATA_DIR."
+        if is_sqlite
+        else "Start `logscan serve` or `logscan worker`."
+    )
+    return Check(Status.FAULT, "Workers", "None is running, so no comment is written.", remedy)

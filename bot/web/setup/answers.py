@@ -10,9 +10,10 @@ from typing import Any
 
 from yarl import URL
 
-from bot.settings import GITHUB_API_URL, Credentials, address_fault, api_url_of, web_url
+from bot.settings import GITHUB_API_URL, Credentials, address_fault, api_url_of, web_url, without_route
 
-_LONGEST_ADDRESS = 500
+FIELDS = ("public_url", "behind_proxy", "organisation", "enterprise_host")
+LONGEST_ADDRESS = 500
 _HOST_NAME = re.compile(r"[\w-]{1,63}(\.[\w-]{1,63})*", re.ASCII)
 _PRIVATE_NAMES = (".local", ".internal", ".lan", ".home.arpa")
 _ORGANISATION = re.compile(
@@ -21,9 +22,10 @@ _ORGANISATION = re.compile(
 
 
 class AnswerError(Exception):
-    def __init__(self, field: str, reason: str) -> None:
+    def __init__(self, field: str, reason: str, *, is_about_path: bool = False) -> None:
         super().__init__(reason)
         self.field = field
+        self.is_about_path = is_about_path
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -52,6 +54,7 @@ class Plan:
             **shipped,
             "hook_attributes": {"url": self.webhook_url, "active": True},
             "redirect_url": f"{self.browser_url}/setup/done",
+            "setup_url": f"{self.browser_url}/",
         }
 
     def variables(self, credentials: Credentials) -> dict[str, str]:
@@ -67,11 +70,22 @@ class Plan:
         return variables
 
 
-def read_answers(form: Mapping[str, str], *, fixed_api_url: str | None, origin: str) -> Plan:
-    """`origin` is the browser's scheme, host and port. Raises `AnswerError`."""
+def read_answers(
+    form: Mapping[str, str], *, fixed_api_url: str | None, origin: str, set_url: str | None = None
+) -> Plan:
+    """`origin` is the browser's scheme, host and port, and `set_url` is LOGSCAN_PUBLIC_URL."""
     api_url = fixed_api_url or _api_url(form.get("enterprise_host", "").strip())
-    public = _public_url(form.get("public_url", "").strip(), on_github_com=api_url == GITHUB_API_URL)
-    public_url = str(public).rstrip("/").removesuffix("/webhook")
+    typed = without_route(form.get("public_url", "").strip())
+    public = _public_url(typed, on_github_com=api_url == GITHUB_API_URL)
+    public_url = str(public).rstrip("/")
+    # Only its owner knows whether a path leads here, and a wrong one makes an App that never comments.
+    if public.path.strip("/") and typed.rstrip("/") != set_url and not form.get("behind_proxy"):
+        raise AnswerError(
+            "public_url",
+            f"logscan does not answer under {public.path} by itself. Give only {public.origin()}, "
+            "or confirm the path below.",
+            is_about_path=True,
+        )
     return Plan(
         public_url=public_url,
         organisation=_organisation(form.get("organisation", "").strip()),
@@ -121,8 +135,8 @@ def _organisation(text: str) -> str | None:
 
 
 def _address(field: str, text: str) -> URL:
-    if len(text) > _LONGEST_ADDRESS:
-        raise AnswerError(field, f"The address must have at most {_LONGEST_ADDRESS} characters.")
+    if len(text) > LONGEST_ADDRESS:
+        raise AnswerError(field, f"The address must have at most {LONGEST_ADDRESS} characters.")
     text = text if "/" in text.partition(".")[0] else f"https://{text}"
     if fault := address_fault(text):
         raise AnswerError(field, f"The address {fault}.")

@@ -5,46 +5,55 @@ import hmac
 import secrets
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
+import msgspec
 import structlog
-from cachetools import FIFOCache
 
-from bot.github.errors import GitHubError
+from bot.github.errors import GitHubError, UnavailableError
 from bot.github.registration import NewApp, redeem_code, set_webhook_secret
 from bot.github.transport import Connection
 from bot.settings import Credentials, Settings, save_credentials
+from bot.store.database import OUTAGES, Database
+from bot.store.setups import StoredSetup, add_setup, digest, end_setups, find_setup
 from bot.web.setup.answers import Plan
+from bot.web.setup.outcome import Outcome, seal, unseal
 
 log = structlog.get_logger()
-# Each press of the first page's button makes a plan, and any open tab may be the one that goes on.
-_MOST_PLANS = 32
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Outcome:
-    app_name: str
-    app_page: str
-    variables: dict[str, str] = field(repr=False)
-    saved_in: Path | None
-    save_failure: str | None
-    github_has_secret: bool
-    has_started: bool
+class Attempt:
+    """One press of the first page's button. Any open tab may hold the one that goes on."""
+
+    state: str = field(repr=False)
+    plan: Plan
+    stored: StoredSetup
+
+
+def new_secret() -> str:
+    return secrets.token_hex(24)
 
 
 class Setup:
-    def __init__(self, settings: Settings, begin: Callable[[Settings, Credentials], Awaitable[None]]) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        database: Database,
+        begin: Callable[[Settings, Credentials], Awaitable[None]],
+    ) -> None:
         """`begin` puts the server to work as the new App."""
         self.settings = settings
-        self.token = secrets.token_hex(24)
+        self.token = new_secret()
+        self.working_as = settings.credentials.app_id if settings.credentials else None
+        self._database = database
         self._begin = begin
-        self._plans: FIFOCache[str, Plan] = FIFOCache(_MOST_PLANS)
         self._lock = asyncio.Lock()
-        self._finished: tuple[str, Outcome] | None = None
+        self._is_stopping = False
+        self._created: tuple[str, Outcome] | None = None  # By this process, with the hash of its code.
 
     @property
-    def is_finished(self) -> bool:
-        return self._finished is not None
+    def has_app(self) -> bool:
+        return self.settings.credentials is not None or self._created is not None
 
     def link(self, base_url: str) -> str:
         return f"{base_url}/setup?token={self.token}"
@@ -52,25 +61,46 @@ class Setup:
     def admits(self, token: str) -> bool:
         return token.isascii() and hmac.compare_digest(token, self.token)
 
-    def propose(self, plan: Plan) -> str:
+    async def propose(self, plan: Plan) -> str:
         """The `state` with which GitHub will send the browser back."""
-        state = secrets.token_hex(24)
-        self._plans[state] = plan
+        state = new_secret()
+        await add_setup(self._database, state, msgspec.json.encode(plan).decode())
         return state
 
-    def plan_for(self, state: str) -> Plan | None:
-        return self._plans.get(state)
+    async def attempt_for(self, state: str) -> Attempt | None:
+        if (stored := await find_setup(self._database, state)) is None:
+            return None
+        return Attempt(state=state, plan=msgspec.json.decode(stored.plan, type=Plan), stored=stored)
 
-    async def finish(self, plan: Plan, code: str) -> Outcome | None:
-        """None if another App got there first. After a `GitHubError` nothing has changed."""
+    def is_open(self, attempt: Attempt) -> bool:
+        return not self.has_app and attempt.stored.ended_by is None
+
+    def has_redeemed(self, attempt: Attempt, code: str) -> bool:
+        return digest(code) in (attempt.stored.ended_by, self._created and self._created[0])
+
+    async def finish(self, attempt: Attempt, code: str, cookie: str) -> Outcome | None:
+        """The last page's content, if this browser may see it. After a `GitHubError` nothing has changed."""
+        came_early = not self.has_app
         async with self._lock:
-            if self._finished is None:
-                self._finished = code, await self._adopt(plan, code)
+            if self.is_open(attempt):
+                if self._is_stopping:
+                    raise UnavailableError("this server is stopping")
+                self._created = digest(code), await self._adopt(attempt, code, cookie)
+        if not self.has_redeemed(attempt, code):
+            return None
         # A browser that asks twice shows only the second answer, so that one needs the credentials too.
-        winner, outcome = self._finished
-        return outcome if winner == code else None
+        if came_early and self._created:
+            return self._created[1]
+        return unseal(attempt.stored.page, attempt.state, cookie) if attempt.stored.page else None
 
-    async def _adopt(self, plan: Plan, code: str) -> Outcome:
+    async def stop(self) -> None:
+        """Waits for a code that is being redeemed, because GitHub gives the key only once."""
+        self._is_stopping = True
+        async with self._lock:
+            pass
+
+    async def _adopt(self, attempt: Attempt, code: str, cookie: str) -> Outcome:
+        plan = attempt.plan
         async with Connection(plan.api_url) as connection:
             app = await redeem_code(connection, code)
             # From here on ours is the only copy of the key, so no failure may keep it from the page.
@@ -78,31 +108,36 @@ class Setup:
         variables = plan.variables(credentials)
         saved_in, save_failure = None, None
         try:
-            saved_in = await asyncio.to_thread(save_credentials, self.settings.data_dir, variables)
+            saved_in = str(await asyncio.to_thread(save_credentials, self.settings.data_dir, variables))
         except OSError as error:
             save_failure = f"{self.settings.data_dir}: {error.strerror}"
             log.warning("could not save the App's credentials", cause=save_failure)
         log.info("created the App", app=credentials.app_id)
-        return Outcome(
+        outcome = Outcome(
+            app_id=credentials.app_id,
             app_name=app.name,
             app_page=app.page,
             variables=variables,
             saved_in=saved_in,
             save_failure=save_failure,
             github_has_secret=github_has_secret,
-            has_started=await self._start(plan, credentials),
         )
+        try:
+            await end_setups(self._database, attempt.state, code, seal(outcome, attempt.state, cookie))
+        except OUTAGES:
+            log.warning("could not keep the last page of set-up, so it cannot be reloaded")
+        await self._start(plan, credentials)
+        return outcome
 
-    async def _start(self, plan: Plan, credentials: Credentials) -> bool:
+    async def _start(self, plan: Plan, credentials: Credentials) -> None:
         settings = replace(
             self.settings, credentials=credentials, api_url=plan.api_url, public_url=plan.public_url
         )
         try:
             await self._begin(settings, credentials)
+            self.working_as = credentials.app_id
         except Exception:
             log.exception("could not start work as the new App")
-            return False
-        return True
 
 
 async def _with_secret(connection: Connection, app: NewApp) -> tuple[Credentials, bool]:

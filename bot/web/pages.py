@@ -13,12 +13,10 @@ _TEMPLATES = Path(__file__).with_name("templates")
 
 
 def page(name: str, *, status: int = 200, form_action: str = "'self'", **values: object) -> web.Response:
-    # Inline, so that it needs no route, and is found under whatever path a proxy gives us.
-    style = (_TEMPLATES / "style.css").read_text(encoding="utf-8")
-    digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
+    (style, style_source), (script, script_source) = _inline("style.css"), _inline("script.js")
     policy = (
-        f"default-src 'none'; style-src 'sha256-{digest}'; img-src data:; "
-        f"form-action {form_action}; base-uri 'none'; frame-ancestors 'none'"
+        f"default-src 'none'; style-src {style_source}; script-src {script_source}; connect-src 'self'; "
+        f"img-src data:; form-action {form_action}; base-uri 'none'; frame-ancestors 'none'"
     )
     headers = {
         "Content-Security-Policy": policy,
@@ -28,7 +26,7 @@ def page(name: str, *, status: int = 200, form_action: str = "'self'", **values:
         "X-Content-Type-Options": "nosniff",
         "X-Robots-Tag": "noindex",
     }
-    text = _templates().get_template(f"{name}.html").render(values, style=style)
+    text = _templates().get_template(f"{name}.html").render(values, style=style, script=script)
     return web.Response(
         body=text.encode(errors="replace"),
         status=status,
@@ -36,6 +34,13 @@ def page(name: str, *, status: int = 200, form_action: str = "'self'", **values:
         content_type="text/html",
         charset="utf-8",
     )
+
+
+@cache
+def _inline(name: str) -> tuple[str, str]:
+    """A file's text and what allows it. Inline, it needs no route under whatever path a proxy gives us."""
+    text = (_TEMPLATES / name).read_text(encoding="utf-8")
+    return text, f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
 @cache
