@@ -21,7 +21,7 @@ from bot.cli.doctor.checks import Status
 from bot.fake_github import FakeGitHub, Fault
 from bot.fake_github.payloads import events
 from bot.fake_github.webhooks import Delivery
-from bot.github import auth
+from bot.github import app_auth
 from bot.github.app_status import AppStatus, Profile
 from bot.github.errors import RefusedError
 from bot.github.transport import Connection
@@ -142,7 +142,7 @@ async def test_advice_names_a_command_that_can_be_run(doctor, repo, tmp_path):
 
 async def test_a_key_refused_for_its_time_blames_the_clock(doctor, monkeypatch):
     monkeypatch.setattr(
-        auth, "jwt_claims", lambda id, now: {"iss": id, "iat": now, "exp": time.time() + 3600}
+        app_auth, "jwt_claims", lambda id, now: {"iss": id, "iat": now, "exp": time.time() + 3600}
     )
     status, text = await doctor()
     assert status == 1 and "FAULT Clock" in text and "FAULT Key" not in text
