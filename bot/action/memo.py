@@ -37,6 +37,7 @@ class Basis(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What a report was made from, which tells whether another would say more."""
 
     head: str = ""
+    setting: int = 0  # A checksum of the base branch's name and the repository's settings.
     runs: Progress = frozenset()
     spent: int = 0  # Requests, by estimate, on reports of this head while its workflows still ran.
     final: bool = False  # Nothing was put off, missing or awaited.
@@ -50,6 +51,10 @@ class Memo(Struct, frozen=True, kw_only=True, omit_defaults=True):
     answered: tuple[QueuedCommand, ...] = ()  # Those whose answers may still be shown.
     acceptances: tuple[Acceptance, ...] = ()
     basis: Basis = Basis()
+
+    def judges_like(self, other: "Memo") -> bool:
+        mine, theirs = ((each.acceptances, each.basis.runs, each.basis.final) for each in (self, other))
+        return mine == theirs
 
 
 def memo_line(memo: Memo, owner: str) -> str:

@@ -2,10 +2,13 @@
 
 import asyncio
 import time
+import zlib
 from collections.abc import Callable
 from dataclasses import replace
 from enum import IntEnum
 from functools import partial
+
+from msgspec import structs
 
 from bot.action.current_runs import current_base_runs, current_runs
 from bot.action.memo import Basis, progress_of, without_memo
@@ -24,6 +27,7 @@ from bot.publish.destination import Destination, unless_refused
 from bot.publish.gate import note_seen
 from bot.publish.merge_queue import as_pull
 from bot.publish.refresh import Refreshed, refresh, refresh_group
+from bot.repo_config import CommentMode
 from bot.report.comment import render_comment
 from bot.runs.fetch_config import configured
 from bot.runs.reader import RunReader
@@ -96,10 +100,12 @@ class Reporter:
                 break
             if pull is listed and self.is_gated:  # A list does not tell of conflicts.
                 pull = replace(pull, mergeable=(await persist(partial(self.github.pull, number))).mergeable)
-            thread.basis = plan.basis
+            thread.basis = structs.replace(plan.basis, setting=self._setting(pull))
             to = self._destination(pull)
             done = await until_read(self._reader, partial(refresh, to=to, put_off=plan.put_off))
             self._note(number, done)
+            if done.report is None:
+                break  # It is closed.
             wake.update(done.then.wake)
             pause = done.then.look_in
             if pause is None and self.is_gated and done.then.waiting and pull.mergeable is None:
@@ -144,11 +150,14 @@ class Reporter:
         counts = self._counting(lambda run: concerns(run, pull))
         runs = await current_runs(reader, pull.head, counts, thorough=is_first)
         await note_seen(thread, pull.number, pull.head, _first_seen(runs))
-        if urge is Urge.ALWAYS or thread.has_commands or len(thread.comments) > 1:
+        if urge is Urge.ALWAYS or thread.has_commands or thread.was_overtaken or len(thread.comments) > 1:
             return whole_report(pull.head, runs)
-        if plan := plan_report(pull.head, runs, thread.basis):
+        have_ended = all(run.finished for run in runs)
+        # With no comment to say that a failure has been reported, each later run would report it again.
+        is_silent = reader.config.comment is CommentMode.NEVER and not thread.comments
+        if (have_ended or not is_silent) and (plan := plan_report(pull.head, runs, thread.basis)):
             return plan
-        if not all(run.finished for run in runs):
+        if not have_ended:
             await self._leave(pull, is_held=not is_first and progress_of(runs) == thread.basis.runs)
         elif runs and (urge is Urge.IF_ENDED or await self._is_outdated(pull, is_first=is_first)):
             return whole_report(pull.head, runs)
@@ -159,12 +168,18 @@ class Reporter:
     async def _is_outdated(self, pull: Pull, *, is_first: bool) -> bool:
         """Whether a report on the very same runs would add anything to the last."""
         thread = self.thread(pull.number)
+        last = thread.basis
         if is_first:
             checked = {check.external_id for check in await thread.checks(pull.head)}
-            return not (thread.basis.final and str(pull.number) in checked)
-        # A base's run that ended just now found no memo that awaits it.
-        commit = next(iter(thread.basis.awaited), "")
-        return not thread.basis.final and await self.base_has_news(thread.basis, commit, "push")
+            if not (last.final and last.setting == self._setting(pull) and str(pull.number) in checked):
+                return True
+        elif last.final:
+            return False
+        # A base's run that ended during the last report found no memo that awaited it.
+        return await self.base_has_news(last, next(iter(last.awaited), ""), "push")
+
+    def _setting(self, pull: Pull) -> int:
+        return zlib.crc32(repr((pull.base_branch, self._reader.config, self._reader.options)).encode())
 
     async def _leave(self, pull: Pull, *, is_held: bool = False) -> None:
         """The report is the last run's to make. Until then, no earlier pass may let the commit through."""

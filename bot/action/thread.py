@@ -55,6 +55,8 @@ class Thread:
         self.comments: list[Comment] = []  # Ours, oldest first.
         self.basis = Basis()  # That of the last report, until the next one's is put here.
         self.has_commands = False  # Some are not answered in the comment.
+        # Another run has reported something else since, and our check may have been written after its.
+        self.was_overtaken = False
 
     async def read(self) -> None:
         thread = await self._publisher.comments(self._number)
@@ -63,6 +65,7 @@ class Thread:
         # A list can lag behind our own write, that write can be refused, and some want no comment at all.
         if self._last_written and (memo is None or before[:1] == self.comments[:1]):
             memo = self._last_written
+        self.was_overtaken = bool(memo and self._last_written and not memo.judges_like(self._last_written))
         waiting = await asyncio.to_thread(unanswered, thread, memo, self._posted, time.time())
         memo = memo or Memo()
         self._commands = {each.key: each for each in memo.answered}

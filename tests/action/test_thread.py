@@ -10,7 +10,7 @@ from bot.action.memo import Memo, memo_line, read_memo, without_memo
 from bot.fake_github import Fault, job, step
 from bot.model.verdict import Acceptance
 from tests.support.action import BOT
-from tests.support.server import counts
+from tests.support.server import counts, until
 from tests.support.stories import broken, id_of, pull_ci, text, warning, with_unused
 
 NEW, ACCEPTED = {"new": 1, "unchanged": 1}, {"accepted": 1, "unchanged": 1}
@@ -124,8 +124,7 @@ async def test_a_deleted_comment_is_made_again_from_the_thread(runner, commented
 async def test_a_slow_run_does_not_undo_a_command_that_came_meanwhile(runner, commented):
     slow = runner.github.fail(Fault.SLOW, "/issues/comments/*", method="PATCH", seconds=1.5)
     earlier = asyncio.create_task(runner.hear(commented.say("visitor", "/logscan help")))
-    while not slow.hits:
-        await asyncio.sleep(0.01)
+    await until(lambda: slow.hits)
     await runner.hear(ignoring(commented))
     await earlier
     assert counts(commented) == ACCEPTED
@@ -153,3 +152,32 @@ def test_a_memo_that_is_too_large_gives_up_reasons_before_acceptances():
     kept = read_memo(f"<!-- logscan -->\n<!-- logscan:summary {{}} -->\n{line}")
     assert len(line) < 17_000
     assert (kept.read_to, [each.target for each in kept.acceptances]) == (7, [e.target for e in accepted])
+
+
+def test_a_memo_that_an_earlier_release_wrote_is_still_read():
+    """Never change this text, since comments still hold it."""
+    data = (
+        "eNqVUttu4yAQ/RWLZ7c1UAfit37FPlSRBXicWHUgBRxvZPnfd6Cto9VWK9WSJTjMnHPmshAPqmujI01dfXyUl8RpuEFHmtc7"
+        "eCiJsmEGn/GFvMGNNMS48xlsfLrHPVWk/ILbofubdwrgMeusBhvxx0tJruA1YsPROg94j8ofISKCZzQXnP04X7zTI5xJY6dx"
+        "TE8Ghit0rcJYKvaScco5exQ1rytBS9KPzqF8r8YAmcnEZD36Cb5KIc3yM0sPvyaLCd3DVflBoZ3ssU/QpmRdhEQc4XdKeTEG"
+        "LqhcLGvRO1/E0xCKC5ZQeHifIMRH5HifXDb3+o3CYV3vrW9zN5iEekdrLnq+74wwQqi93oGoeqYZ9NAbViulJVnT1LIBZQ2E"
+        "PLj/FvNdN7YhJPvWzZlVqzCEVOYJ9+cnlkoSIMbBHknDn2tKpRCSochkk71t4SpZ8gPq9INV4za1WQ25TwuhfCfrCrTmas/Y"
+        "Tj/zTnKjVQ9VLShVAqSkhskU+8m9UTPknZ1/ww2Z00Ne7Vt7mcLpc4qp5VghtP/YYsnWuv4BeV4BrQ=="
+    )
+    memo = read_memo(f"<!-- logscan -->\r\n<!-- logscan:summary {{}} -->\r\n<!-- logscan:memo 5/1 {data} -->")
+    assert memo.acceptances == (Acceptance(target="-Wunused-variable", user="maintainer", reason="for now"),)
+    assert (memo.obeyed, memo.answered[0].answer.verb, memo.basis.final) == ((memo.read_to,), "ignore", True)
+
+
+async def test_runs_that_overlap_post_one_review_of_suggestions(runner, repo):
+    repo.run(repo.tip, [job("build", step("gcc -c a.c", ""))])
+    pull = repo.pull_request({"a.c": "int n = lenght;\n"}, fork="visitor")
+    printed = (
+        "a.c:1:9: error: 'lenght' undeclared; did you mean 'length'?\n"
+        "    1 | int n = lenght;\n      |         ^~~~~~\n      |         length\n"
+    )
+    await runner.hear(pull.run([job("build", step("gcc -c a.c", printed, 1))]).completed())
+    asked = pull.say("visitor", "/logscan suggest")
+    await asyncio.gather(runner.hear(asked), runner.hear(asked))
+    await runner.hear(pull.say("visitor", "/logscan suggest"))
+    assert (len(pull.reviews), "1 already suggested" in text(pull)) == (1, True)

@@ -1,10 +1,12 @@
 """Which run of the Action reports, what that costs, and what becomes of the check."""
 
+import asyncio
+
 import pytest
 
 from bot.fake_github import Fault, job, step
 from bot.fake_github.payloads import actions
-from tests.support.server import counts, summary
+from tests.support.server import counts, summary, until
 from tests.support.stories import base_ci, broken, build, id_of, merge_of, pull_ci, quiet, text, with_unused
 
 NEW = {"new": 1, "unchanged": 1}
@@ -143,3 +145,21 @@ async def test_a_group_in_the_merge_queue_gets_its_check_when_its_parent_has_end
 async def test_a_branch_named_like_a_mirror_of_no_pull_request_is_passed_over(runner, repo):
     run = repo.run(repo.commit("pr-77"), [job("build", step("make"))], branch="pr-77")
     assert {request.method for request in await runner.hear(run.completed())} == {"GET"}
+
+
+async def test_the_same_runs_are_reported_again_under_other_settings(runner, repo, pull):
+    ended = pull_ci(pull).completed()
+    await runner.hear(ended)
+    repo.commit("main", {".github/logscan.yml": "fail-on: warning\n"})
+    await runner.hear(ended)
+    assert conclusion(pull) == "failure"
+
+
+async def test_a_slow_run_does_not_undo_the_check_of_a_later_acceptance(runner, gated, pull):
+    await runner.hear(pull_ci(pull).completed())
+    slow = runner.github.fail(Fault.SLOW, "/check-runs", method="GET", seconds=1.5)
+    earlier = asyncio.create_task(runner.hear(pull.say("visitor", "/logscan help")))
+    await until(lambda: slow.hits)
+    await runner.hear(pull.say("maintainer", "/logscan ignore -Wunused-variable"))
+    await earlier
+    assert conclusion(pull) == "success"
