@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from bot.assess.base_runs import BaseRuns, Candidate, Kinship
 from bot.assess.built_on import Build
 from bot.assess.checkouts import of_own_commit
-from bot.assess.log_ends import with_endings
 from bot.assess.lookups import Lookups
 from bot.assess.path_filters import PathFilters
 from bot.compare.pairing import pair_names
@@ -18,6 +17,7 @@ from bot.model.verdict import Note
 from bot.runs.attempts import JobAttempt
 from bot.runs.find import settled
 from bot.runs.listing import ListedRun, list_run
+from bot.runs.log_ends import with_endings
 from bot.runs.read import ReadJob, read_run
 from bot.runs.setbacks import NO_SETBACKS, Setbacks
 
@@ -39,6 +39,14 @@ class Match:
     why_alone: str | None = None
     # Path filters kept the job from running on each commit since `source`.
     filtered_since: bool = False
+
+    @property
+    def is_on_branch(self) -> bool:
+        """Whether the baseline is a run of the base branch itself, and not a pull request's."""
+        return self.source is not None and self.source.kinship in (
+            Kinship.SAME_WORKFLOW,
+            Kinship.OTHER_WORKFLOW,
+        )
 
     @property
     def pair(self) -> Pair:

@@ -1,8 +1,8 @@
 """A pull request's head to its report."""
 
 import asyncio
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from bot.assess.ahead import likely_base, likely_patches
 from bot.assess.base_runs import BaseRuns, Kinship
@@ -10,17 +10,19 @@ from bot.assess.baseline import Match, match_jobs
 from bot.assess.built_on import Build, by_claim, verify
 from bot.assess.comparisons import gather
 from bot.assess.head_runs import HeadWorkflow, read_head
+from bot.assess.hindsight import Hindsight
 from bot.assess.lookups import Lookups
 from bot.assess.unread import base_gaps, first_few, head_gaps
 from bot.compare.failures import examine
 from bot.compare.failures.origins import passing_step
+from bot.compare.outcomes import reference
 from bot.compare.policy import without_ignored
 from bot.compare.verdict import compare
 from bot.diff.file_tree import is_installed
 from bot.model.github import Pull, Run
 from bot.model.jobs import Comparison, Pair
 from bot.model.scan import Outcome
-from bot.model.verdict import Baseline, Finding, Note, Report, Verdict
+from bot.model.verdict import Baseline, Finding, JobRef, Note, Report, Verdict
 from bot.report.phrases import count
 from bot.runs.concurrency import ahead, each
 from bot.runs.fetch_logs import fetch_logs
@@ -40,6 +42,8 @@ class Assessment:
     failed_runs: tuple[Run, ...]
     passed_jobs: frozenset[str]
     setbacks: Setbacks
+    # For each job whose baseline is a run of the base branch itself.
+    base_runs: Mapping[JobRef, Run] = field(default_factory=dict)
 
 
 async def assess(lookups: Lookups, runs: Sequence[Run], notes: tuple[Note, ...] = ()) -> Assessment:
@@ -61,7 +65,11 @@ async def assess(lookups: Lookups, runs: Sequence[Run], notes: tuple[Note, ...] 
         matches[index] = match
         setbacks |= met
     reader.progress("Comparing")
-    verdict = await _judge(lookups, await gather(lookups, base_runs, matches))
+    hindsight = Hindsight(lookups, matches)
+    matches = await hindsight.prepare()
+    comparisons = await gather(lookups, base_runs, matches)
+    verdict = await hindsight.apply(comparisons, await _judge(lookups, comparisons))
+    setbacks |= Setbacks(notes=tuple(await hindsight.notes()))
     results = [result for workflow in workflows for result in workflow.results]
     early = {result.job.workflow for one in workflows if one.early for result in one.results}
     verdict = _so_far(verdict, early) if early else verdict
@@ -71,6 +79,9 @@ async def assess(lookups: Lookups, runs: Sequence[Run], notes: tuple[Note, ...] 
         failed_runs=tuple(failed.values()),
         passed_jobs=frozenset(each.job.name for each in results if each.job.outcome is Outcome.PASSED),
         setbacks=setbacks | lookups.setbacks,
+        base_runs={
+            reference(m.head.job): m.base.run for m in matches if m.head and m.base and m.is_on_branch
+        },
     )
 
 
@@ -109,10 +120,8 @@ async def _with_base_tail(reader: RunReader, match: Match) -> tuple[Match, Setba
 async def _judge(lookups: Lookups, comparisons: Sequence[Comparison]) -> Verdict:
     wants_tree = await asyncio.to_thread(needs_tree, comparisons)
     tree = await lookups.tree() if wants_tree else None
-    failed = any(pair.head and pair.head.outcome is Outcome.FAILED for c in comparisons for pair in c.pairs)
-    flakes = await lookups.reader.memory.flakes() if failed else {}
     # Large comparisons take seconds, during which webhooks must still be answered.
-    verdict = await asyncio.to_thread(compare, comparisons, tree=tree, flakes=flakes)
+    verdict = await asyncio.to_thread(compare, comparisons, tree=tree)
     return await asyncio.to_thread(without_ignored, lookups.reader.config.ignore.hides, verdict)
 
 

@@ -19,6 +19,7 @@ PIPE_CLOSED = 141
 # These make many small records that live until the end, and so are not worth the collector's visits.
 _SHORT_LIVED = ("scan", "diff")
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_MOST_COMMITS = 1000
 
 _PATH_HELP = "a log, a report, a folder, a .zip, .tar or .gz archive, or - for standard input"
 _EXAMPLES = """\
@@ -121,6 +122,15 @@ def _parser() -> argparse.ArgumentParser:
             help="default: text",
         )
 
+    history = command("history", "show what broke when on the default branch, what is flaky, and the trends")
+    history.add_argument("repository", metavar="OWNER/REPO", help="or the repository's URL")
+    history.add_argument(
+        "--commits", type=_commits, default=30, metavar="N", help="how many to read back (default: 30)"
+    )
+    history.add_argument(
+        "--format", choices=("text", "json", "markdown", "html"), default="text", help="default: text"
+    )
+
     command("action", "do for a workflow's event what the App would do; for a step of a GitHub Actions job")
 
     demo = command("demo", "run the whole App against a loopback GitHub, and print its comment")
@@ -139,6 +149,12 @@ def _parser() -> argparse.ArgumentParser:
 
     command("doctor", "check the settings, the App and the database, and say how to mend each fault")
     return parser
+
+
+def _commits(text: str) -> int:
+    if not text.isdecimal() or len(text) > 4 or not 1 <= int(text) <= _MOST_COMMITS:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number from 1 to {_MOST_COMMITS}")
+    return int(text)
 
 
 def _port(text: str) -> int:

@@ -6,10 +6,9 @@ changes are none of the job's business, a difference counts anywhere but in thei
 """
 
 from bot.diff.changes import Changes
+from bot.diff.file_tree import is_prose
 from bot.model.patch import FileChange, Patch
 from bot.model.scan import Diagnostic
-
-_PROSE = (".md", ".rst", ".adoc", ".png", ".jpg", ".svg", ".gif")
 
 
 class Attribution:
@@ -27,9 +26,7 @@ class Attribution:
         }
         others = [_name(file) for file in whole.files if _name(file) not in self._only_own]
         self._others, self._filtered_since = frozenset(others), filtered_since
-        self._others_wrote_prose = (
-            whole.complete and bool(others) and all(name.endswith(_PROSE) for name in others)
-        )
+        self._others_wrote_prose = whole.complete and bool(others) and all(map(is_prose, others))
 
     def brought(self, diagnostic: Diagnostic) -> bool:
         """For a diagnostic of the head."""

@@ -15,7 +15,8 @@ _ID = re.compile(rf"[0-9a-f]{{{SHORT},}}")
 def fails(verdict: Verdict, level: Severity) -> bool:
     """Only what is new counts, and never what comes and goes by itself."""
     levels = {level, Severity.ERROR}
-    return any(not finding.ambient and finding.diagnostic.severity in levels for finding in verdict.new)
+    steady = (finding for finding in verdict.new if not (finding.ambient or finding.flake))
+    return any(finding.diagnostic.severity in levels for finding in steady)
 
 
 def without_ignored(hides: Callable[[Diagnostic], bool], verdict: Verdict) -> Verdict:

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import Enum, auto
-from types import MappingProxyType
 from typing import NamedTuple
 
 from bot.compare.attribution import Attribution
@@ -67,9 +66,8 @@ def compare(
     comparisons: Sequence[Comparison],
     *,
     tree: frozenset[str] | None = None,
-    flakes: Mapping[str, str] = MappingProxyType({}),
 ) -> Verdict:
-    """`tree` is the head's files. `flakes` gives, for a signature, the job where it came and went."""
+    """`tree` is the head's files."""
     all_sides = [Sides(comparison, number, tree) for number, comparison in enumerate(comparisons)]
     judge = _Judge(all_sides)
     head = gather(occurrence for sides in all_sides for occurrence in sides.head)
@@ -79,7 +77,7 @@ def compare(
     rulings |= {entry: judge.arrival(entry) for entry in arrived}
     rulings |= {entry: judge.departure(entry) for entry in gone}
     identities = assign_ids((list(unchanged), arrived, gone), judge.added_text)
-    findings = _findings(rulings, identities)
+    findings = _findings(rulings, identities, unchanged)
 
     pairs = [(sides, pair) for sides in all_sides for pair in sides.comparison.pairs]
     jobs = [pair.head for _, pair in pairs if pair.head]
@@ -89,7 +87,7 @@ def compare(
         id(pair.head): (pair, sides.comparison.own is None or sides.comparison.filtered_since)
         for sides, pair in pairs
     }
-    failures = [with_origin(each, *context[id(each.job)], judged, flakes) for each in found]
+    failures = [with_origin(each, *context[id(each.job)], judged) for each in found]
     return Verdict(
         new=findings[_Bucket.NEW],
         fixed=findings[_Bucket.FIXED],
@@ -210,7 +208,7 @@ def _why_new(diagnostic: Diagnostic, proof: Proof, on_changed_line: bool) -> str
 
 
 def _findings(
-    rulings: Mapping[Entry, _Ruling], identities: Mapping[Entry, Identity]
+    rulings: Mapping[Entry, _Ruling], identities: Mapping[Entry, Identity], partners: Mapping[Entry, Entry]
 ) -> dict[_Bucket, tuple[Finding, ...]]:
     buckets: dict[_Bucket, list[Finding]] = {bucket: [] for bucket in _Bucket}
     for entry, ruling in rulings.items():
@@ -224,6 +222,7 @@ def _findings(
                 why=ruling.why,
                 on_changed_line=ruling.on_changed_line,
                 ambient=entry.ambient,
+                on_base=partners[entry].diagnostic if entry in partners else None,
             )
         )
     return {bucket: tuple(sorted(findings, key=_urgency)) for bucket, findings in buckets.items()}

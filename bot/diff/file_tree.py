@@ -26,6 +26,10 @@ def is_installed(path: str) -> bool:
     return is_foreign(path) and _INSTALLED.search(path) is not None
 
 
+def is_prose(path: str) -> bool:
+    return path.endswith((".md", ".rst", ".adoc", ".png", ".jpg", ".svg", ".gif"))
+
+
 def basename(path: str) -> str:
     return path.rpartition("/")[2]
 

@@ -6,6 +6,7 @@ import msgspec
 
 from bot.github import payloads
 from bot.github.payloads import Json
+from bot.github.publisher import HISTORY_OWNER
 from bot.model.github import Repo, Run
 from bot.model.merge_queue import QueueGroup, named_group
 
@@ -62,8 +63,13 @@ class Removed:
     repo_ids: tuple[int, ...] | None  # None when the whole installation is gone.
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Added:
+    repos: tuple[Repo, ...]
+
+
 # Those whose work is due at once. A failed job's may wait for others.
-UrgentEvent = RunChanged | GroupQueued | PullChanged | Commented | RerunPressed | Removed
+UrgentEvent = RunChanged | GroupQueued | PullChanged | Commented | RerunPressed | Added | Removed
 Event = UrgentEvent | JobFailed
 
 _ACTIONS = {
@@ -74,8 +80,8 @@ _ACTIONS = {
     "issue_comment": ("created",),
     "check_run": ("rerequested",),
     "check_suite": ("rerequested",),
-    "installation": ("deleted",),
-    "installation_repositories": ("removed",),
+    "installation": ("created", "deleted"),
+    "installation_repositories": ("added", "removed"),
 }
 EVENT_NAMES = frozenset(_ACTIONS)
 
@@ -107,6 +113,11 @@ def read_event(name: str, data: Json, *, bots_too: bool = False) -> Event | None
 
 def _read(name: str, data: Json) -> Event | None:
     installation = data["installation"]["id"]
+    if name.startswith("installation") and data["action"] in ("created", "added"):
+        listed = data.get("repositories_added" if data["action"] == "added" else "repositories") or ()
+        return Added(
+            repos=tuple(Repo(installation=installation, id=r["id"], name=r["full_name"]) for r in listed)
+        )
     if name == "installation":
         return Removed(installation=installation, repo_ids=None)
     if name == "installation_repositories":
@@ -119,6 +130,7 @@ def _read(name: str, data: Json) -> Event | None:
         id=about["id"],
         name=about["full_name"],
         default_branch=about.get("default_branch"),
+        url=about.get("html_url"),
     )
     if name == "workflow_run":
         return RunChanged(repo=repo, run=payloads.run(data["workflow_run"], repo.id))
@@ -133,6 +145,8 @@ def _read(name: str, data: Json) -> Event | None:
     if name == "issue_comment":
         return _commented(repo, data)
     number = data[name].get("external_id") or ""
+    if number == HISTORY_OWNER:
+        return None  # It says nothing of any pull request.
     return RerunPressed(
         repo=repo,
         commit=data[name]["head_sha"],

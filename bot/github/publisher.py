@@ -10,6 +10,9 @@ from bot.model.github import CheckRun, Comment, ReviewComment, Suggestion
 
 CHECK_NAME = "logscan"
 SET_ASIDE_NAME = "logscan (earlier)"
+HISTORY_CHECK_NAME = "logscan history"
+# Its external id, where a pull request's check run has the pull request's number.
+HISTORY_OWNER = "history"
 ANNOTATIONS_PER_REQUEST = 50
 _MOST_CHECKS = 1000  # GitHub keeps no more of one name.
 
@@ -53,18 +56,24 @@ class Publisher:
     async def rerun_failed_jobs(self, run_id: int) -> None:
         await self._calls.post(f"/actions/runs/{run_id}/rerun-failed-jobs")
 
-    async def check_runs(self, commit: str, app_id: str | None) -> list[CheckRun]:
+    async def check_runs(self, commit: str, app_id: str | None, name: str = CHECK_NAME) -> list[CheckRun]:
         """Those of the App, or with no id, those that a workflow's token made for a pull request."""
         path, query = f"/commits/{commit}/check-runs", {"app_id": app_id} if app_id else {}
         found = await self._calls.items(
-            path, "check_runs", most=_MOST_CHECKS, check_name=CHECK_NAME, filter="all", **query
+            path, "check_runs", most=_MOST_CHECKS, check_name=name, filter="all", **query
         )
         return [payloads.check_run(item) for item in found if app_id or _is_by_a_workflow(item)]
 
     async def create_check(
-        self, commit: str, owner: str, output: CheckOutput, url: str, annotations: Sequence[CheckAnnotation]
+        self,
+        commit: str,
+        owner: str,
+        output: CheckOutput,
+        url: str,
+        annotations: Sequence[CheckAnnotation],
+        name: str = CHECK_NAME,
     ) -> int:
-        identity = {"name": CHECK_NAME, "head_sha": commit, "external_id": owner}
+        identity = {"name": name, "head_sha": commit, "external_id": owner}
         return int((await self._calls.post("/check-runs", identity | _check(output, url, annotations)))["id"])
 
     async def edit_check(

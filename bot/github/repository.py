@@ -28,6 +28,15 @@ class Repository:
         self.calls = Calls(transport, f"/repos/{quote(name)}")
         self.once = Once()
 
+    async def about(self) -> tuple[int, str, str]:
+        """Its id, its page and its default branch."""
+        data = await self.calls.get("")
+        return (
+            data["id"],
+            data.get("html_url") or f"https://github.com/{data['full_name']}",
+            data["default_branch"],
+        )
+
     async def pull(self, number: int) -> Pull:
         return payloads.pull(await self.calls.get(f"/pulls/{number}"))
 

@@ -12,6 +12,7 @@ class Repo:
     id: int
     name: str  # "owner/name"
     default_branch: str | None = None
+    url: str | None = None  # Its page.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

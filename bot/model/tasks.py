@@ -31,10 +31,16 @@ class Refresh(Struct, frozen=True, kw_only=True, tag="refresh"):
 
 
 class ScanRun(Struct, frozen=True, kw_only=True, tag="scan-run"):
-    """A run of the default branch ended: scan it, so that no pull request has to wait for that."""
+    """A run of the default branch ended: scan and record it. Of another branch's re-run, learn the flakes."""
 
     repo: Repo
     run: Run
+
+
+class ReadBack(Struct, frozen=True, kw_only=True, tag="read-back"):
+    """Record those of the default branch's last commits whose runs were never heard of."""
+
+    repo: Repo
 
 
 class RefreshGroup(Struct, frozen=True, kw_only=True, tag="refresh-group"):
@@ -55,7 +61,7 @@ class Upkeep(Struct, frozen=True, kw_only=True, tag="upkeep"):
     """Ask for missed deliveries again, and prune what is old."""
 
 
-Task = Resolve | ResolveEarly | ScanRun | Refresh | RefreshGroup | Forget | Upkeep
+Task = Resolve | ResolveEarly | ScanRun | ReadBack | Refresh | RefreshGroup | Forget | Upkeep
 
 
 class Ticket(Struct, frozen=True, kw_only=True):

@@ -67,6 +67,7 @@ class Finding:
     # Every id that it had or may have on another push begins one of these.
     long_ids: tuple[str, ...] = ()
     commit: str | None = None  # Set for one that is placed in a commit of the merge queue.
+    on_base: Diagnostic | None = None  # For an unchanged one: as the baseline printed it.
     flake: Flake | None = None
     brought_by: Landing | None = None  # For one that the base has too.
 

@@ -28,6 +28,10 @@ FATAL_MESSAGE = regex(
     r"|^compilation terminated due to"
     r"|unclosed delimiter|^expected .*(?:before|after|found `)|^'.+' expected$|unterminated"
 )
+# Code that was never run, though a test runner or a script may be the one to say so.
+DOES_NOT_COMPILE = regex(
+    r"(?i)syntax ?error|indentationerror|parse error|compil(?:ation|e) (?:error|fail)|\[build failed\]"
+)
 # The codes of warnings that -Werror or `deny` made errors. They stop no compiler from finishing the file.
 PROMOTED_CODE = regex(r"-w|c[45]\d{3}$|[a-z:-]+$")
 # What stands in place of the `-w` of a warning's code, once it is an error or another tool reports it.

@@ -14,6 +14,7 @@ from bot.model.tasks import QueuedCommand
 from bot.model.verdict import Answer, Note
 from bot.publish.destination import Destination
 from bot.publish.replies import Reply, ignore, refuse, rerun, together, unignore
+from bot.publish.retry import retry_run
 from bot.publish.suggest import suggest
 
 # Until the next push, the comment keeps the answers to this many of the latest comments, and to all that
@@ -21,7 +22,6 @@ from bot.publish.suggest import suggest
 _COMMENTS_ANSWERED = 3
 _UNREAD_SECONDS = 60
 _REACTION_TRIES = 2
-_RETRY_TRIES = 3
 # Carrying one of these out a second time would show.
 ONCE = (Verb.RETRY, Verb.SUGGEST)
 _FLOOD = Note(text=f"A pull request takes {MAX_COMMANDS_PER_MINUTE} commands a minute. Try again shortly.")
@@ -36,7 +36,6 @@ class CommandDesk:
         self._publisher = destination.publisher
         self._pull = destination.pull
         self._memory = destination.memory
-        self._holder = "App" if destination.author.id else "workflow"
         self._commands = {command.key: command for command in state.commands}
         self._waiting = [command.key for command in state.commands if command.answer is None]
         self._refusals: dict[str, Note] = {}
@@ -132,29 +131,9 @@ class CommandDesk:
         return Reply()
 
     async def _retry(self, run: Run) -> Reply:
-        try:
-            await self._restart(run)
-        except UnavailableError as error:
-            # Failing the task would hold back the comment, and might start jobs hours after anyone asked.
-            return refuse("GitHub failed to re-run {}: {}. Try again.", run.workflow, str(error))
-        except RefusedError as error:
-            if "not accessible" in error.message:
-                return refuse(f"The {self._holder} lacks the permission {{}} here.", "actions: write")
-            return refuse("GitHub would not re-run {}: {}.", run.workflow, error.message)
-        self.restarted = True
-        return Reply(note=Note(text="Asked GitHub to re-run the failed jobs of {}.", quoted=(run.workflow,)))
-
-    async def _restart(self, run: Run) -> None:
-        for tries_left in reversed(range(_RETRY_TRIES)):
-            try:
-                return await self._publisher.rerun_failed_jobs(run.id)
-            except UnavailableError:
-                # Only the reply may have been lost.
-                if (await self._github.run(run.id, self._pull.repo_id)).attempt > run.attempt:
-                    break
-                if not tries_left:
-                    raise
-        return None
+        reply = await retry_run(self._destination, run)
+        self.restarted |= not reply.refused
+        return reply
 
     async def _answer(self, command: QueuedCommand, reply: Reply) -> None:
         answer = Answer(

@@ -5,13 +5,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from bot.assess.head_runs import concerns, head_runs
+from bot.assess.hindsight import with_bringers
 from bot.assess.lookups import Lookups
 from bot.assess.report import Assessment, assess
 from bot.assess.unread import first_few
+from bot.commands import Verb
 from bot.compare.policy import accept
 from bot.model.github import Run
 from bot.model.merge_queue import QueueGroup, group_of
-from bot.model.verdict import Acceptance, Note, Report
+from bot.model.verdict import Acceptance, Answer, Note, Report
 from bot.publish import merge_queue
 from bot.publish.check import CheckKeeper
 from bot.publish.commands import CommandDesk
@@ -19,6 +21,7 @@ from bot.publish.comment import CommentKeeper
 from bot.publish.destination import Destination, unless_refused
 from bot.publish.gate import FollowUp, Gate
 from bot.publish.report import publish
+from bot.publish.retry import RetryState, retry_flakes
 from bot.runs.concurrency import both
 from bot.runs.early import early_look
 from bot.runs.fetch_config import configured
@@ -78,9 +81,11 @@ async def refresh(
     if reader.patient and trouble:
         return await _try_again(reader, gate, trouble)
     await commands.obey(shown)
-    report = replace(await _accepted(shown.report, commands.acceptances), answers=commands.answers)
+    retry = RetryState() if commands.restarted else await retry_flakes(to, reader.config.retry, runs, own)
+    report = await _accepted(await _explained(reader, shown, commands.answers), commands.acceptances)
+    report = replace(report, answers=commands.answers, notes=(*retry.notes, *report.notes))
     wrote = await publish(report, reader.config, to, comment, to.memory.memo(own.setbacks))
-    awaited = own.setbacks.awaits_base or commands.restarted or bool(put_off)
+    awaited = own.setbacks.awaits_base or commands.restarted or retry.outstanding or bool(put_off)
     then = await gate.conclude(
         lookups,
         runs,
@@ -137,6 +142,12 @@ async def _try_again(reader: RunReader, gate: Gate, trouble: Trouble) -> Refresh
     if reader.config.fail_on:
         await gate.withhold()
     return Refreshed(trouble=trouble)
+
+
+async def _explained(reader: RunReader, assessment: Assessment, answers: Sequence[Answer]) -> Report:
+    report = assessment.report
+    asked = {answer.target for answer in answers if answer.verb == Verb.EXPLAIN and not answer.refused}
+    return replace(report, verdict=await with_bringers(reader, report.verdict, assessment.base_runs, asked))
 
 
 async def _accepted(report: Report, acceptances: Sequence[Acceptance]) -> Report:

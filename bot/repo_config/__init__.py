@@ -14,7 +14,7 @@ from bot.model.verdict import Note
 from bot.repo_config.document import BrokenFileError, is_null, line_of, read_document
 from bot.repo_config.ignore import Ignore
 
-__all__ = ["CONFIG_PATHS", "CommentMode", "Ignore", "RepoConfig", "parse_config"]
+__all__ = ["CONFIG_PATHS", "CommentMode", "Ignore", "RepoConfig", "RetryMode", "parse_config"]
 
 CONFIG_PATHS = (".github/logscan.yml", ".github/logscan.yaml")
 
@@ -27,18 +27,25 @@ class CommentMode(StrEnum):
     NEVER = "never"
 
 
+class RetryMode(StrEnum):
+    NEVER = "never"
+    FLAKY = "flaky"
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RepoConfig:
     comment: CommentMode = CommentMode.ALWAYS
     fail_on: Severity | None = None
     ignore: Ignore = field(default_factory=Ignore)
     matchers: tuple[str, ...] = ()  # Paths in the repository.
+    retry: RetryMode = RetryMode.NEVER
 
 
 _KEYS = tuple(each.name.replace("_", "-") for each in fields(RepoConfig))
 _IGNORE_KEYS = tuple(each.name for each in fields(Ignore))
 # The first of each is the default.
 _COMMENT = {mode.value: mode for mode in CommentMode}
+_RETRY = {mode.value: mode for mode in RetryMode}
 _FAIL_ON = {"never": None, "error": Severity.ERROR, "warning": Severity.WARNING}
 _SYNONYMS = {
     **dict.fromkeys(("off", "no", "false", "none"), "never"),
@@ -98,6 +105,7 @@ class _Reader:
             fail_on=self._choice(values.get("fail-on"), "fail-on", _FAIL_ON),
             ignore=Ignore(**{key: self._texts(node, key) for key, node in ignored.items()}),
             matchers=self._texts(values.get("matchers"), "matchers"),
+            retry=self._choice(values.get("retry"), "retry", _RETRY),
         )
 
     def _mapping(self, node: yaml.Node | None, known: tuple[str, ...], owner: str) -> dict[str, yaml.Node]:

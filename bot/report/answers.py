@@ -118,6 +118,8 @@ def _judgement(finding: Finding, bucket: str) -> Phrase:
 def _history(finding: Finding, report: Report) -> Phrase:
     landing, flake = finding.brought_by, finding.flake
     brought = (" It came with ", *landing_phrase(landing, report), ".") if landing else ()
+    if landing and landing.or_earlier:
+        brought = (" It is older than the record, and came with ", *landing_phrase(landing, report), ".")
     return (
         (*brought, " It is a known flake, which failed in ", *flake_phrase(flake), ".") if flake else brought
     )

@@ -21,6 +21,10 @@ def render_json(subject: Inventory | Verdict | Report) -> str:
             fields = _verdict(subject)
         case Report():
             fields = _context(subject) | _verdict(subject.verdict)
+    return document(fields)
+
+
+def document(fields: Mapping[str, object]) -> str:
     members = (f' "{key}": {_dump(value)}' for key, value in {"schema": SCHEMA, **fields}.items())
     return "{\n" + ",\n".join(members) + "\n}\n"
 

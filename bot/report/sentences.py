@@ -14,10 +14,14 @@ def short(commit: str) -> str:
 
 
 def landing_phrase(landing: Landing, report: Report | None) -> Phrase:
+    return landing_in(landing, report.repo_url if report else None)
+
+
+def landing_in(landing: Landing, repo_url: str | None) -> Phrase:
     """Such as "9b1e0c2 (#412)"."""
 
     def url(page: str) -> str | None:
-        return f"{report.repo_url}/{page}" if report else None
+        return f"{repo_url}/{page}" if repo_url else None
 
     commit = Link(short(landing.sha), url(f"commit/{landing.sha}"))
     if landing.or_earlier:

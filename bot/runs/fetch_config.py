@@ -8,6 +8,7 @@ from functools import partial
 from bot.encoding import decode_file
 from bot.github.errors import RefusedError, TooLargeError
 from bot.github.repository import Repository
+from bot.model.github import Commit
 from bot.model.scan import ScanOptions, UnreadableError
 from bot.model.verdict import Note
 from bot.repo_config import CONFIG_PATHS, parse_config
@@ -17,6 +18,7 @@ from bot.runs.setbacks import optional
 from bot.scan.matchers import load_matchers
 
 _KEY = "settings"
+_LATEST = 10
 # A commit's settings never change, but the first files are asked for together with the branch's tip.
 _TRUSTED_SECONDS = 900
 
@@ -46,10 +48,15 @@ async def configured(reader: RunReader) -> tuple[RunReader, tuple[Note, ...]]:
     return result
 
 
-async def _tip(reader: RunReader) -> str | None:
+async def latest_commits(reader: RunReader) -> list[Commit]:
+    """The default branch's tip first. History asks the very same, so that one request serves both."""
     github, branch = reader.github, reader.default_branch
-    commits, _ = await optional(github.once(github.ancestry, branch, 1)) if branch else (None, None)
-    return commits[0].sha if commits else None
+    commits, _ = await optional(github.once(github.ancestry, branch, _LATEST)) if branch else (None, None)
+    return commits or []
+
+
+async def _tip(reader: RunReader) -> str | None:
+    return next((commit.sha for commit in await latest_commits(reader)), None)
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,17 +32,12 @@ class RunMemory(Records, Protocol):
 
     async def watch(self, pull: int, commits: Mapping[str, Awaited | None]) -> None: ...
 
-    async def note_flakes(self, urls: Mapping[str, str]) -> None: ...
-
-    async def flakes(self) -> dict[str, str]: ...
-
 
 class BriefMemory:
     """Lasts as long as one command, which hears no webhooks and opens no database."""
 
     def __init__(self) -> None:
         self._values: dict[str, tuple[bytes, float]] = {}
-        self._flakes: dict[str, str] = {}
 
     async def load(self, keys: Collection[str]) -> dict[str, tuple[bytes, float]]:
         return {key: self._values[key] for key in keys if key in self._values}
@@ -58,12 +53,6 @@ class BriefMemory:
 
     async def watch(self, pull: int, commits: Mapping[str, Awaited | None]) -> None:
         """There is no comment to correct later."""
-
-    async def note_flakes(self, urls: Mapping[str, str]) -> None:
-        self._flakes.update(urls)
-
-    async def flakes(self) -> dict[str, str]:
-        return self._flakes
 
 
 class Recalled(NamedTuple, Generic[T]):

@@ -1,9 +1,8 @@
 """Reading one run: its jobs' logs, annotations and artifacts."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from bot.compare.failures import signatures
 from bot.limits import KB
 from bot.model.github import ListedArtifact, Run
 from bot.model.jobs import Artifact, Job, ScannedFile
@@ -51,7 +50,6 @@ async def read_run(
         fetch_annotations(reader, attempts, jobs, for_causes=is_head),
         _read_artifacts(reader, listed, logs, early, unclaimed_too=is_whole),
     )
-    await reader.memory.note_flakes(_flakes(jobs.values()))
 
     results = []
     for attempt in attempts:
@@ -65,6 +63,15 @@ async def read_run(
     unclaimed = [artifact for artifact in artifacts.get(None, ()) if artifact.files or artifact.problem]
     results += [_holder(run, artifact) for artifact in unclaimed]
     return results, of_logs | of_annotations | of_artifacts
+
+
+async def read_logs(
+    reader: RunReader, listed: ListedRun, attempts: Sequence[JobAttempt]
+) -> tuple[list[ReadJob], Setbacks]:
+    """Some jobs, without their artifacts and annotations."""
+    run = listed.run
+    logs, setbacks = await _read_logs(replace(reader, holding=Holding()), run, attempts)
+    return [ReadJob(run=run, attempt=each, job=_job(run, each, logs)) for each in attempts], setbacks
 
 
 async def _read_logs(
@@ -129,15 +136,3 @@ async def _read_artifacts(
     for artifact_id, artifact in fetched.items():
         by_owner.setdefault(owners.get(artifact_id), []).append(artifact)
     return by_owner, setbacks
-
-
-def _flakes(jobs: Iterable[Job]) -> dict[str, str]:
-    """The failures that went away when the same commit was run again."""
-    return {
-        signature: earlier.url
-        for job in jobs
-        if job.outcome is Outcome.PASSED
-        for earlier in job.earlier
-        if earlier.outcome is Outcome.FAILED and earlier.url
-        for signature in signatures(earlier)
-    }

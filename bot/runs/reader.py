@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from bot.github.repository import Repository
 from bot.model.scan import ScanOptions
 from bot.repo_config import RepoConfig
+from bot.runs.history_memory import BriefHistory, HistoryMemory
 from bot.runs.holding import Holding
 from bot.runs.memory import Cache, RunMemory
 from bot.runs.scanner_pool import ScannerPool
@@ -17,6 +18,7 @@ class RunReader:
     repo_id: int
     memory: RunMemory
     scanner: ScannerPool
+    history: HistoryMemory = field(default_factory=BriefHistory)
     default_branch: str | None = None  # Without it, the settings are not remembered.
     config: RepoConfig = field(default_factory=RepoConfig)
     options: ScanOptions = field(default_factory=ScanOptions)

@@ -17,7 +17,17 @@ import sqlalchemy.exc
 import structlog
 from dbos import DBOS, DBOSClient, EnqueueOptions, WorkflowSerializationFormat
 
-from bot.model.tasks import Forget, Refresh, RefreshGroup, Resolve, ResolveEarly, ScanRun, Task, Ticket
+from bot.model.tasks import (
+    Forget,
+    ReadBack,
+    Refresh,
+    RefreshGroup,
+    Resolve,
+    ResolveEarly,
+    ScanRun,
+    Task,
+    Ticket,
+)
 from bot.store import heartbeat
 from bot.store.database import Database
 from bot.store.task_table import ENDED, QUEUED, RUNNING, WAITING, Backlog, TaskTable
@@ -55,6 +65,8 @@ def _key_and_lane(task: Task) -> tuple[str, str]:
             return f"{repo.installation}/{repo.id}/run/{run.id}/{run.attempt}/", lane
         case ScanRun(repo=repo, run=run):
             return f"{repo.installation}/{repo.id}/scan/{run.id}/{run.attempt}/", f"{repo.installation}/scan"
+        case ReadBack(repo=repo):
+            return f"{repo.installation}/{repo.id}/read-back/", f"{repo.installation}/scan"
         case ResolveEarly(repo=repo, run_id=run_id, turn=turn):
             lane = f"{repo.installation}/resolve/{run_id % _LANES}"
             return f"{repo.installation}/{repo.id}/early/{run_id}/{turn}/", lane

@@ -1,6 +1,5 @@
-"""What we remember of a repository's CI: scans, runs, flaky failures, and who waits on which commit."""
+"""What we remember of a repository's CI: scans, runs, and who waits on which commit."""
 
-import time
 from collections.abc import Collection, Mapping
 
 import msgspec
@@ -10,8 +9,6 @@ from bot.store import tables
 from bot.store.database import in_batches
 from bot.store.records import records_in
 from bot.store.results import Results
-
-_FLAKE_SECONDS = 14 * 86400
 
 
 class RunStore(Results):
@@ -44,12 +41,3 @@ class RunStore(Results):
             for row in rows
             if row.awaited is None or msgspec.json.decode(row.awaited, type=Awaited).covers(run)
         ]
-
-    async def note_flakes(self, urls: Mapping[str, str]) -> None:
-        rows = [self._repo_rows.row(signature=signature, url=urls[signature]) for signature in sorted(urls)]
-        await self._database.add_missing(tables.flakes, rows)
-
-    async def flakes(self) -> dict[str, str]:
-        """For each failure that lately came and went on one commit, the job that shows it."""
-        recent = tables.flakes.c.stored_at > time.time() - _FLAKE_SECONDS
-        return {row.signature: row.url for row in await self._repo_rows.select(tables.flakes, recent)}

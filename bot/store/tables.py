@@ -41,6 +41,28 @@ flakes = _of_repo(
     "flakes",
     sa.Column("signature", sa.Text, primary_key=True),
     sa.Column("url", sa.Text, nullable=False),
+    sa.Column("record", sa.Text),  # Null for one that the first release stored.
+)
+sa.Index("ix_flakes_latest", flakes.c.installation, flakes.c.repo, flakes.c.stored_at)
+# The default branch's history. Unlike `results`, it cannot be made again once GitHub has deleted the logs.
+commits = _of_repo(
+    "commits",
+    sa.Column("sha", sa.Text, primary_key=True),
+    sa.Column("parent", sa.Text),
+    sa.Column("record", sa.Text, nullable=False),
+)
+commit_runs = _of_repo(
+    "commit_runs",
+    sa.Column("sha", sa.Text, primary_key=True),
+    sa.Column("workflow", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("value", sa.LargeBinary, nullable=False),
+)
+trails = _of_repo(
+    "trails",
+    sa.Column("pull", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("waits", sa.Boolean, nullable=False),  # For the default branch to be mended.
+    sa.Column("record", sa.Text, nullable=False),
+    sa.Index("ix_trails_waits", "installation", "repo", "waits"),
 )
 pulls = _of_repo(
     "pulls",
@@ -93,4 +115,5 @@ setups = sa.Table(
     sa.Column("stored_at", sa.Double, nullable=False),
 )
 
-REPO_TABLES = (results, runs, watches, flakes, pulls, orders, acceptances)
+HISTORY_TABLES = (flakes, commits, commit_runs, trails)
+REPO_TABLES = (results, runs, watches, *HISTORY_TABLES, pulls, orders, acceptances)

@@ -31,7 +31,7 @@ async def forget(database: Database, installation: int, repo_id: int | None) -> 
 
 async def prune(database: Database, retention_seconds: float) -> None:
     cutoff = time.time() - retention_seconds
-    for table in (tables.results, tables.runs, tables.watches, tables.flakes, tables.orders):
+    for table in (tables.results, tables.runs, tables.watches, *tables.HISTORY_TABLES, tables.orders):
         await _delete(database, table, table.c.stored_at < cutoff)
     pulls, accepted = tables.pulls, tables.acceptances
     await _delete(database, pulls, pulls.c.stored_at < time.time() - _PULL_RETENTIONS * retention_seconds)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from bot.commands import PREFIX, Verb, parse_commands
 from bot.github.events import (
+    Added,
     Commented,
     Event,
     GroupQueued,
@@ -22,7 +23,17 @@ from bot.github.events import (
 from bot.limits import MAX_COMMANDS_PER_MINUTE
 from bot.model.github import Repo, Run
 from bot.model.merge_queue import group_of
-from bot.model.tasks import Forget, QueuedCommand, Refresh, RefreshGroup, Resolve, ResolveEarly, Task, Ticket
+from bot.model.tasks import (
+    Forget,
+    QueuedCommand,
+    ReadBack,
+    Refresh,
+    RefreshGroup,
+    Resolve,
+    ResolveEarly,
+    Task,
+    Ticket,
+)
 from bot.publish.gate import has_passed
 from bot.publish.merge_queue import group_built_on
 from bot.runs.early import book_look
@@ -36,6 +47,8 @@ log = structlog.get_logger()
 # A refusal costs writes too, so the rest are dropped.
 _FLOOD_REFUSALS = 5
 _FIRST_LOOK_SECONDS = 60
+# Of a large installation, each further repository is read back when its default branch next has a run.
+_MOST_READ_BACK = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +92,8 @@ class Intake:
                 return await self._queue_commands(event.repo, event.pull, await self._commands(event))
             case RerunPressed():
                 return await self._rerun(event)
+            case Added(repos=repos):
+                return [ReadBack(repo=repo) for repo in repos[:_MOST_READ_BACK]]
             case Removed(installation=installation, repo_ids=repo_ids):
                 ids = [None] if repo_ids is None else repo_ids
                 return [Forget(installation=installation, repo_id=repo_id) for repo_id in ids]

@@ -15,8 +15,19 @@ from bot.github.errors import NotInstalledError, RateLimitedError, RefusedError,
 from bot.github.repository import Repository
 from bot.limits import MAX_DEATHS
 from bot.model.github import Repo
+from bot.model.history import Trail
 from bot.model.merge_queue import group_of
-from bot.model.tasks import Forget, Refresh, RefreshGroup, Resolve, ResolveEarly, ScanRun, Task, Ticket
+from bot.model.tasks import (
+    Forget,
+    ReadBack,
+    Refresh,
+    RefreshGroup,
+    Resolve,
+    ResolveEarly,
+    ScanRun,
+    Task,
+    Ticket,
+)
 from bot.publish.comment import InDoubtError
 from bot.publish.destination import Destination
 from bot.publish.refresh import refresh, refresh_group
@@ -29,6 +40,7 @@ from bot.settings import Settings
 from bot.store import upkeep
 from bot.store.clock import ClockWatch
 from bot.store.database import OUTAGES, Database
+from bot.store.history import HistoryStore
 from bot.store.pulls import PullStore
 from bot.store.queue import Queue
 from bot.store.runs import RunStore
@@ -36,7 +48,7 @@ from bot.worker import retries
 from bot.worker.catch_up import catch_up
 from bot.worker.resolve import pulls_to_refresh
 from bot.worker.retries import Again
-from bot.worker.scan_run import scan_run
+from bot.worker.scan_run import Historian
 from bot.worker.throttle import Throttle
 
 log = structlog.get_logger()
@@ -69,7 +81,7 @@ class Tasks:
         task = ticket.task
         name = type(task).__name__.lower()
         structlog.contextvars.bind_contextvars(task=name, delivery=ticket.delivery)
-        if isinstance(task, Resolve | ResolveEarly | ScanRun | Refresh | RefreshGroup):
+        if isinstance(task, Resolve | ResolveEarly | ScanRun | ReadBack | Refresh | RefreshGroup):
             structlog.contextvars.bind_contextvars(
                 repository=task.repo.name, installation=task.repo.installation
             )
@@ -109,8 +121,10 @@ class Tasks:
                 await self._resolve_early(task, ticket)
             case Refresh() | RefreshGroup():
                 return await self._refresh(task, ticket)
-            case ScanRun():
-                return await scan_run(task, ticket, await self._reader(task.repo, ticket), self._queue)
+            case ScanRun() | ReadBack():
+                store = HistoryStore(self._database, task.repo)
+                historian = Historian(task.repo, ticket, store, self._queue, self._app)
+                return await historian.perform(task, await self._reader(task.repo, ticket))
             case Forget():
                 return await self._forget(task, ticket)
             case _:
@@ -124,7 +138,9 @@ class Tasks:
         # A cancelled run is most often of a head that has been replaced.
         ended = None if is_base or run.conclusion in (None, "cancelled") else run
         tasks: list[Task] = [Refresh(repo=repo, pull=number, ended=ended) for number in sorted(numbers)]
-        for work in [*tasks, ScanRun(repo=repo, run=run)] if is_base else tasks:
+        # A pull request's own refresh learns from its re-runs.
+        is_lone_rerun = run.finished and run.attempt > 1 and not numbers and run.head_repo_id == repo.id
+        for work in [*tasks, ScanRun(repo=repo, run=run)] if is_base or is_lone_rerun else tasks:
             await self._queue.put(Ticket(task=work, delivery=ticket.delivery, received_at=ticket.received_at))
         log.info("resolved", run=task.run.id, pulls=sorted(numbers))
 
@@ -158,6 +174,7 @@ class Tasks:
             await self._queue.put(Ticket(task=Refresh(repo=repo, pull=other), delivery=ticket.delivery))
         if not pull.is_open:
             await reader.memory.watch(pull.number, {})
+            await reader.history.note_trail(pull.number, Trail())
         if done.wrote_comment and ticket.received_at:
             metrics.EVENT_TO_COMMENT.observe(max(time.time() - ticket.received_at, 0))
         again = None
@@ -199,6 +216,7 @@ class Tasks:
             repo_id=repo.id,
             default_branch=repo.default_branch,
             memory=RunStore(self._database, repo),
+            history=HistoryStore(self._database, repo),
             scanner=self._scanner.for_installation(repo.installation),
             patient=retries.is_patient(ticket, time.time()) and not retries.is_suspect(ticket),
             abstains=_ABSTAINS if retries.is_suspect(ticket) else None,

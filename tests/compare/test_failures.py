@@ -159,8 +159,6 @@ DRIFT = "error: schema drift in table users"
         (obscure("one", "Build failed"), obscure("two", "Build failed"), None, None),
         (obscure(), obscure(), None, None),
         (GREEN, obscure("No space left on device"), None, None),
-        (GREEN, broken(earlier=(replace(GREEN, url="attempt"),)), Origin.FLAKY, "attempt"),
-        (replace(GREEN, earlier=(RED,)), broken(), Origin.FLAKY, "red"),
         (replace(GREEN, earlier=(broken(OTHER_ERROR),)), broken(), Origin.NEW, "green"),
         (GREEN, broken(earlier=(RED,)), Origin.NEW, "green"),
     ],
@@ -168,14 +166,6 @@ DRIFT = "error: schema drift in table users"
 def test_an_origin_is_given_only_with_evidence(base, head, origin, url):
     (failure,) = judge(base, head).failures
     assert (failure.origin, failure.evidence_url) == (origin, url)
-
-
-def test_a_failure_is_flaky_only_if_each_of_its_errors_is_known_to_be():
-    flakes = dict.fromkeys(signatures(broken(ERROR.replace(":20:", ":99:"))), "history")
-    (known,), (more,) = (
-        judge(GREEN, head, flakes=flakes).failures for head in (broken(), broken(ERROR, OTHER_ERROR))
-    )
-    assert (known.origin, known.evidence_url, more.origin) == (Origin.FLAKY, "history", Origin.NEW)
 
 
 def test_a_green_baseline_further_back_does_not_blame_the_pull_request():

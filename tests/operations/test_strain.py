@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 from bot.fake_github import artifact, job, step
+from bot.history.executions import MOST_ERRORS
 from bot.limits import MB
 from bot.runs import scan_process
 from tests.support.server import Server, counts
@@ -25,7 +26,7 @@ async def test_14_000_failed_tests_that_pass_when_run_again(server, owner):
     run = pull.run([job("test", step("pytest", f"{failures}=== 14000 failed in 9.00s ===", 1))])
     await server.hear(run.rerun(job("test", step("pytest", "=== 14000 passed in 9.00s ==="))).completed())
     assert counts(pull) == {}
-    assert sql(server, "SELECT count(*) FROM flakes WHERE repo = ?", pull.repo.id) == [(14_000,)]
+    assert sql(server, "SELECT count(*) FROM flakes WHERE repo = ?", pull.repo.id) == [(MOST_ERRORS,)]
 
 
 @pytest.mark.parametrize(

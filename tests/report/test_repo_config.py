@@ -9,7 +9,7 @@ import yaml
 
 from bot.limits import MAX_CONFIG_BYTES
 from bot.model.scan import Severity
-from bot.repo_config import CommentMode, Ignore, RepoConfig, parse_config
+from bot.repo_config import CommentMode, Ignore, RepoConfig, RetryMode, parse_config
 from bot.report.phrases import note_phrase, plain
 from tests.support.shared import ROOT
 from tests.support.verdicts import finding
@@ -76,7 +76,7 @@ def test_codes_may_be_one_line_with_commas():
     ("typed", "line", "cause"),
     [
         ("\ncoment: never", 2, "unknown key coment has no effect. Did you mean comment?"),
-        ("colour: red", 1, "The choices are comment, fail-on, ignore, matchers."),
+        ("colour: red", 1, "The choices are comment, fail-on, ignore, matchers, retry."),
         ("ignore:\npaths: [a]", 2, "Indent it under ignore:"),
         ("ignore:\n  fail-on: error", 2, "does not belong under ignore:"),
         ("fail-on: eror", 1, "fail-on cannot be eror, so never applies. Did you mean error?"),
@@ -193,6 +193,7 @@ def test_the_schema_has_the_parsers_keys_and_choices():
     assert list(keys["ignore"]["properties"]) == [each.name for each in fields(Ignore)]
     assert [parse(f"comment: {word}")[0].comment for word in keys["comment"]["enum"]] == list(CommentMode)
     assert {parse(f"fail-on: {word}")[0].fail_on for word in keys["fail-on"]["enum"]} == {None, *Severity}
+    assert [parse(f"retry: {word}")[0].retry for word in keys["retry"]["enum"]] == list(RetryMode)
 
 
 @pytest.mark.parametrize(

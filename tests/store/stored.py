@@ -3,11 +3,13 @@
 import msgspec
 
 from bot.model.github import CheckRun, Run, RunListing
+from bot.model.history import CommitRecord, FlakeRecord, Marks, RunRecord, Trail
 from bot.model.jobs import Annotation, Artifact, ScannedFile
 from bot.model.tasks import QueuedCommand, Ticket
 from bot.model.verdict import Acceptance
 from bot.publish.gate import Standing
 from bot.publish.merge_queue import QueueResult
+from bot.publish.retry import Retried
 
 _REPO = '{"installation": 11, "id": 22, "name": "demo/demo"}'
 _RUN = """{"id": 5000000033, "attempt": 1, "workflow_id": 44, "workflow": "CI",
@@ -47,6 +49,20 @@ _QUEUE_RESULT = f"""{{"group": {_GROUP}, "head": "c0ffee", "started_at": 1767607
     "new": [{{"id": "3fa9c1", "jobs": [{_JOB}], "why": "w", "on_changed_line": true, "long_ids": ["3fa9c1d"],
       "diagnostic": {{"tool": "gcc", "severity": "error", "message": "m"}}}}]}}}}"""
 
+_EXECUTION = """{"outcome": "failed", "url": "u", "cause": "test", "complete": true, "steps": ["a1b2"],
+  "errors": [{"key": "k", "test": "t", "can_flake": true}], "failed_step": "a1b2", "tests": 9,
+  "selective": true, "sharded": true}"""
+_RUN_RECORD = f"""{{"run": {_RUN}, "scanner": "s", "marks": "history/marks/m", "unchecked": ["gcc"],
+  "jobs": [{{"name": "test", "executions": [{_EXECUTION}], "seconds": 9.0, "tools": ["gcc"], "whole": true}}],
+  "changes": [{{"against": "ba5e", "attempt": [33, 1], "added": ["m1"], "moved": {{"m2": "m3"}}, "fixed": 1,
+    "added_examples": [{{"tool": "gcc", "severity": "error", "message": "m"}}],
+    "fixed_examples": [{{"tool": "gcc", "severity": "error", "message": "n"}}]}}]}}"""
+_TRAIL = f"""{{"pushes": [{{"head": "c0ffee", "built_on": "ba5e", "started_at": 1.0,
+    "jobs": {{"test": {_EXECUTION}}}}}],
+  "waits": [{{"since": ["ba5e", null], "breakage": {{"workflow_id": 44, "commit": "ba5e", "job": "test",
+    "failure": {_EXECUTION}, "scanner": "s"}}}}]}}"""
+_FLAKE = '{"test": "t", "sightings": [{"url": "u", "job": "test", "suspect": "#7"}]}'
+
 TICKETS = [
     _TICKET % f'{{"type": "resolve", "repo": {_REPO}, "run": {_RUN}}}',
     _TICKET % f'{{"type": "refresh", "repo": {_REPO}, "pull": 7}}',
@@ -57,6 +73,13 @@ RECORDS = [
     *((Ticket, text) for text in TICKETS),
     (Ticket, _TICKET % f'{{"type": "refresh-group", "repo": {_REPO}, "group": {_GROUP}}}'),
     (Ticket, _TICKET % f'{{"type": "resolve-early", "repo": {_REPO}, "run_id": 33, "turn": 1}}'),
+    (Ticket, _TICKET % f'{{"type": "read-back", "repo": {_REPO}}}'),
+    (CommitRecord, '{"sha": "c0ffee", "parent": "ba5e", "title": "t", "pull": 7, "pull_is_known": true}'),
+    (RunRecord, _RUN_RECORD),
+    (Marks, '{"warnings": {"gcc": ["m1"]}, "errors": {"gcc": ["m2"]}, "tests": ["m3"]}'),
+    (Trail, _TRAIL),
+    (FlakeRecord, _FLAKE),
+    (Retried, f'{{"at": 1.0, "runs": [33], "notes": [{_NOTE}]}}'),
     (QueueResult, _QUEUE_RESULT),
     (Standing, '{"since": 1767607200.0, "decision": "success"}'),
     (Run, _RUN),
@@ -72,3 +95,6 @@ RECORDS = [
     ),
 ]
 RUN = msgspec.json.decode(_RUN, type=Run)
+RUN_RECORD = msgspec.json.decode(_RUN_RECORD, type=RunRecord)
+TRAIL = msgspec.json.decode(_TRAIL, type=Trail)
+FLAKE = msgspec.json.decode(_FLAKE, type=FlakeRecord)

@@ -7,13 +7,15 @@ import pytest
 import sqlalchemy as sa
 
 from bot.model.github import Repo
+from bot.model.history import CommitRecord, Trail
 from bot.model.tasks import QueuedCommand
 from bot.model.verdict import Acceptance
 from bot.store import heartbeat, tables, upkeep
+from bot.store.history import HistoryStore
 from bot.store.pacing import Pacing
 from bot.store.pulls import PullStore
 from bot.store.runs import RunStore
-from tests.store.stored import RUN
+from tests.store.stored import FLAKE, RUN, RUN_RECORD, TRAIL
 
 DAY = 86400
 REPO = Repo(installation=2**40, id=2**41, name="demo/demo")
@@ -23,13 +25,20 @@ STRANGER = replace(REPO, installation=9)
 ORDER = QueuedCommand(key="comment/1/0", comment_id=1, user="maintainer", verb="ignore", received_at=1)
 
 
+async def fill_history(store):
+    await store.note_flakes({"key": FLAKE})
+    await store.note_commits([CommitRecord(sha=RUN.commit, parent=None)])
+    await store.note_record(RUN_RECORD)
+    await store.note_trail(1, TRAIL)
+
+
 async def fill(database, repo):
     """One row in each of the repository's tables."""
     history, pull = RunStore(database, repo), PullStore(database, repo, 1)
     await history.save({"scan": b"secret"})
     await history.note_run(RUN)
     await history.watch(1, {RUN.commit: None})
-    await history.note_flakes({"signature": "url"})
+    await fill_history(HistoryStore(database, repo))
     await pull.visit("head")
     await pull.add_commands([ORDER])
     await pull.update_command(ORDER, accept=[Acceptance(target="E501", user="maintainer", reason="a\0b")])
@@ -54,7 +63,10 @@ async def age(database, days):
 async def test_nothing_stored_for_one_is_seen_by_another(database, other):
     await fill(database, REPO)
     history = RunStore(database, other)
-    assert await history.load(["scan"]) == await history.flakes() == {}
+    assert await history.load(["scan"]) == {}
+    theirs = HistoryStore(database, other)
+    assert await theirs.flakes(["key"]) == await theirs.latest_flakes(9) == await theirs.waiting() == {}
+    assert (await theirs.line(RUN.commit, 9), await theirs.trail(1)) == ([], Trail())
     assert await history.runs([RUN.commit]) == await history.watchers(RUN) == []
     assert await history.pulls_at("head") == []
     state = await PullStore(database, other, 1).visit("head")
@@ -94,7 +106,7 @@ async def test_forgetting_deletes_from_every_table_and_spares_the_others(databas
     assert len(await database.rows(tables.installations.select())) == len(left)
 
 
-@pytest.mark.parametrize(("days", "kept"), [(9, 7), (11, 2), (31, 0)])
+@pytest.mark.parametrize(("days", "kept"), [(9, 10), (11, 2), (31, 0)])
 async def test_pruning_keeps_a_pull_request_and_what_it_accepted_three_times_as_long(database, days, kept):
     await fill(database, REPO)
     await age(database, days)
@@ -141,11 +153,11 @@ async def test_a_pause_is_never_shortened_and_holds_back_writes(database):
 
 async def test_no_statement_grows_with_its_input(database):
     history, many = RunStore(database, REPO), [str(number) for number in range(14_000)]
-    await history.note_flakes(dict.fromkeys(many, "url"))
-    await history.watch(1, many)
+    await HistoryStore(database, REPO).note_flakes(dict.fromkeys(many, FLAKE))
+    await history.watch(1, dict.fromkeys(many))
     await history.note_run(RUN)
-    assert len(await history.flakes()) == len(many)
-    assert await history.watchers(many[-1]) == [1]
+    assert len(await HistoryStore(database, REPO).flakes(many)) == len(many)
+    assert await history.watchers(replace(RUN, commit=many[-1])) == [1]
     assert await history.runs([*map(str, range(70_000)), RUN.commit]) == [RUN]
 
 

@@ -78,11 +78,11 @@ def code(count, start=1):
     return [f"total += {number};" for number in range(start, start + count)]
 
 
-def judge(base, head, changes=NO_CHANGES, *, tree=None, flakes=(), **fields):
+def judge(base, head, changes=NO_CHANGES, *, tree=None, **fields):
     """The verdict on a job of each side, or on lists of them that pair in order."""
     bases, heads = (side if isinstance(side, list) else [side] for side in (base, head))
     pairs = tuple(Pair(base=old, head=new) for old, new in zip(bases, heads, strict=True))
-    return compare([Comparison(pairs=pairs, patch=changes, **fields)], tree=tree, flakes=dict(flakes))
+    return compare([Comparison(pairs=pairs, patch=changes, **fields)], tree=tree)
 
 
 def counts(verdict):

@@ -48,16 +48,20 @@ class FailedJob:
     def signatures(self) -> frozenset[str]:
         if self.failure.cause not in OWN_CAUSES:
             return frozenset()
-        errors = [_essence(culprit) for culprit in self.culprits] or [
-            "\n".join(specific_lines(self.failure.excerpt))
-        ]
-        return frozenset(digest(error)[:_SIGNATURE_LENGTH] for error in errors if error)
+        if self.culprits:
+            return frozenset(map(signature, self.culprits))
+        lines = "\n".join(specific_lines(self.failure.excerpt))
+        return frozenset([digest(lines)[:_SIGNATURE_LENGTH]] if lines else ())
 
 
 def signatures(job: Job) -> frozenset[str]:
     """Short stable hashes of the specific errors that failed a job. Empty when none is known."""
     failed = examine(job)
     return failed.signatures if failed else frozenset()
+
+
+def signature(culprit: Diagnostic) -> str:
+    return digest(_essence(culprit))[:_SIGNATURE_LENGTH]
 
 
 def _essence(culprit: Diagnostic) -> str:

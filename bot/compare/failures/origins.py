@@ -1,4 +1,4 @@
-"""Whether a failure is new, fails on the base too, or is flaky. In doubt, nothing is said."""
+"""Whether a failure is new, or fails on the base too. In doubt, nothing is said."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -32,15 +32,13 @@ class JudgedDiagnostic(NamedTuple):
 JudgedByStep = Mapping[tuple[int, int], Sequence[JudgedDiagnostic]]
 
 
-def with_origin(
-    failed: FailedJob, pair: Pair, exact_baseline: bool, judged: JudgedByStep, flakes: Mapping[str, str]
-) -> FailedJob:
+def with_origin(failed: FailedJob, pair: Pair, exact_baseline: bool, judged: JudgedByStep) -> FailedJob:
     if failed.failure.cause not in OWN_CAUSES:
         return failed
     blamed = {(culprit.kind, culprit.severity) for culprit in failed.culprits}
     printed = judged.get((id(failed.scan), failed.step), ())
     culprits = [each for each in printed if (each.diagnostic.kind, each.diagnostic.severity) in blamed]
-    origin, url = _flaky(failed, pair, flakes) or _against_base(failed, pair.base, culprits, exact_baseline)
+    origin, url = _against_base(failed, pair.base, culprits, exact_baseline)
     excerpt = _new_errors(culprits) or _sharper_excerpt(failed, pair) or failed.failure.excerpt
     return replace(failed, failure=replace(failed.failure, origin=origin, evidence_url=url, excerpt=excerpt))
 
@@ -51,18 +49,6 @@ def _new_errors(culprits: Sequence[JudgedDiagnostic]) -> str:
         return ""
     new = [culprit.diagnostic for culprit in culprits if culprit.is_new]
     return clip("\n".join(map(describe, new[:EXCERPT_LINES])))
-
-
-def _flaky(failed: FailedJob, pair: Pair, flakes: Mapping[str, str]) -> tuple[Origin, str | None] | None:
-    """Flaky only if each of its errors has come and gone on one commit."""
-    if passing := next((job for job in failed.job.earlier if outcome_of(job) is Outcome.PASSED), None):
-        return Origin.FLAKY, passing.url
-    came_and_went: dict[str, str | None] = dict(flakes)
-    attempts = (*pair.base.earlier, pair.base) if pair.base else ()
-    if any(outcome_of(job) is Outcome.PASSED for job in attempts):
-        came_and_went |= {signature: job.url for job in attempts for signature in signatures(job)}
-    errors = failed.signatures
-    return (Origin.FLAKY, came_and_went[min(errors)]) if errors and errors <= came_and_went.keys() else None
 
 
 def _against_base(

@@ -1,8 +1,8 @@
 import pytest
 
-from bot.assess.log_ends import with_endings
 from bot.model.jobs import Job, Pair
 from bot.model.scan import Outcome, Scan, Step
+from bot.runs.log_ends import with_endings
 from bot.scan.cursor import POST_STEP
 
 DONE, FAILED, OPEN = (Step(outcome=each) for each in (Outcome.PASSED, Outcome.FAILED, Outcome.CUT))

@@ -1,0 +1,97 @@
+"""A failure that the base branch has too: since when, and whether it has been mended."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from bot.assess.baseline import Match
+from bot.assess.lookups import Lookups
+from bot.compare.outcomes import reference
+from bot.history.commits import mend_of, named, since_of
+from bot.history.executions import execution_of
+from bot.history.read_back import read_around
+from bot.model.history import Breakage, Wait
+from bot.model.scan import Outcome
+from bot.model.verdict import Failure, JobRef, Landing, Origin
+from bot.runs.reader import RunReader
+from bot.scan.version import scanner_version
+
+_MOST_JOBS = 20
+# Without a database each job costs requests, and the legs of a matrix mostly broke together.
+_MOST_JOBS_READ_BACK = 2
+
+
+class Dates(NamedTuple):
+    since: Landing | None
+    mended: Landing | None
+
+
+def against_failed_attempt(match: Match) -> Match:
+    """Where the base failed in this very way and passed on a re-run, its failure is what the head shares."""
+    head, base = match.head, match.base
+    if not (head and base and base.job.earlier and head.job.outcome is Outcome.FAILED):
+        return match
+    errors = execution_of(head.job).keys if base.job.outcome is Outcome.PASSED else frozenset()
+    for earlier in reversed(base.job.earlier):
+        if errors and errors <= execution_of(earlier).keys:
+            job = replace(earlier, workflow=base.job.workflow)
+            return replace(match, base=replace(base, job=job))
+    return match
+
+
+def breakages(
+    lookups: Lookups, matches: Sequence[Match], failures: Sequence[Failure]
+) -> dict[JobRef, Breakage]:
+    """Those whose baseline is a run of the base branch itself."""
+    shared = {failure.job for failure in failures if failure.origin is Origin.BASE}
+    pull, found = lookups.pull, dict[JobRef, Breakage]()
+    if lookups.reader.history.is_kept_up and pull.default_branch not in (None, pull.base_branch):
+        return {}
+    for match in matches if shared else ():
+        head, base = match.head, match.base
+        if head and base and match.is_on_branch and reference(head.job) in shared and len(found) < _MOST_JOBS:
+            ours, theirs = execution_of(head.job), execution_of(base.job)
+            errors = tuple(error for error in theirs.errors if error.key in ours.keys) or theirs.errors
+            found[reference(head.job)] = Breakage(
+                workflow_id=base.run.workflow_id,
+                commit=base.run.commit,
+                job=base.job.name,
+                # A shard's tests may have failed in another shard.
+                failure=replace(theirs, errors=errors) if errors else ours,
+                scanner=scanner_version(),
+            )
+    return found
+
+
+async def date_all(lookups: Lookups, found: Mapping[JobRef, Breakage]) -> dict[JobRef, Dates]:
+    reader = lookups.reader
+    if reader.history.is_kept_up:
+        return {job: await _dates(reader, breakage) for job, breakage in found.items()}
+    dated = {}
+    for job, breakage in list(found.items())[:_MOST_JOBS_READ_BACK]:
+        await read_around(reader, breakage, lookups.pull.base_branch)
+        dated[job] = await _dates(reader, breakage)
+    return dated
+
+
+async def _dates(reader: RunReader, breakage: Breakage) -> Dates:
+    since, mended = await since_of(reader, breakage), await mend_of(reader, breakage)
+    return Dates(since and await named(reader, since), mended and await named(reader, mended))
+
+
+def waits_for(found: Mapping[JobRef, Breakage], dates: Mapping[JobRef, Dates]) -> tuple[Wait, ...]:
+    return tuple(
+        Wait(breakage=found[job], since=_span(since))
+        for job, (since, mended) in dates.items()
+        if mended is None
+    )
+
+
+def _span(landing: Landing | None) -> tuple[str, str | None] | None:
+    return (landing.sha, landing.after) if landing else None
+
+
+async def is_outdated(reader: RunReader, wait: Wait) -> bool:
+    """Whether the record now says more than the pull request was told."""
+    since = await since_of(reader, wait.breakage)
+    return _span(since) != wait.since or await mend_of(reader, wait.breakage) is not None

@@ -1,0 +1,111 @@
+"""The branch's commits, each with its first parent and the pull request that it came from."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.github.calls import PAGE
+from bot.history.breakage import broken_since, mended_by
+from bot.model.github import Commit
+from bot.model.history import Breakage, CommitRecord, Point
+from bot.model.verdict import Landing
+from bot.runs.reader import RunReader
+from bot.runs.setbacks import optional
+
+# The commits that the check run shows, and that a new installation reads back.
+WINDOW = 30
+# How far any question is followed back.
+FARTHEST = 1000
+_TIP = "history/tip"
+_TITLE_CHARACTERS = 100
+# The titles that GitHub gives a merge and a squash.
+_PULL = re.compile(r"^Merge pull request #(\d{1,9})\b|\(#(\d{1,9})\)$")
+
+
+def commit_record(commit: Commit) -> CommitRecord:
+    title = commit.message.partition("\n")[0].strip()
+    named = _PULL.search(title)
+    return CommitRecord(
+        sha=commit.sha,
+        parent=commit.parents[0] if commit.parents else None,
+        title=title[:_TITLE_CHARACTERS],
+        pull=int(named[1] or named[2]) if named else None,
+        pull_is_known=named is not None,
+    )
+
+
+async def note_tip(reader: RunReader, latest: Sequence[Commit]) -> None:
+    """`latest` is the branch's tip and some of its ancestors."""
+    if latest:
+        await reader.history.note_commits(_first_parents(latest[0].sha, latest))
+        await reader.cache.keep({_TIP: latest[0].sha})
+
+
+async def stored_tip(reader: RunReader) -> str | None:
+    return await reader.cache.one(_TIP, str)
+
+
+async def learn_line(
+    reader: RunReader, commit: str, most: int, workflow_id: int | None = None
+) -> list[Point]:
+    """The line from a commit, after asking GitHub for those of its first `most` that are not stored."""
+    line = await reader.history.line(commit, most, workflow_id)
+    while len(line) < most and (missing := line[-1].commit.parent if line else commit):
+        page, _ = await optional(reader.github.ancestry(missing, PAGE))
+        await reader.history.note_commits(_first_parents(missing, page or ()))
+        longer = await reader.history.line(commit, most, workflow_id)
+        if len(longer) <= len(line):
+            break
+        line = longer
+    return line
+
+
+def _first_parents(commit: str, listed: Sequence[Commit]) -> list[CommitRecord]:
+    """A merge's other parents never were the branch."""
+    by_sha, line = {each.sha: each for each in listed}, []
+    while found := by_sha.pop(commit, None):
+        line.append(commit_record(found))
+        commit = line[-1].parent or ""
+    return line
+
+
+async def with_pull(reader: RunReader, commit: CommitRecord) -> CommitRecord:
+    """A rebased commit's title names no pull request. GitHub is asked once."""
+    if commit.pull_is_known:
+        return commit
+    pulls, _ = await optional(reader.github.pulls_that_brought(commit.sha))
+    if pulls is None:
+        return commit
+    merged = (pull.number for pull in pulls if pull.merged and pull.repo_id == reader.repo_id)
+    commit = replace(commit, pull=min(merged, default=None), pull_is_known=True)
+    await reader.history.note_commits([commit], overwrite=True)
+    return commit
+
+
+async def named(reader: RunReader, landing: Landing) -> Landing:
+    """With its pull request, if it stands for one commit."""
+    line = (
+        []
+        if landing.pull or landing.after or landing.or_earlier
+        else await reader.history.line(landing.sha, 1)
+    )
+    return replace(landing, pull=(await with_pull(reader, line[0].commit)).pull) if line else landing
+
+
+async def since_of(reader: RunReader, breakage: Breakage) -> Landing | None:
+    """From what is stored. The line is followed far only where the nearest commits do not answer."""
+    for most in (WINDOW, FARTHEST):
+        line = await reader.history.line(breakage.commit, most, breakage.workflow_id)
+        since = broken_since(line, breakage)
+        if len(line) < most or not (since and since.or_earlier):
+            break
+    return since
+
+
+async def mend_of(reader: RunReader, breakage: Breakage) -> Landing | None:
+    tip = await stored_tip(reader) or breakage.commit
+    for most in (WINDOW, FARTHEST):
+        line = await reader.history.line(tip, most, breakage.workflow_id)
+        if len(line) < most or any(point.commit.sha == breakage.commit for point in line):
+            break
+    return mended_by(line, breakage)

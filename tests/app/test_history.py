@@ -1,0 +1,251 @@
+"""What the App remembers of the default branch, and whom it tells."""
+
+import pytest
+
+from bot.fake_github import Fault, job, step
+from bot.fake_github.payloads import events
+from tests.support.server import counts
+from tests.support.stories import (
+    A,
+    B,
+    asked,
+    base_ci,
+    broken,
+    build,
+    pull_ci,
+    source,
+    text,
+    with_unused,
+)
+from tests.support.suites import TIMEOUT, history_checks, suite
+
+SETTINGS = ".github/logscan.yml"
+
+
+@pytest.fixture
+def land(server, repo):
+    """Commit to main, run these jobs there, and tell the App."""
+
+    async def land(*jobs, files=None, message="Change the project"):
+        commit = repo.commit("main", files or {"n.py": f"N = {len(repo.commits)}\n"}, message)
+        run = repo.run(commit, jobs or [build(commit.files)])
+        await hear(server, run.completed())
+        return run
+
+    return land
+
+
+async def hear(server, *heard):
+    """History gives way to refreshes, and so may be booked for a moment later."""
+    await server.hear(*heard)
+    for event in heard:
+        run = event.payload.get("workflow_run") or {}
+        if run.get("event") == "push" and run["head_branch"] == "main":
+            repo = server.github.world.repositories[run["repository"]["id"]]
+            await server.until(lambda: history_checks(repo, repo.commits[run["head_sha"]]))  # noqa: B023
+    await server.idle()
+
+
+def short(run):
+    return run.trigger.head.sha[:7]
+
+
+async def failing_pull(server, repo, *jobs, **options):
+    pull = repo.pull_request({B: source(13, f"// {len(repo.pulls)}")}, **options)
+    await server.hear(pull.run(jobs).completed())
+    return pull
+
+
+async def test_a_broken_base_is_dated_and_its_mend_refreshes_only_those_who_share_it(server, repo, land):
+    await land()
+    first = await land(broken(), message="Use the new name (#412)")
+    await land(broken())
+    sharing = await failing_pull(server, repo, broken())
+    other = await failing_pull(server, repo, broken(error="src/b.c:1:1: error: unknown type name 'sock'\n"))
+    assert f"since [{short(first)}]" in text(sharing)
+    assert "#412" in text(sharing)
+
+    looks = [len(asked(server, repo, f"/pulls/{pull.number}")) for pull in (sharing, other)]
+    assert short(first) in history_checks(repo, (await land(broken())).trigger.head)[0].summary
+    assert [len(asked(server, repo, f"/pulls/{pull.number}")) for pull in (sharing, other)] == looks
+    mend = await land()
+    assert f"mended in [{short(mend)}]" in text(sharing)
+    assert "update" in text(sharing).lower()
+    await land()
+    assert len(asked(server, repo, f"/pulls/{sharing.number}")) == looks[0] + 1
+    assert len(asked(server, repo, f"/pulls/{other.number}")) == looks[1]
+
+
+async def test_a_base_that_mends_by_a_rerun_is_not_blamed_on_the_pull_request(server, repo, land):
+    await land()
+    run = await land(broken())
+    pull = await failing_pull(server, repo, broken())
+    await server.hear(run.rerun(build(repo.tip.files)).completed())
+    await server.until(lambda: f"mended in [{short(run)}]" in text(pull))
+    assert "new" not in counts(pull)
+    assert "flaky" not in text(pull)
+
+
+async def test_a_flake_on_main_is_learnt_counted_and_does_not_fail_the_check(server, repo, land):
+    await land(suite(), files={SETTINGS: "fail-on: error\n"})
+    run = await land(suite(test_drain=TIMEOUT))
+    evidence = run.job("test")
+    await hear(server, run.rerun(suite()).completed())
+    await land(suite())
+    flaky = await failing_pull(server, repo, suite(test_drain=TIMEOUT))
+    assert "1 of 4 recorded runs" in text(flaky)
+    assert f"/job/{evidence.id})" in text(flaky)
+    assert counts(flaky) == {"new": 1, "failed_jobs": 1}
+    assert [check.conclusion for check in flaky.check_runs] == ["skipped"]
+    assert "test_drain" in history_checks(repo, repo.tip)[0].summary
+
+    other_error = await failing_pull(server, repo, suite(test_drain="NameError: name 'q' is not defined"))
+    assert "flak" not in text(other_error)
+    assert [check.conclusion for check in other_error.check_runs] == ["failure"]
+    [run] = [each for each in repo.runs.values() if each.trigger.head is flaky.head]
+    await server.hear(run.rerun(suite(test_drain=TIMEOUT)).rerun(suite(test_drain=TIMEOUT)).completed())
+    assert "flak" not in text(flaky)
+    assert flaky.check_runs[-1].conclusion == "failure"
+
+
+async def test_a_compile_error_that_went_away_on_a_rerun_is_no_flake(server, repo, land):
+    await land()
+    await server.hear(repo.pull_request().run([broken()]).rerun(build(repo.tip.files)).completed())
+    assert "flak" not in text(await failing_pull(server, repo, broken()))
+
+
+async def test_what_only_a_fork_showed_counts_for_its_pull_request_alone(server, repo, land):
+    await land(suite())
+    fork = repo.pull_request({B: source(14)}, fork="stranger")
+    await server.hear(fork.run([suite(test_drain=TIMEOUT)]).rerun(suite()).completed())
+    assert "flak" not in text(await failing_pull(server, repo, suite(test_drain=TIMEOUT)))
+    fork.push({B: source(15)})
+    await server.hear(fork.run([suite(test_drain=TIMEOUT)]).completed())
+    assert "flak" in text(fork)
+
+
+@pytest.mark.parametrize(("path", "is_flaky"), [("docs/use.md", True), ("queue.py", False)])
+@pytest.mark.parametrize("where", ["main", "pull request", "force push"])
+async def test_a_push_that_changes_only_prose_shows_a_flake(server, repo, land, where, path, is_flaky):
+    await land(suite())
+    if where == "main":
+        await land(suite(test_drain=TIMEOUT))
+        await land(suite(), files={path: "Words\n"})
+    else:
+        pull = await failing_pull(server, repo, suite(test_drain=TIMEOUT))
+        amended = {B: pull.head.files[B], path: "Words\n"}
+        pull.push(amended, onto=repo.tip if where == "force push" else None)
+        await server.hear(pull.run([suite()]).completed())
+    assert ("flak" in text(await failing_pull(server, repo, suite(test_drain=TIMEOUT)))) is is_flaky
+
+
+async def test_a_failure_that_two_pull_requests_of_prose_met_is_a_flake(server, repo, land):
+    await land(suite())
+    pulls = [repo.pull_request({f"docs/{name}.md": "Words\n"}) for name in ("one", "two")]
+    for pull in pulls:
+        await server.hear(pull.run([suite(test_drain=TIMEOUT)]).completed())
+    assert ["flak" in text(pull) for pull in pulls] == [False, True]
+
+
+async def test_a_rerun_on_a_branch_with_no_pull_request_is_learnt(server, repo, land):
+    await land(suite())
+    run = repo.run(repo.commit("nightly"), [suite(test_drain=TIMEOUT)], branch="nightly")
+    await server.hear(run.rerun(suite()).completed())
+    assert "flak" in text(await failing_pull(server, repo, suite(test_drain=TIMEOUT)))
+
+
+@pytest.mark.parametrize(
+    ("setting", "jobs", "retries"),
+    [
+        ("flaky", [suite(test_drain=TIMEOUT), job("e2e", step("./e2e", "No space left on device", 1))], 1),
+        ("flaky", [suite(test_drain=TIMEOUT), broken()], 0),
+        ("flaky", [suite(test_drain=TIMEOUT, test_fill="assert 1 == 2")], 0),
+        ("never", [suite(test_drain=TIMEOUT)], 0),
+    ],
+)
+async def test_flakes_are_retried_once_for_each_commit(server, repo, land, setting, jobs, retries):
+    run = await land(suite(test_drain=TIMEOUT), files={SETTINGS: f"retry: {setting}\nfail-on: error\n"})
+    await hear(server, run.rerun(suite()).completed())
+    pull = repo.pull_request({B: source(13)})
+    run = pull.run(jobs)
+    await server.hear(run.completed())
+    await server.hear(pull.opened())
+    assert len(asked(server, repo, "/rerun-failed-jobs")) == retries
+    assert ("retry: flaky" in text(pull)) is bool(retries)
+    if retries:
+        assert pull.check_runs == []
+        await server.hear(run.finish())
+        assert len(asked(server, repo, "/rerun-failed-jobs")) == 1
+        assert len(pull.check_runs) == 1
+
+
+async def test_fewer_tests_and_a_slow_job_are_noted_and_fail_nothing(server, repo, land):
+    def e2e(steps):
+        return job("e2e", *(step(f"./part {number}") for number in range(steps)))
+
+    for total, steps in ((410, 10), (411, 12), (411, 9), (409, 11), (412, 10)):
+        await land(suite(total=total), e2e(steps))
+    usual = await failing_pull(server, repo, suite(total=405), e2e(14))
+    assert "where the base ran" not in text(usual)
+    assert "usually" not in text(usual)
+    pull = await failing_pull(server, repo, suite(total=69), e2e(60))
+    assert "`test` ran 69 tests, where the base ran 412." in text(pull)
+    assert "On `main` it usually takes" in text(pull)
+    assert [check.conclusion for check in pull.check_runs] == ["success"]
+
+
+async def test_explain_names_the_merge_that_brought_a_warning_through_twins_and_a_rename(server, repo, land):
+    await land()
+    brought = await land(files={A: source(10, "old", 11, "twin")}, message="Add a counter (#7)")
+    await land(files={A: source("twin", 10, "old", 11, "twin")})
+    await land(broken())
+    await land(files={A: None, "src/c.c": source("twin", 10, "old", 11, "twin")})
+    pull = repo.pull_request({B: source(13)})
+    await server.hear(pull_ci(pull).completed())
+    await server.hear(pull.say("author", "/logscan explain -Wunused-variable"))
+    first, old, last = text(pull).split("It counts as unchanged")[1:]
+    assert f"It came with [{short(brought)}]" in last
+    assert "#7" in last
+    assert short(brought) not in first
+    assert "older than the record" in old
+
+
+async def test_the_check_run_says_what_a_commit_changed_whatever_the_order_of_runs(server, repo, land):
+    await land()
+    parent, child = (repo.commit("main", with_unused(*names)) for names in (["one"], ["one", "two"]))
+    await hear(server, base_ci(repo, child).completed())
+    [check] = history_checks(repo, child)
+    assert "Since the last checked commit: 2 added" in check.summary
+    assert "`▁·█`" in check.summary.replace("`·", "`")
+    await hear(server, base_ci(repo, parent).completed())
+    assert history_checks(repo, child) == [check]
+    assert (check.name, check.conclusion) == ("logscan history", "success")
+    assert check.title.startswith("1 added;")
+    assert "'two'" in check.summary
+    assert "'one'" not in check.summary
+    assert await server.github.deliver(check.rerequested()) != 202
+
+
+async def test_a_check_run_whose_reply_was_lost_is_not_doubled(server, repo):
+    server.github.fail(Fault.LOST_REPLY, "/check-runs", method="POST", installation=repo.installation.id)
+    await server.hear(base_ci(repo).completed())
+    await server.until(lambda: [each for each in asked(server, repo) if each.method == "PATCH"])
+    assert len(history_checks(repo, repo.tip)) == 1
+
+
+async def test_a_new_installation_reads_back_thirty_commits(server, repo):
+    runs = [base_ci(repo, repo.commit("main", with_unused(*"abc"[: n // 12]))) for n in range(32)]
+    await server.hear(events.installation(repo.world, repo.installation, "created"))
+    assert [len(asked(server, repo, f"/runs/{run.id}/jobs")) for run in runs] == [0] * 2 + [1] * 30
+    [check] = repo.check_runs.values()
+    assert (check.head_sha, "1 → 3" in check.summary) == (repo.tip.sha, True)
+
+
+async def test_a_passing_run_of_five_jobs_costs_eight_requests(server, repo, land):
+    await land()
+    commit = repo.commit("main", with_unused("fresh"))
+    run = repo.run(commit, [build(commit.files, f"build ({n})") for n in range(4)] + [build(commit.files)])
+    start = len(asked(server, repo))
+    await hear(server, run.completed())
+    assert len(asked(server, repo)) - start <= 8
+    assert history_checks(repo, commit)[0].title.startswith("1 added")
