@@ -30,6 +30,7 @@ class Folders:
         self._known = {part.package: part.folder for part in parts if part.package and part.folder}
         self._choices = cache(self._find_choices)
         self._input_folders, self._job_words = cache(_input_folders), cache(_job_words)
+        self._turns = cache(_turns)
 
     def place(self, occurrences: Iterable[Occurrence]) -> Iterator[Occurrence]:
         for occurrence in occurrences:
@@ -63,10 +64,15 @@ class Folders:
             return replace(printed, path=f"{folder}/{path}", package=package)
         if not printed.package:
             # A job's name is enough to tell namesakes apart, and too little to say where a file is.
-            return replace(printed, package=self._named_folder(path, self._job_words(source)) or "")
+            named = self._named_folder(path, self._job_words(source))
+            return replace(printed, package=named or self._among_repeats(path, source, step) or "")
         # A tool that printed a whole path has told namesakes apart itself.
         is_whole = path in self._files.paths or basename(printed.package) in path.split("/")[:-1]
         return replace(printed, package="") if is_whole and not printed.test else printed
+
+    def _among_repeats(self, path: str, source: Source, step: int) -> str | None:
+        """Steps that are alike to the letter differ in their `working-directory`, which no log shows."""
+        return self._turns(source).get(step) if len(self._choices(path)) > 1 else None
 
     def _folder_of_package(self, path: str, package: str) -> str | None:
         folder = self._known.get(package)
@@ -92,6 +98,16 @@ def _part_of(occurrence: Occurrence) -> Part | None:
 def _input_folders(source: Source, index: int) -> set[str]:
     inputs = filter(_SETS_FOLDER.match, _step_of(source, index).inputs)
     return {basename(line.partition("=")[2].rstrip("/")).lower() for line in inputs}
+
+
+def _turns(source: Source) -> dict[int, str]:
+    """A name for each step that has a twin in its job."""
+    alike = defaultdict(list)
+    for index, step in enumerate(source.scan.steps):
+        if step.script:
+            alike[step.script, step.inputs].append(index)
+    twins = (indexes for indexes in alike.values() if len(indexes) > 1)
+    return {index: f"folder {turn}" for indexes in twins for turn, index in enumerate(indexes, start=1)}
 
 
 def _job_words(source: Source) -> set[str]:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from pathlib import PurePosixPath
 
 from bot.compare import testnames
 from bot.compare.sharing import shared
@@ -94,6 +95,23 @@ class Edits:
                 names += [home] if home.lower().startswith("test") else []
                 skipped.update([path] if SKIPS_MANY.search(text) or not names else names)
         return skipped
+
+    @cached_property
+    def _helpers_that_skip(self) -> set[str]:
+        """The types of the files in which a changed line skips from within a function that is no test."""
+        outline = Outline(self._changes)
+        return {
+            PurePosixPath(path).suffix
+            for path, line, text in self._changes.changed_lines()
+            if "test" in path.lower()
+            and SKIP_MARK.search(text)
+            and not text.startswith(("@", "#"))
+            and not (outline.home(path, line) or "test").lower().startswith("test")
+        }
+
+    def skips_in_a_helper(self, path: str | None) -> bool:
+        """Whether a changed line may skip any test in that file's language."""
+        return PurePosixPath(path or "").suffix in self._helpers_that_skip
 
     @cached_property
     def _groups(self) -> set[str]:

@@ -162,7 +162,7 @@ class Step:
     files_run: tuple[FilesRun, ...] = ()
     # The commands that make, a package manager, tox or `set -x` printed before running them, in order.
     echoes: tuple[str, ...] = ()
-    # In bare output, which has no exit status: its last lines are those of a program that failed.
+    # A program could not start, or died. In bare output, which has no exit status, the last lines say so.
     crashed: bool = False
     # The last lines, for excerpts. Kept for a step that did not pass, or if `ScanOptions.keep_tails` asks.
     tail: tuple[str, ...] = ()
@@ -178,6 +178,7 @@ class Part:
     package: str = ""  # Set for a workspace's package, whose paths and test ids are its own.
     folder: str = ""  # From the repository's root, where the log shows it.
     state: PartState
+    is_hook: bool = False  # It checks the files that its runner hands it, whatever its own command.
     # What it alone shows. The script is its own command, where the wrapper prints that.
     work: Step = field(default_factory=Step)
 

@@ -68,6 +68,7 @@ class Sign(IntEnum):
     RERUNS = auto()  # value: a tool that is running only those tests that failed the last time
     RETRIED = auto()  # All of the step's work so far was an attempt that failed, and another begins.
     KILLED = auto()
+    CRASHED = auto()
     SELECTIVE = auto()
     RUNS_IN = auto()  # value: a tool; detail: the folder that its relative paths start from
     ECHOED = auto()  # value: a command that is about to be run

@@ -48,6 +48,7 @@ STOP_FLAG = regex(r"(?<!\S)--?(?:fail-?fast|bail)\b")
 RULE_SETS = frozenset(word for tool in TOOLS.values() for word in tool.flags.rule_sets)
 
 FOLDER_UNIT_SUFFIXES = tuple(filter(None, (tool.units.are_folders_of for tool in TOOLS.values())))
+OBJECT_SOURCES = (".c", ".cc", ".cpp", ".cxx")  # Each is compiled to an object of its own name.
 BUILT_LAST = _any_of(lambda tool: tool.units.built_last)
 
 SKIP_MARK = _any_of(lambda tool: tool.suite.skip, r"[.@](?:skip|todo|only)\b|\bx(?:it|test|describe)\(")

@@ -39,6 +39,7 @@ LABEL_FLAG = regex(
 )
 NAMES_WORK = regex(r"file|path|package|pkg|test|spec|target|project|module|crate|scope|filter|source")
 NAMES_OPTIONS = regex(r"(?:args|arguments|flags|opts|options)$")
+NAMES_A_FOLDER = regex(r"(?:(?:working-)?directory|workdir|cwd|paths?|src)$")
 NAMES_A_SCRIPT = regex(r"(?:run|script|commands?|cmd)$")
 RUNNER_VARIABLE = regex(r"(?:github|runner)-|(?:home|pwd|tmpdir|shell|path)$")
 
@@ -47,11 +48,14 @@ LISTS_CHANGES = regex(
     r"\bgit (?:-\S{1,80} ){0,3}(?:diff|status|whatchanged|(?:log|show) .{0,200}--name"
     r"|ls-files .{0,80}(?:-m\b|--modified|--others))|\bgh (?:pr|api) |\b(?:hg|jj) (?:status|diff)"
 )
-# What they print is the same whatever changed.
+# What these print is the same whatever changed.
+LISTS_FILES = regex(r"(?:find|fd|ls|rg|grep|git (?:ls-files|ls-tree|grep)|go list)\b")
 LISTS_ALL = regex(
     r"(?:nproc|sysctl|getconf|pwd|which|command|date|uname|id|mktemp|dirname|realpath|readlink|pkg-config"
-    r"|find|fd|ls|rg|grep|echo|printf|seq|git (?:ls-files|ls-tree|grep|rev-parse|describe)|go (?:list|env))\b"
+    rf"|echo|printf|seq|git (?:rev-parse|describe)|go env)\b|{LISTS_FILES.pattern}"
 )
+# An argument that takes the work from a file, which the log does not show.
+READS_A_LIST = regex(r"@[\w./-]{1,200}\.(?:txt|lst|list)$|--(?:files-from|file-?list)\b")
 DEALS_OUT = regex(r"\bNR ?%|\bsplit\b|\bsed -n .{0,20}~")
 # Programs that check only the changed files, or show only the findings on changed lines, unless told.
 CHECKS_CHANGED_FILES = regex(

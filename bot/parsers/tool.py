@@ -86,6 +86,7 @@ class Suite(NamedTuple):
     cases: str = ""  # A line of source that lists a test's cases.
     titled_cases_in: str = ""  # In files with this suffix, any string may be the title of a case.
     unloaded: str = ""  # The id of a failed test that stands for a file which could not be loaded.
+    hides_skips: bool = False  # A file or a package that it lists as passed may hold skipped tests.
 
 
 class Remedy(NamedTuple):

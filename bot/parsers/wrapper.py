@@ -62,6 +62,8 @@ class Wrapper:
     guesses: bool = False
     # It can be set to hide all output while still naming each part.
     may_hide: bool = False
+    # It hands each part the files to check.
+    runs_hooks: bool = False
     # A part's name is also that of a unit in `Step.built` and `Step.reused`.
     parts_are_units: bool = False
     # Where its parts' lines land under one another's headings: the name of the part that printed a

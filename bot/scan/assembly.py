@@ -59,6 +59,12 @@ class StepAssembly:
             if part.work.tries.errors or part.work.tries.totals:
                 yield part, [*(each.work for each in part.and_outer()), self.step]
 
+    def errors(self) -> dict[Hashable, Sighting]:
+        return {key: seen for _, works in self._works() for key, seen in works[0].tries.errors.items()}
+
+    def files_listed(self, tool: str) -> set[str]:
+        return self._files[None].listed_by(tool) if self._files else set()
+
     def outdone_errors(self) -> Iterator[tuple[Hashable, bool]]:
         """Each error's key, and whether a later try replaced it. Forgets all else of such tries."""
         passed = self.step.outcome is Outcome.PASSED
@@ -66,7 +72,8 @@ class StepAssembly:
             own = works[0]
             if part and part.failed_before and (part.told or part.implied) is PartState.PASSED:
                 own.tries.passed_later.update(seen.test for seen in own.tries.errors.values() if seen.test)
-            if not (self.step.attempt or self.plan.tools or own.tries.show_a_retry):
+            may_retry = self.plan.tools or (self.plan.is_hidden and passed)
+            if not (self.step.attempt or may_retry or own.tries.show_a_retry):
                 yield from zip(own.tries.errors, repeat(False))
                 continue
             verdicts = {
@@ -105,9 +112,10 @@ class StepAssembly:
 
     def settle(self) -> None:
         step = self.step
-        step.killed |= _KILLED.search(step.ending) is not None or any(
-            part.work.killed for part in self.parts.all
-        )
+        # A wrapper that bails out at a failure may exit as if it had been interrupted.
+        has_bailed = self.parts.is_summed_up and "exit code 130" in step.ending
+        step.killed |= not has_bailed and _KILLED.search(step.ending) is not None
+        step.killed |= any(part.work.killed for part in self.parts.all)
         ended_by_signal = step.killed and step.outcome is not Outcome.PASSED
         self.parts.settle(step, is_cut=ended_by_signal or step.outcome in _STOPPED_FROM_OUTSIDE)
 

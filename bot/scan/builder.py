@@ -24,6 +24,7 @@ from bot.model.scan import (
 )
 from bot.parsers.base import EVIDENCE, Effect, Fact, FileResult, PartNews, Sign, regex
 from bot.parsers.hiccups import facts_of_hiccup
+from bot.parsers.launchers import RUNS_A_SCRIPT
 from bot.parsers.wrapper import Wrapper
 from bot.parsers.wrappers import WRAPPERS
 from bot.scan.assembly import StepAssembly, forget_earlier_tries, forget_explained_hooks
@@ -31,6 +32,7 @@ from bot.scan.checkout import CheckoutRecord
 from bot.scan.cursor import LineCursor
 from bot.scan.failure_cause import explain, explain_bare, explain_others
 from bot.scan.findings import Findings
+from bot.scan.later_steps import passed_in_a_later_step
 from bot.scan.outcome import job_outcome, settle
 from bot.scan.parts import PartRecord, StepParts, prefix_of
 from bot.scan.paths import is_absolute, repo_path, with_slashes
@@ -102,7 +104,7 @@ class ScanBuilder:
         if len(self.steps) < MAX_STEPS_PER_JOB:
             self.step = step
             self.steps.append(step)
-            self.parts = StepParts(self.parts.room_left())
+            self.parts = StepParts(self.parts.room_left(), is_scripted=bool(RUNS_A_SCRIPT.match(step.script)))
             self._assemblies.append(StepAssembly(step, self.parts))
         elif not self.step.ending:
             self.step.tail = NOT_KEPT
@@ -252,6 +254,7 @@ class ScanBuilder:
             for work in works:
                 work.stopped |= sign is Sign.STOPPED
                 work.killed |= sign is Sign.KILLED
+                work.crashed |= sign is Sign.CRASHED
                 work.selective |= sign is Sign.SELECTIVE
 
     def _add_folder(self, sign: Sign, value: str, detail: str, cursor: LineCursor) -> None:
@@ -294,6 +297,9 @@ class ScanBuilder:
         if self.framed:
             settle(self.steps, ended=self.ended)
         forget_earlier_tries(self._assemblies, self._findings)
+        # Without the steps' settings, a second try looks like a run under other settings.
+        for key in passed_in_a_later_step(self._assemblies) if self._evidence else ():
+            self._findings.withdraw(key)
         forget_explained_hooks(self._assemblies, self._findings)
         for assembly in self._assemblies:
             assembly.settle()

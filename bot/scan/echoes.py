@@ -5,6 +5,7 @@ import re
 from bot.parsers import TOOLS
 from bot.parsers.base import ECHOED, Cursor, Fact, Sign, Watcher, regex
 from bot.parsers.launchers import LAUNCHER, LAUNCHER_PROGRAMS
+from bot.scan.commands import tools_run_by
 
 _LINE_START = r"(?:\n|[Z0-9:|\]] |bin/)"
 _COMMANDS = {name: tool.command for name, tool in TOOLS.items() if tool.command}
@@ -27,13 +28,18 @@ _SURE_MARKS = {
 _ECHO = regex(rf"(?:(?P<sure>{'|'.join(_SURE_MARKS)})|(?P<mark>>|\++) )?(?P<command>[\w./+@-]+(?:[ =\]].*)?)")
 _IN_FOLDER = regex(r"\] in \[.*")
 # What may stand before a program's name.
-_BEFORE_PROGRAM = regex(r"^(?:\w+=\S* +)*(?:\S*bin/)?")
+_BEFORE_PROGRAM = regex(
+    r"^(?:cd (?P<folder>[^\s;&]++) *(?:&&|;) *)?(?:(?:find|git) .{0,300}?(?:xargs(?: -\S++){0,4}|-exec) )?"
+    r"(?:\w++=\S*+ ++)*+(?:\S*bin/)?"
+)
 # How a script chooses its files, as a trace shows it. No line of a diff is likely to begin so.
 _TRACED = regex(r"(?:git|xargs|cd|find) |[A-Za-z_]+=\S*$|[A-Za-z_]+='")
 _PACKAGE_SCRIPT = regex(r"> (?:\S[^\s@]*@\S* \S+(?: \S+)?|[\w:-]+)")
 _TRACES = regex(r"\b(?:set|(?:ba)?sh) (?:-\w+ ){0,9}-[a-z]*x|\bxtrace\b")
 # A tool's banner or advice may begin with its name too.
 _NO_COMMAND = regex(r" v?\d+\.\d+\.\d+\b|: | # ")
+_PLAIN_FOLDER = regex(r"\w[\w./-]*")
+_MOVED = "echoes.moved"
 _LAST_COMPILER = "echoes.compiler"
 
 
@@ -49,6 +55,16 @@ def _is_call(line: str) -> bool:
     return _CALL.match(_BEFORE_PROGRAM.sub("", line)) is not None and not _NO_COMMAND.search(line)
 
 
+def _folder_of_call(cursor: Cursor) -> list[Fact]:
+    """Each line of a recipe has a shell of its own, so its `cd` holds for that call alone."""
+    before = _BEFORE_PROGRAM.match(cursor.line)
+    left = [Fact(Sign.RUNS_IN, tool, ".") for tool in cursor.memory.pop(_MOVED, ())]
+    if not (before and _PLAIN_FOLDER.fullmatch(before["folder"] or "")):
+        return left
+    tools = cursor.memory[_MOVED] = tools_run_by(cursor.line)
+    return [*left, *(Fact(Sign.RUNS_IN, tool, before["folder"]) for tool in tools)]
+
+
 def _read_echo(cursor: Cursor) -> list[Fact]:
     if not (echo := _ECHO.fullmatch(cursor.line)):
         return []
@@ -62,13 +78,14 @@ def _read_echo(cursor: Cursor) -> list[Fact]:
     compiles = compiler and _COMPILATION.match(_BEFORE_PROGRAM.sub("", command))
     cursor.memory[_LAST_COMPILER] = compiler if compiles else None
     cursor.memory[ECHOED] = command
-    return [Fact(Sign.ECHOED, command)]
+    return [Fact(Sign.ECHOED, command), *_folder_of_call(cursor)]
 
 
 ECHOES = Watcher(
     triggers=(
         r"(?:\n|[Z:] )(?:> (?:[a-z./]|[A-Z][A-Z_])|\++ [a-zA-Z./])",
         *_SURE_MARKS.values(),
+        r"(?:\n|Z )(?:[A-Z_]+=[^ \n]* [a-zA-Z.]|cd [a-zA-Z]|find [a-z.]|git (?:ls-files|diff) )",
         rf"{_LINE_START}(?:{'|'.join(map(re.escape, _PROGRAMS))})[a-z0-9.+-]*[ \r\n]",
     ),
     read=_read_echo,

@@ -21,6 +21,9 @@ class FileResults:
         self._results[result.tool].append((result, origin))
         self._runs[result.tool].add(id(last_total))
 
+    def listed_by(self, tool: str) -> set[str]:
+        return {result.path for result, _ in self._results.get(tool, ())}
+
     def freeze(self, work: StepRecord, roots: Sequence[str]) -> tuple[FilesRun, ...]:
         return tuple(self._of_tool(tool, work, roots) for tool in self._results)
 

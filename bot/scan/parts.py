@@ -81,6 +81,7 @@ class PartRecord:
             package=home.package,
             folder=home.folder,
             state=self.state,
+            is_hook=self.wrapper.runs_hooks,
             work=replace(work, tools=work.tools | self.named_tools()),
         )
 
@@ -96,9 +97,12 @@ def prefix_of(wrapper: str) -> re.Pattern[str]:
 class StepParts:
     """A line's label says whose it is. Among the lines of one label, or of none, headings do."""
 
-    def __init__(self, room: int) -> None:
+    def __init__(self, room: int, *, is_scripted: bool = False) -> None:
+        """`is_scripted` says that the step runs a script, which may choose among packages."""
+        self.is_scripted = is_scripted
         self.all: list[PartRecord] = []
         self.expected: dict[str, Wrapper] = {}  # Those that a command has shown to be running.
+        self.is_summed_up = False  # A wrapper has ended its run, and no part has started since.
         self._room = room
         self._open: dict[str, PartRecord | None] = {}
         self._named: dict[tuple[PartRecord | None, str], PartRecord] = {}
@@ -171,6 +175,7 @@ class StepParts:
     def _start(self, part: PartRecord, news: PartNews, label: str, here: PartRecord | None) -> None:
         part.failed_before |= part.told is PartState.FAILED
         part.told = part.implied = None
+        self.is_summed_up = False
         self._unended.setdefault(news.wrapper, {})[part] = None
         if news.label:
             part.label, self._open[news.label] = news.label, part
@@ -200,7 +205,7 @@ class StepParts:
             self._open[label] = part.parent
 
     def _end_run(self, news: PartNews, parent: PartRecord | None) -> None:
-        started = self._unended.pop(news.wrapper, {})
+        started, self.is_summed_up = self._unended.pop(news.wrapper, {}), True
         for part in started:
             part.implied = news.state
         count, planned = news.planned

@@ -62,10 +62,12 @@ class Places:
         every = [part for parts in steps for part in parts.all]
         folders = {part.package: part.folder for part in every if part.package and part.folder}
         packages = {part.package for part in every if part.wrapper.guesses and part.package}
-        for part in every:
-            part.folder = part.folder or folders.get(part.package, "")
-            if part.is_guess and len(packages) < 2 and not part.folder:
-                part.package = ""
+        for parts in steps:
+            for part in parts.all:
+                part.folder = part.folder or folders.get(part.package, "")
+                if part.is_guess and len(packages) < 2 and not part.folder:
+                    # On the other side, the script may have chosen another package.
+                    part.package, part.is_guess = "", not (parts.is_scripted and part.package)
         self.kept = [[part for part in parts.all if part.package or not part.is_guess] for parts in steps]
         self._indexes = {part: index for parts in self.kept for index, part in enumerate(parts)}
         self._ran: dict[int, dict[str, PartRecord]] = {}

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bot.model.scan import Cause, Total
 from bot.parsers import TOOLS
 from bot.parsers.base import regex
+from bot.parsers.launchers import RUNS_A_SCRIPT, RUNS_A_TASK
 from bot.scan.scripts import ANY_TOOL, Command, commands_of
 
 _MAY_RETRY = regex(r"\|\||\b(?:until|break|if !|exit 0)|retry")
@@ -26,6 +27,8 @@ class Plan(NamedTuple):
     tools: frozenset[str] = frozenset()
     # The step passes only if the last try does.
     is_strict: bool = False
+    # It runs a script whose text the log does not show, and which may try again.
+    is_hidden: bool = False
 
     def covers(self, tool: str) -> bool:
         return tool in self.tools or ANY_TOOL in self.tools
@@ -43,7 +46,7 @@ def plan_of_action(name: str, inputs: Sequence[str]) -> Plan:
 
 def plan_of_script(script: str) -> Plan:
     if not _MAY_RETRY.search(script):
-        return Plan()
+        return Plan(is_hidden=bool(RUNS_A_SCRIPT.match(script) or RUNS_A_TASK.match(script)))
     commands = list(commands_of(script))
     repeated = {tool for command in _repeated(commands) for tool in command.tools()}
     # Two different runs of one tool may have tests of one name.
@@ -55,6 +58,10 @@ def plan_of_script(script: str) -> Plan:
         tool for tool in repeated if len(runs[tool]) <= 1 or (tool == ANY_TOOL and _is_lone(runs))
     )
     return Plan(tools, is_strict=bool(_FAILS_AT_LAST.search(script)) or not _HIDES_FAILURE.search(script))
+
+
+def runs_only_failures(script: str) -> bool:
+    return _FAILED_ONLY.search(script) is not None
 
 
 def _work(command: Command) -> str:
@@ -150,6 +157,10 @@ class Tries:
         if is_planned and seen.test in self.passed_later:
             return True
         totals, series = self.totals.get(seen.tool, []), self.last_series(seen.tool, plan, stopped=stopped)
+        if plan.is_hidden and passed and len(totals) > 1 and seen.totals >= len(totals) - 2:
+            first, second = totals[-2:]
+            if first.failed and not second.failed and second.run in (first.run, first.failed):
+                return True
         if len(series) < 2:
             by_program = seen.tool in TOOLS and not TOOLS[seen.tool].closes_once
             return (

@@ -1,4 +1,4 @@
-"""Lines that say, whichever tool is at work, that it was killed, chose its work, or is being tried again."""
+"""Lines that say, whichever tool is at work, that it died, chose its work, or is being tried again."""
 
 from bot.parsers.base import FactLine, Sign
 
@@ -30,6 +30,22 @@ SIGNALS = (
         triggers=("heap out of memory", "error: (?:runtime: )?out of memory", "daemon disappeared"),
         pattern=r"^FATAL ERROR: .*heap out of memory|^fatal error: (?:runtime: )?out of memory"
         r"|^Gradle build daemon disappeared",
+    ),
+    FactLine(
+        sign=Sign.CRASHED,
+        triggers=(
+            ": (?:command )?not found",
+            "No module named ",
+            "Cannot find module '",
+            r"Traceback \(most",
+            "Oops! Something went",
+            "[Uu]sage: ",
+            "ruff failed",
+            "could not determine executable",
+        ),
+        pattern=r": (?:command )?not found$|^\S+: No module named "
+        r"|^(?:Error: Cannot find module |Traceback \(most"
+        r"|Oops! Something went wrong|[Uu]sage: |ruff failed|npm \S+ could not determine executable)",
     ),
     FactLine(
         sign=Sign.SELECTIVE,

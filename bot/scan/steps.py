@@ -17,6 +17,7 @@ from bot.scan.tail import NOT_KEPT, Tail
 
 _TAIL_LINES = 200
 _NAME_CHARS = 500
+_OPTIONS = regex(r"(?i)\w+ [\w-]*(?:flags|opts|options|args)=(?P<value>.*)")
 _PROSE = regex(
     r"(?m)(?:^|(?<=[;&|] ))[ \t]*+(?:#.*|(?:echo|printf|Write-Host)\b[^;&|\n]*"
     r"|(?:sudo |python3? -m |uv )?(?:pip[3x]?|apt|apt-get|brew|choco|conda|gem|npm|go|cargo|tool)"
@@ -41,6 +42,7 @@ class StepRecord:
     began: str = ""  # As in `Breakdown`.
     stopped: bool = False
     killed: bool = False
+    crashed: bool = False
     selective: bool = False
     attempt: int = 0  # How many were announced as failed.
     tries: Tries = field(default_factory=Tries)
@@ -86,7 +88,7 @@ class StepRecord:
     def start_again(self) -> None:
         """Forget how far an attempt got, as the next begins."""
         self.attempt += 1
-        self.stopped = self.killed = False
+        self.stopped = self.killed = self.crashed = False
         self.facts.pop(Sign.FINISHED, None)
         self.totals.clear()
         self.tries.totals.clear()
@@ -100,7 +102,8 @@ class StepRecord:
         failing.update(total.tool for total in self.totals if total.failed)
         if not failing:
             return set()
-        script = "\n".join((self.script or self.command, *self.echoes))
+        options = (found["value"] for found in map(_OPTIONS.match, self.inputs) if found)
+        script = "\n".join((self.script or self.command, *self.echoes, *options))
         stops = ((name, TOOLS[name].flags.stop) for name in tools if name in TOOLS)
         told = {name for name, flag in stops if flag and re.search(flag, script)}
         if STOP_FLAG.search(script):
@@ -129,6 +132,6 @@ class StepRecord:
             totals=tuple(self.totals) if evidence else (),
             files_run=files_run,
             echoes=tuple(self.echoes),
-            crashed=evidence and self.outcome is Outcome.UNKNOWN and shows_a_crash(tail),
+            crashed=evidence and (shows_a_crash(tail) if self.outcome is Outcome.UNKNOWN else self.crashed),
             tail=tail,
         )

@@ -113,6 +113,8 @@ def _did_not_run(question: Question) -> Unchecked | None:
         return Unchecked(_interruption(silent))
     if silent.is_bare and question.asker.script and not (silent.heard or silent.step.tools):
         return Unchecked("log is not a whole job's, and shows no tool at work")
+    if _failed_unnoticed(question):
+        return Unchecked("tool may have crashed, in a script that hides its failure")
     # A hook or a task of the same name runs the same tool, though it may print no sign of it.
     if silent.part or tool in silent.heard or not was_replaced(tool, question.asker.step, silent.step):
         return None
@@ -121,6 +123,14 @@ def _did_not_run(question: Question) -> Unchecked | None:
     if has_rival and question.edit is Edit.ABSENT and not question.diagnostic.test:
         return None
     return Unchecked("job does not run that tool")
+
+
+def _failed_unnoticed(question: Question) -> bool:
+    """Behind `|| true` or a pipe, a step's passing does not show that a silent tool did its work."""
+    silent, tool = question.silent, question.tool
+    if tool in silent.heard or tool in silent.step.finished or not silent.command(tool).hides_failure:
+        return False
+    return silent.step.crashed or (always_speaks(tool) and tool in question.asker.step.finished)
 
 
 def _had_finished(question: Question) -> bool:

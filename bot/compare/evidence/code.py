@@ -15,7 +15,7 @@ from bot.compare.evidence.scope import scope_of
 from bot.compare.evidence.selection import Selection
 from bot.compare.evidence.settings import SettingsChange
 from bot.compare.evidence.step import StepEvidence
-from bot.compare.evidence.vetoes import veto, visited
+from bot.compare.evidence.vetoes import lenient_call_held_back, veto, visited
 
 
 class CodeEvidence:
@@ -24,7 +24,9 @@ class CodeEvidence:
     def __init__(self, edits: LineEdits, coverage: Coverage) -> None:
         self._edits, self._coverage = edits, coverage
         self._scope = cache(
-            lambda asker, silent, tool: scope_of(asker.command(tool), silent.command(tool), tool)
+            lambda asker, silent, tool: scope_of(
+                coverage.runner(asker, tool).command(tool), coverage.runner(silent, tool).command(tool), tool
+            )
         )
         self._settings = cache(lambda tool: SettingsChange(edits.theirs, edits.changes, tool))
         self._unfiltered = cache(self._files_with_old_findings)
@@ -57,6 +59,8 @@ class CodeEvidence:
             return Unchecked(reason)
         if self._edits.accounts_for(diagnostic):
             return Checked(Proof.PATCH)
+        if reason := lenient_call_held_back(question):
+            return Unchecked(reason)
         return Checked(Proof.NAME) if self._names_it(question) else self._coverage.answer(question)
 
     def _switched_off(self, question: Question) -> str | None:

@@ -12,11 +12,19 @@ from bot.compare.tools import declared
 from bot.model.scan import Part, Step
 from bot.parsers import TOOLS
 from bot.parsers import selection_words as known
-from bot.parsers.launchers import INCREMENTAL_BUILD, LAUNCHER, RUNS_A_SCRIPT, RUNS_A_TASK, RUNS_LOCAL_PROGRAM
+from bot.parsers.launchers import (
+    INCREMENTAL_BUILD,
+    LAUNCHER,
+    RUNS_A_SCRIPT,
+    RUNS_A_TASK,
+    RUNS_HOOKS,
+    RUNS_LOCAL_PROGRAM,
+)
 
 _SHARDS = re.compile(
     r"(?i)(?:shard|partition|slice)[ =][a-z:]{0,9}\d{1,4}/(?P<of>\d{1,4})|splits[ =](?P<in>\d{1,4})"
 )
+_HIDES_FAILURE = re.compile(r"\||set \+e")
 _PLAIN_NAME = re.compile(r"[\w@./*-]+")
 
 
@@ -36,7 +44,7 @@ class Command:
         self._is_package = bool(part and part.package)
         self._outer = script.pipelines
         inner = (self._work.script, *self._work.echoes) if part else step.echoes
-        self._inner = [each for line in inner for each in parse_script(line).pipelines]
+        self._inner, self._echoes = _pipelines(inner), step.echoes
 
     def _script_of_action(self, step: Step) -> str:
         """An action is a program, whose inputs may hold its arguments or a script to run."""
@@ -76,6 +84,11 @@ class Command:
         return self._leading_to_tool(self._inner)
 
     @cached_property
+    def _runners(self) -> list[Pipeline]:
+        """The echoed task runners and scripts. One of them may have chosen the tool's work."""
+        return [] if self._is_package else list(filter(_starts_others, _pipelines(self._echoes)))
+
+    @cached_property
     def _own(self) -> list[Pipeline]:
         """The calls that name the tool. An echo has the values that the script has only names for."""
         echoed, written = (list(filter(self._calls_tool, each)) for each in (self._echoed, self._written))
@@ -84,6 +97,8 @@ class Command:
     @cached_property
     def is_shown(self) -> bool:
         """Whether the log shows the tool's own command, and not only a script or a task that runs it."""
+        if self._part and self._part.is_hook:
+            return any(RUNS_HOOKS.search(each.text) for each in (*self._outer, *self._runners))
         if self._own or (self._part and called_in(f"{self._part.name} ", self._tool) is not None):
             return True
         calls = [each.text for each in self._echoed or ([] if self._part else self._written)]
@@ -110,9 +125,19 @@ class Command:
 
     @cached_property
     def selection(self) -> Selection:
-        pipelines = (*self._written, *self._echoed)
+        pipelines = (*self._written, *self._runners, *self._echoed)
         found = [selection.of_pipeline(each, self._variables) for each in pipelines]
-        return strongest((*found, *self._of_settings(), self._of_conditions()))
+        return strongest((*found, *self._of_settings(), self._of_conditions(), self._of_input()))
+
+    def _of_input(self) -> Selection:
+        """A list may reach `xargs` through a file, or through a pipe that a trace does not show."""
+        if not any(each.commands[0][0] in selection.FED_A_LIST for each in self._own):
+            return Selection.NOTHING
+        texts = [each.text for each in (*self._outer, *self._inner)]
+        is_whole = any(map(known.LISTS_FILES.match, texts)) and not any(
+            map(known.LISTS_CHANGES.search, texts)
+        )
+        return Selection.NOTHING if is_whole else Selection.FILES
 
     def _of_settings(self) -> Iterator[Selection]:
         if self._work.selective:
@@ -141,6 +166,11 @@ class Command:
         written = [each for each in self._written if self._calls_tool(each)]
         return len(self._own) > 1 or len(written) > 1 or any(each.in_loop for each in self._written)
 
+    @cached_property
+    def hides_failure(self) -> bool:
+        """Whether the step may pass though the tool did not."""
+        return any(map(_HIDES_FAILURE.search, (self._work.script, *self._work.echoes)))
+
     def _expand(self, pipelines: Iterable[Pipeline]) -> list[Words]:
         return [expand(words, self._variables) for each in pipelines for words in each.commands]
 
@@ -168,6 +198,24 @@ class Command:
         return frozenset(each for each in given if known.FILTER_FLAG.match(each[0]))
 
     @cached_property
+    def folders(self) -> frozenset[str]:
+        """Those that its script enters, or that an action is pointed at. A workflow may fill them in."""
+        commands = self._expand(self._inner if self._is_package else (*self._outer, *self._inner))
+        named = [word for words in commands if words[:1] in (("cd",), ("pushd",)) for word in words[1:]]
+        inputs = (value for name, value in self._with.items() if known.NAMES_A_FOLDER.match(spoken(name)))
+        named += [word for value in inputs for word in value.split()]
+        return frozenset(
+            word for word in named if _PLAIN_NAME.fullmatch(word) and not word.startswith("/tmp")
+        )
+
+    @cached_property
+    def conditions(self) -> frozenset[Words]:
+        """What its script tests, with the variables' values, if that may have passed the tool by."""
+        is_conditional = any(each.is_conditional for each in self._written)
+        commands = self._expand(self._outer) if is_conditional else ()
+        return frozenset(words for words in commands if words[:1] in (("[",), ("[[",), ("test",)))
+
+    @cached_property
     def paths(self) -> list[frozenset[str]]:
         """For each of the tool's own calls, the arguments that may name a file or a folder."""
         return [
@@ -190,6 +238,10 @@ class Command:
 def _settings(step: Step, section: str) -> dict[str, str]:
     lines = (line.removeprefix(f"{section} ") for line in step.inputs if line.startswith(f"{section} "))
     return {name: value for name, _, value in (line.partition("=") for line in lines)}
+
+
+def _pipelines(lines: Iterable[str]) -> list[Pipeline]:
+    return [each for line in lines for each in parse_script(line).pipelines]
 
 
 def _checks_nothing(pipeline: Pipeline) -> bool:

@@ -36,6 +36,7 @@ class Coverage:
         """`writers` gives the steps that may have written a report."""
         self._changes, self._writers = changes, writers
         self.selection = cache(self._selection)
+        self.runner = cache(self._runner)
         self._witnesses = cache(self._find_witnesses)
         self._order = cache(_order_of_files)
         self._last_call = cache(_last_call_heard)
@@ -45,6 +46,11 @@ class Coverage:
         """A report holds no more than the step that wrote it took in."""
         steps = self._writers(step, tool) if step.is_report else [step]
         return max((each.command(tool).selection for each in steps), default=Selection.NOTHING)
+
+    def _runner(self, step: StepEvidence, tool: str) -> StepEvidence:
+        """The step whose command counts for a report: the one in its own job that ran the tool."""
+        steps = self._writers(step, tool) if step.is_report and not step.job.artifact_only else ()
+        return steps[0] if len(steps) == 1 and tool in steps[0].step.tools else step
 
     def answer(self, question: Question, *, shards_are_whole: bool = False) -> Answer:
         silent, tool = question.silent, question.tool
@@ -57,22 +63,32 @@ class Coverage:
             return Unchecked(_CHOSEN[selection], left_out=True)
         if self._picks_other_work(question):
             return Unchecked("command picks other packages or tests", left_out=True)
+        if _may_be_passed_by(question):
+            return Unchecked("script may have passed the tool by", left_out=True)
         if (
             silent.outcome is Outcome.FAILED
             and self._may_hold_back(question)
             and not self._got_past(question)
         ):
             return Unchecked("step failed, perhaps before it got this far")
-        if command.is_unknown or command.is_shown:
+        may_be_cached = tools.compiles(tool) and silent.may_reuse_objects
+        if (command.is_unknown or command.is_shown) and not may_be_cached:
             return Checked(Proof.WHOLE)
         if self._has_witness(question):
             return Checked(Proof.WITNESS)
+        if may_be_cached:
+            return Unchecked("build may have taken that file from a cache")
         return Unchecked("log does not show what its script checked")
 
     def _picks_other_work(self, question: Question) -> bool:
-        """Whether a flag or an input that picks the work has a value that only this side has."""
-        own, theirs = (each.command(question.tool) for each in (question.silent, question.asker))
-        if own.is_unknown or theirs.is_unknown or not (extra := own.filters - theirs.filters):
+        """Whether a folder, or a flag or an input that picks the work, has another value on this side."""
+        tool = question.tool
+        own, theirs = (self.runner(each, tool).command(tool) for each in (question.silent, question.asker))
+        if own.is_unknown or theirs.is_unknown:
+            return False
+        if own.folders and theirs.folders - own.folders and not covers(own.folders, question.path or ""):
+            return True
+        if not (extra := own.filters - theirs.filters):
             return False
         flags = {flag for flag, _ in extra}
         asked = {each for each in theirs.filters if each[0] in flags}
@@ -87,7 +103,10 @@ class Coverage:
         command = question.silent.command(question.tool)
         if command.is_unknown or tools.compiles(question.tool) or question.silent.is_bare:
             return False
-        return command.repeats or (not command.is_shown and question.asker.outcome is not Outcome.FAILED)
+        if command.repeats or question.asker.command(question.tool).repeats:
+            return True
+        # A script that fails at the same file on both sides has got as far on both.
+        return not command.is_shown and not question.silent.fails_like(question.asker)
 
     def _got_past(self, question: Question) -> bool:
         """Whether the tool reported on a file that came as late on the other side, or on one beside it."""
@@ -109,10 +128,13 @@ class Coverage:
         order = self._order(asker, tool)
         return max((order.get(path, -1) for path in paths), default=-1), set(map(_package_of, paths))
 
-    def _find_witnesses(self, step: StepEvidence, tool: str) -> set[str]:
-        """The packages in which the tool reported on a file that the pull request left alone."""
-        kind = tools.kind_of(tool)
-        paths = {each.path for each in step.diagnostics if each.path and tools.kind_of(each.tool) == kind}
+    def _find_witnesses(self, asker: StepEvidence, silent: StepEvidence, tool: str) -> set[str]:
+        """The packages in which both sides report on a file that the pull request left alone.
+
+        One side is not enough: the base's run may have checked just what its own commit changed.
+        """
+        paths = {each.path for each in silent.diagnostics if each.path}
+        paths = {path for path in paths if silent.reports_on(tool, path) and asker.reports_on(tool, path)}
         return {_package_of(path) for path in paths if not self._changes.lists(path) and not is_foreign(path)}
 
     @cached_property
@@ -121,12 +143,21 @@ class Coverage:
 
     def _has_witness(self, question: Question) -> bool:
         """A script may check the changed packages whole, so those are no witness for the others."""
-        witnesses, package = self._witnesses(question.silent, question.tool), _package_of(question.path or "")
+        witnesses = self._witnesses(question.asker, question.silent, question.tool)
+        package = _package_of(question.path or "")
         if package in witnesses or package in self._changed_packages:
             return bool(witnesses)
         return any(
             each not in self._changed_packages or not _are_siblings(each, package) for each in witnesses
         )
+
+
+def _may_be_passed_by(question: Question) -> bool:
+    """Whether a tool that printed nothing stands behind a condition with other values on this side."""
+    silent, tool = question.silent, question.tool
+    if tool in silent.heard or tool in silent.step.finished:
+        return False
+    return not silent.command(tool).conditions <= question.asker.command(tool).conditions
 
 
 def _package_of(path: str) -> str:

@@ -27,6 +27,11 @@ class Progress:
         files = self._files.get(tool)
         return files is not None and (file in files.passed or file in files.failed_once)
 
+    def ran_package_of(self, test: Diagnostic) -> bool:
+        """For a tool that lists packages, and whose ids begin with the package and a dot."""
+        name = test.test or ""
+        return any(self.ran(test.tool, name[:at]) for at, char in enumerate(name) if char == ".")
+
     def skips_more_than(self, other: "Progress") -> bool:
         return other._left_out is not None and (self._left_out or 0) > other._left_out
 

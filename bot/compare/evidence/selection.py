@@ -17,6 +17,7 @@ _REVISION = re.compile(
 _PATH = re.compile(r"[/*]|\.[a-z]|^\.$")
 _COUNTS = re.compile(r"[\d$]")
 _OFF = ("", "false", "0", "no", "off", "none", "null")
+FED_A_LIST = ("xargs", "parallel")
 _DEEPEST = 3
 _LAUNCHER_WORDS = 8
 _MOST_WORDS = 2000
@@ -99,7 +100,7 @@ def of_pipeline(pipeline: Pipeline, variables: Mapping[str, str]) -> Selection:
         found += _of_variables(written, variables)
         if at and words and known.LISTS_CHANGES.search(" ".join(commands[0])):
             found.append(Selection.FILES if "--name" in " ".join(commands[0]) else Selection.LINES)
-        if at and words[:1] in (("xargs",), ("parallel",)):
+        if at and words and words[0] in FED_A_LIST:
             found.append(_of_output(Pipeline(tuple(commands[:at])).text, is_work=True))
         found += _of_words(words)
     return strongest(found)
@@ -118,7 +119,9 @@ def _of_variables(words: Words, variables: Mapping[str, str]) -> Iterator[Select
 def _of_words(words: Words) -> Iterator[Selection]:
     for at, word in enumerate(words):
         name, equals, value = word.partition("=")
-        if name.startswith("-") or (equals and name.isidentifier()):
+        if known.READS_A_LIST.match(word):
+            yield Selection.FILES
+        elif name.startswith("-") or (equals and name.isidentifier()):
             # The next word may be its value or a file, so it can switch nothing off.
             following = next((each for each in words[at + 1 : at + 2] if each.lower() not in _OFF), "1")
             yield by_name(name, value if equals else following)

@@ -1,5 +1,6 @@
 """What one step, or one part of it, shows of how far its tools got."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 from functools import cache, cached_property
@@ -15,9 +16,11 @@ from bot.compare.testnames import own_name
 from bot.compare.wording import rule
 from bot.model.jobs import Job
 from bot.model.scan import Cause, Diagnostic, Kind, Outcome, Part, PartState, Scan, Severity
+from bot.parsers.launchers import INCREMENTAL_BUILD
 
 _INTERRUPTED = (Outcome.CANCELLED, Outcome.TIMED_OUT)
 _OUTCOMES = {PartState.FAILED: Outcome.FAILED, PartState.CUT: Outcome.CUT, PartState.SKIPPED: Outcome.SKIPPED}
+_CACHES_OBJECTS = re.compile(r"with path=.{0,500}(?:\b(?:build|obj|out)\b|\.o\b)")
 _names = shared(Names)
 
 
@@ -46,6 +49,7 @@ class StepEvidence:
         self.failed_files = {each.path for each in tests if not tools.is_unloaded_file(each)}
         self._test_ids = {each.test for each in tests}
         self.failed_tests = len(self._test_ids)
+        self.tests_listed = self.failed_tests + len(self.step.passed_tests) + len(self.step.skipped_tests)
         self.fails_more_than = cache(lambda other: not self._test_ids <= other._test_ids)
         self.built_less_than = cache(lambda other: self.step.built < other.step.built)
         self.completed = cache(self._has_completed)
@@ -129,6 +133,11 @@ class StepEvidence:
     def files_with_errors(self) -> set[str | None]:
         return {each.path for each in self.diagnostics if each.severity is Severity.ERROR}
 
+    def fails_like(self, other: "StepEvidence") -> bool:
+        return other.outcome is Outcome.FAILED and not self.files_with_errors.isdisjoint(
+            other.files_with_errors
+        )
+
     @cached_property
     def printed(self) -> Counter[Hashable]:
         """How many diagnostics count towards each of the tools' limits."""
@@ -141,6 +150,13 @@ class StepEvidence:
     @cached_property
     def follows_a_cache(self) -> bool:
         return any("cache" in step.command.lower() for step in self.scan.steps[: self._index])
+
+    @cached_property
+    def may_reuse_objects(self) -> bool:
+        """Whether a build that names no files follows a cache of what builds make."""
+        caches = (step for step in self.scan.steps[: self._index] if "cache" in step.command.lower())
+        holds_objects = any(_CACHES_OBJECTS.match(line) for step in caches for line in step.inputs)
+        return holds_objects and not self.step.built and re.search(INCREMENTAL_BUILD, self.script) is not None
 
     @cached_property
     def _rules(self) -> dict[str, dict[str | None, frozenset[str]]]:

@@ -23,11 +23,10 @@ from bot.parsers.tool import Works
 
 
 def _may_have_namesake(occurrence: Occurrence) -> bool:
-    """Whether another package, or another of a build's test programs, may hold a test of that id."""
+    """Whether another package, test program or step may run a test of that id."""
     diagnostic, steps = occurrence.printed, occurrence.source.scan.steps
-    return any(
-        diagnostic.test in step.passed_tests
-        or (diagnostic.part is not None and bool(step.parts[diagnostic.part].package))
+    return any(diagnostic.test in step.passed_tests for step in steps) or any(
+        diagnostic.part is not None and bool(step.parts[diagnostic.part].package)
         for step in steps[diagnostic.step : diagnostic.step + 1]
     )
 
@@ -41,6 +40,10 @@ def _looks_like_tests(path: str) -> bool:
     return "__tests__/" in path or any(word in basename(path) for word in ("test", "spec"))
 
 
+def _ran_its_package(silent: StepEvidence, test: Diagnostic) -> bool:
+    return file_of(test) is None and silent.progress.ran_package_of(test)
+
+
 def _ran_all(silent: StepEvidence, test: Diagnostic, asker: StepEvidence) -> bool:
     """Whether the run got through all the tests that go with this one."""
     step, finished = silent.step, test.tool in silent.step.finished
@@ -51,6 +54,8 @@ def _ran_all(silent: StepEvidence, test: Diagnostic, asker: StepEvidence) -> boo
         isolates_files = tools.declared(test.tool).works is Works.BY_FILE
         is_apart = isolates_files and file_of(test) not in (None, *silent.unloaded)
         return finished and (is_apart or in_a_failed_file)
+    if finished and _ran_its_package(silent, test):
+        return True
     if silent.outcome is Outcome.PASSED:
         # Bare output that lacks the runner's total was cut short.
         needs_total = silent.is_bare and tools.always_speaks(test.tool) and test.tool in asker.step.finished
@@ -126,7 +131,7 @@ class TestEvidence:
         diagnostic, silent, tool = question.diagnostic, question.silent, question.tool
         test = diagnostic.test or ""
         roll = self._roll_of(silent) if silent.part else self._roll(occurrence.source)
-        if silent.part and roll.passed(test) and not self._roll_of(question.asker).passed(test):
+        if self._roll_of(silent).passed(test) and not self._roll_of(question.asker).passed(test):
             return Checked(Proof.NAME)
         if roll.skipped(test) or self._edits.skips(test, diagnostic.path):
             return Unchecked("run skipped that test", left_out=True)
@@ -159,9 +164,12 @@ class TestEvidence:
             return Unchecked("tests stopped before that one")
         if own_file and silent.progress.omits(tool, own_file):
             return Unchecked("run did not include that file", left_out=True)
-        names_none = not (step.skipped_tests or self._edits.skips_any)
+        in_a_helper = self._edits.skips_in_a_helper(diagnostic.path) and not step.skipped_tests
+        names_none = not (step.skipped_tests or self._edits.skips_any) or in_a_helper
         if names_none and silent.progress.skips_more_than(asker.progress) and not self._was_spared(question):
             return Unchecked("run skipped more tests, and did not name them", left_out=True)
+        if in_a_helper and not (step.totals or step.passed_tests):
+            return Unchecked("code may skip that test", left_out=True)
         if diagnostic.unit in step.reused:
             return Unchecked("run took that test's result from a cache")
         if diagnostic.unit and (step.built or step.reused) and diagnostic.unit not in step.built:
@@ -169,13 +177,15 @@ class TestEvidence:
         names_passes = silent.is_report or (bool(step.passed_tests) and tool in step.tools)
         unlisted = names_passes and not tools.is_unloaded_file(diagnostic)
         # On the base, a test that a whole run did not include is one that did not exist.
-        if self._is_head and (unlisted or scope.is_narrower(file)) and not roll.passed(diagnostic.test or ""):
+        is_narrower = (unlisted or scope.is_narrower(file)) if self._is_head else scope.mutes_rules
+        if is_narrower and not roll.passed(diagnostic.test or ""):
             return Unchecked("run did not include that test")
         return None
 
     def _was_spared(self, question: Question) -> bool:
         """Whether the tests that were skipped are in other files."""
-        return not question.silent.progress.deselects and self._passed_before_the_stop(question)
+        is_unsure = question.silent.progress.deselects or tools.declared(question.tool).suite.hides_skips
+        return not is_unsure and self._passed_before_the_stop(question)
 
     def _shortfall(self, question: Question) -> int:
         """How many fewer tests ran than on the other side, beyond those that the patch adds and removes."""
@@ -186,12 +196,24 @@ class TestEvidence:
 
     def _stopped_short(self, question: Question) -> bool:
         """A setting that the log does not show may stop a runner at its first failure."""
-        return bool(question.silent.failed_files) and self._shortfall(question) > 0
+        silent, asker = question.silent, question.asker
+        if silent.is_report and silent.failed_tests:
+            added = self._their_edits.tests_defined - self._edits.tests_defined
+            return silent.tests_listed + added < asker.tests_listed and not self._may_have_fewer
+        return bool(silent.failed_files) and self._shortfall(question) > 0
 
     def _proof(self, question: Question) -> Answer:
         silent, tool = question.silent, question.tool
         selection = self._coverage.selection(silent, tool)
         if selection is not Selection.LINES and self._names_its_file(question):
+            return Checked(Proof.NAME)
+        # A filter on tests' names leaves a package's line as it was.
+        is_unfiltered = silent.command(tool).filters <= question.asker.command(tool).filters
+        if (
+            selection is not Selection.LINES
+            and is_unfiltered
+            and _ran_its_package(silent, question.diagnostic)
+        ):
             return Checked(Proof.NAME)
         if self._shortfall(question) > 0 and not self._may_have_fewer and selection is Selection.NOTHING:
             return Unchecked("run had fewer tests, and did not name them", left_out=True)

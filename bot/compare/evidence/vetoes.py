@@ -8,7 +8,7 @@ from itertools import islice
 
 from bot.compare import tools
 from bot.compare.evidence.question import Edit, Question
-from bot.compare.evidence.scope import compiled_together
+from bot.compare.evidence.scope import compiled_together, covers
 from bot.model.scan import EVERYTHING, Cause, Outcome
 from bot.parsers.conventions import BUILT_LAST
 from bot.parsers.general import GENERAL
@@ -82,6 +82,17 @@ def _not_printed(question: Question) -> str | None:
     if tools.declared(question.tool).runs_the_code and silent.fails_more_than(question.asker):
         return "tests failed, perhaps before they got this far"
     return None
+
+
+def lenient_call_held_back(question: Question) -> str | None:
+    """A script may call a tool for the rules that fail it, and then for those that only warn."""
+    asker, silent, path = question.asker, question.silent, question.path or ""
+    if silent.outcome is not Outcome.FAILED or asker.outcome is not Outcome.PASSED:
+        return None
+    if silent.applies_rule(question.diagnostic, path):
+        return None
+    calls = sum(covers(paths, path) for paths in asker.command(question.tool).paths)
+    return "step failed, perhaps before it got this far" if calls > 1 else None
 
 
 def _cached(question: Question) -> str | None:

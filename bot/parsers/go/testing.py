@@ -13,7 +13,7 @@ from bot.parsers.failed_tests import Failure
 from bot.parsers.go.code import PLACE_TRIGGER
 from bot.parsers.go.failures import LOG_ENTRY, failure_from, panicked
 from bot.parsers.shapes import is_indented, take
-from bot.parsers.tool import Closes, Suite, Tool
+from bot.parsers.tool import Closes, Flags, Suite, Tool
 from bot.parsers.totals import total_line
 
 TOOL = "go-test"
@@ -38,6 +38,7 @@ _FAILED_IN = "go-test.failed_in"
 _FULL_IDS = "go-test.full_ids"
 _UNBUILT = ("[build failed]", "[setup failed]")
 _REASON_LINES = 5
+_CLOSING_LINES = 2
 KEPT_LINES = 200
 # The scanner limits a look ahead by its size too.
 _SURELY_IN_SIGHT_CHARS = 20_000
@@ -165,7 +166,11 @@ def _read_package_result(cursor: Cursor) -> list[Fact | FileResult]:
     if not (found := _PACKAGE.fullmatch(cursor.line)):
         return []
     package = found["package"]
-    if cursor.line.startswith("FAIL") or "[no tests to run]" in cursor.line:
+    if cursor.line.startswith("FAIL"):
+        # A package whose tests all came to an end says so on a line of its own.
+        is_whole = "FAIL" in islice(cursor.behind(), _CLOSING_LINES) and not cursor.line.endswith(_UNBUILT)
+        return [FileResult(TOOL, package, "F" if is_whole else "?")]
+    if "[no tests to run]" in cursor.line:
         return [FileResult(TOOL, package, "?")]
     failed = cursor.memory.get(_FAILED_IN, {}).pop(package, ())
     return [FileResult(TOOL, package, "."), *(Fact(Sign.PASSED_LATER, test) for test in failed)]
@@ -236,6 +241,7 @@ TOOLS = (
         whole_paths=False,
         command=r"\bgo test\b|\bgotestsum\b|\bginkgo\b",
         closes=Closes.EACH_PROGRAM,
-        suite=Suite(skip=r"[.@]Skip(?:f|Now)?\b", titled_cases_in="_test.go"),
+        flags=Flags(narrow="-short$"),
+        suite=Suite(skip=r"[.@]Skip(?:f|Now)?\b", titled_cases_in="_test.go", hides_skips=True),
     ),
 )

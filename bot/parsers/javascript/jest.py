@@ -120,6 +120,6 @@ TOOLS = (
         closes=Closes.ALWAYS,
         family=Family.JAVASCRIPT_TEST_RUNNERS,
         settings=files("jest.config.*", "package.json [jest]"),
-        suite=Suite(select="testPathIgnorePatterns|--testNamePattern"),
+        suite=Suite(select="testPathIgnorePatterns|--testNamePattern", hides_skips=True),
     ),
 )

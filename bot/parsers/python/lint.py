@@ -19,7 +19,7 @@ from bot.parsers.shapes import (
     severity_of,
     take,
 )
-from bot.parsers.tool import Family, Remedy, Tool, files
+from bot.parsers.tool import Closes, Family, Remedy, Tool, files
 
 _CODE = r"[A-Z]{1,6}\d{1,4}"
 _CELL = rf"(?P<cell>cell {NUMBER}):"
@@ -279,6 +279,7 @@ TOOLS = (
         reads="text, parseable, msvs",
         cause=Cause.LINT,
         command=r"\bpylint\b",
+        closes=Closes.ALWAYS,
         fails_on_warnings=True,
         family=Family.PYTHON_LINTERS,
         fatal="e0001",

@@ -32,6 +32,7 @@ WRAPPERS = (
         name="pre-commit",
         title="pre-commit and prek",
         part="a hook",
+        runs_hooks=True,
         lines=(
             PartLine(
                 trigger=r"\.\.(?:Passed|Failed|(?:\([a-z ]+\))?Skipped)",
@@ -49,6 +50,7 @@ WRAPPERS = (
         name="lefthook",
         title="Lefthook",
         part="a command",
+        runs_hooks=True,
         lines=(
             PartLine(trigger="┃  ", pattern=r"┃  (?P<runs>\S.*) ❯$", effect=Effect.OPENS, name="{runs}"),
             PartLine(

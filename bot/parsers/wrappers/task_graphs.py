@@ -166,8 +166,9 @@ WRAPPERS = (
                 read=_read_nx_task,
             ),
             PartLine(
-                trigger="Running targets? ",
-                pattern=r" *(?:> +)?(?:NX|Lerna \(powered by Nx\)) +Running target(?!.* failed$)",
+                trigger="Running targets? |lerna notice cli ",
+                pattern=r" *(?:> +)?(?:NX|Lerna \(powered by Nx\)) +Running target(?!.* failed$)"
+                "|lerna notice cli ",
                 read=_read_nx_start,
             ),
             PartLine(

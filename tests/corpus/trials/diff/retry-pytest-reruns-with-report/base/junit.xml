@@ -1,0 +1,1 @@
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="0" failures="0" skipped="0" tests="1" time="0.123" timestamp="2026-12-25T20:24:36.986536+00:00" hostname="runner"><testcase classname="tests.test_queue" name="test_drain" time="0.001" /></testsuite></testsuites>
