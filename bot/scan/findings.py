@@ -63,11 +63,16 @@ class Findings:
             )
             return key, True
         elif raw.fix and not known.fix and (fix := self._kept_fix(raw.fix)):
-            # A formatter names a file, and then prints its diff.
-            text = f"{known.text}\n{text}"[:MAX_DIAGNOSTIC_TEXT_CHARS]
-            self._text_left -= len(text)
-            self._found[key] = replace(known, fix=fix, text=text)
+            self._found[key] = replace(known, fix=fix, text=self._joined(known.text, text))
+        elif raw.fixable and raw.line is None and "\n" not in text and known.text.startswith("--- "):
+            self._found[key] = replace(known, text=self._joined(text, known.text))
         return key, False
+
+    def _joined(self, naming: str, diff: str) -> str:
+        """A formatter names a file before or after it prints its diff."""
+        text = f"{naming}\n{diff}"[:MAX_DIAGNOSTIC_TEXT_CHARS] if self._text_left > 0 else naming[:200]
+        self._text_left -= len(text)
+        return text
 
     def _kept_fix(self, fix: tuple[Replacement, ...]) -> tuple[Replacement, ...]:
         """A fix is kept whole or not at all."""

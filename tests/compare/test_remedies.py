@@ -47,6 +47,14 @@ def test_each_path_is_one_inert_argument():
     assert shlex.split(command)[1] == "a b$(x).py"
 
 
+def test_the_excerpt_names_a_file_before_its_long_diff():
+    stamp = "\t2026-01-01 10:00:00.000001+00:00\n"
+    diff = f"--- a.py{stamp}+++ a.py{stamp}@@ -1,30 +1,30 @@\n" + "-a=1\n" * 30 + "+a = 1\n" * 30
+    assert ran("black --diff --check .", diff + black("a.py")).scan.breakdown.excerpt.startswith(
+        "would reformat"
+    )
+
+
 def hook(name, *output):
     return "\n".join((f"{name}.........Failed", f"- hook id: {name}", *output, ""))
 
@@ -59,6 +67,7 @@ ESLINT += (
 )
 RUSTFMT = "Diff in {}:1:\n-fn main(){{}}\n+fn main() {{}}\n"
 CLANG_FORMAT = "{}:1:5: error: code should be clang-formatted [-Wclang-format-violations]\nint  n;\n   ^\n"
+CLIPPY = "error[{}]: wrong\n --> src/a.rs:1:1\n  |\n1 | old\n  | ^^^ help: try: `new`\n\n"
 PRETTIER = "Checking formatting...\n[warn] src/a.css\n[warn] Code style issues found in the above file."
 
 
@@ -82,6 +91,11 @@ PRETTIER = "Checking formatting...\n[warn] src/a.css\n[warn] Code style issues f
         ("cargo fmt --check", RUSTFMT.format(f"{WORKSPACE}/src/main.rs"), "cargo fmt"),
         ("cargo fmt --check", RUSTFMT.format(f"{WORKSPACE}/core/src/lib.rs"), "(cd core && cargo fmt)"),
         ("gofmt -s -l . | grep . && exit 1", "cmd/main.go", "gofmt -w -s cmd/main.go"),
+        (
+            "cargo clippy --all-targets -- -D warnings",
+            CLIPPY.format("unused_variables") + CLIPPY.format("clippy::len_zero"),
+            "cargo clippy --fix --allow-dirty --all-targets",
+        ),
         ("make fmt-check", "gofmt -l .\ncmd/main.go", "gofmt -w cmd/main.go"),
         ("./list.sh", "cmd/main.go", None),
         ("clang-format -n -Werror a.c", CLANG_FORMAT.format("a.c") * 2, "clang-format -i a.c"),
@@ -142,6 +156,12 @@ BLACK, HOOKS, GENERATE = "black --check .", "pre-commit run -a", "make gen && gi
         (BLACK, black("a.py"), "error: cannot format a.py: bad", {"unverified": ["a.py"], "new": ["a.py"]}),
         (BLACK, black("a.py"), "black: command not found", {"unverified": ["a.py"]}),
         ("black --check $(git diff --name-only main)", "", black("a.py"), {"uncompared": ["a.py"]}),
+        (
+            "ruff format --check .",
+            "Would reformat: a.py\nWould reformat: b.py",
+            "a.py:1:7: invalid-syntax: Expected a name\nWould reformat: b.py",
+            {"unverified": ["a.py"], "unchanged": ["b.py"], "uncompared": ["a.py"]},
+        ),
         (GENERATE, "", GIT_DIFF, {"new": ["x.txt"]}),
         (GENERATE, GIT_DIFF, "make: *** [gen] Error 1", {"unverified": ["x.txt"]}),
         (HOOKS, "", hook("tidy", MODIFIED, "", "Fixing x.txt"), {"new": ["x.txt"]}),

@@ -120,6 +120,11 @@ class StepEvidence:
         return {tools.fatal_scope(each.tool, each.path) for each in self.diagnostics if tools.is_fatal(each)}
 
     @cached_property
+    def unparsed(self) -> set[str]:
+        """The files at which any tool gave up."""
+        return {path for _, path in self.abandoned if path}
+
+    @cached_property
     def failed_names(self) -> set[str]:
         """The failed tests' names, without their files and suites."""
         return {own_name(test) for test in self._test_ids if test}

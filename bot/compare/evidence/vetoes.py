@@ -48,7 +48,8 @@ def _not_judged(question: Question) -> str | None:
         return "check fails too, in another way" if silent.outcome is Outcome.FAILED else None
     if None in silent.files_with_errors and question.tool in silent.failing:
         return "check fails without naming its files"
-    return "copy of that file does not parse" if question.path in silent.broken else None
+    is_broken = question.path in silent.broken or question.path in silent.unparsed
+    return "copy of that file does not parse" if is_broken else None
 
 
 def _hidden_by_errors(question: Question) -> str | None:

@@ -67,7 +67,7 @@ def _remedy(step: Step, found: Sequence[Diagnostic]) -> str | None:
     tools = sorted(map(declared, by_tool), key=lambda tool: tool.judges_files)
     for is_brief in (False, True):
         commands = [_command(tool, step, by_tool[tool.name], is_brief=is_brief) for tool in tools]
-        if all(commands) and len(whole := " && ".join(commands)) <= _LONGEST:
+        if all(commands) and len(whole := " && ".join(dict.fromkeys(commands))) <= _LONGEST:
             return whole or None
     return None
 
@@ -80,7 +80,7 @@ def _command(tool: Tool, step: Step, found: Sequence[Diagnostic], *, is_brief: b
     kept = (
         re.findall(rf"(?<![^\s\"'=])(?:{remedy.keeps})(?![^\s\"'])", calls, re.ASCII) if remedy.keeps else []
     )
-    options = "".join(f" {option}" for option in dict.fromkeys(kept))
+    options = "".join(f" {option}" for option in dict.fromkeys(kept)).removesuffix(" --")
     scripted = ScriptFolders(step.script).of(tool.name)
     by_folder: dict[str, dict[str, None]] = defaultdict(dict)
     for each in found:

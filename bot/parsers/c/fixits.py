@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 
 from bot.model.scan import Replacement
 from bot.parsers.base import regex
@@ -30,7 +30,9 @@ def fixits(
     A note's hint is one of several choices, or only silences the warning, unless it adds an `#include`.
     """
     following = next(after, "")
-    if len(below) < 3 and not following.startswith((_PARSEABLE, " ")):
+    pairs = pairwise((*below, following))
+    is_drawn = any(("^" in above and under[:1] == " ") or "+++ |" in under for above, under in pairs)
+    if not (is_drawn or following.startswith(_PARSEABLE)):
         return ()
     lines = [*below, following, *islice(after, _MOST_ROWS)]
     source, under, rest = _quotation(line, lines)

@@ -1,6 +1,6 @@
 """Formatters that name the files which they would change."""
 
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause, Severity
@@ -14,6 +14,8 @@ _PRETTIER_TOTAL = regex(r"\[warn\] Code style issues |Error occurred when checki
 # Prettier warns of options and plugins in the same way, in sentences.
 _FILE = regex(r"(?!Ignored |Code style )[^:{}\"`]*[\w)\]]")
 _CLANG_FORMAT = regex(rf"{PLACE}: (?P<severity>warning|error): code should be clang-formatted \[-W.*")
+_BLACK_ERROR = regex(rf"error: cannot (?:format|parse[^:]{{0,80}}:) (?P<path>{WHOLE_PATH}):")
+_RUFF_ERROR = regex(rf"error: Failed to parse (?P<path>{WHOLE_PATH}):{NUMBER}:")
 
 _BARE_PATH = regex(r"[\w@./\\:-]+")
 _WEB = r"[cm]?[jt]sx?|json|s?css|less|mdx?|ya?ml|html|vue"
@@ -26,13 +28,13 @@ _LISTERS = (
 _LISTS_OTHERS = regex(r"--write\b|\btee\b|\bxargs -t|\becho \"?\$\{?(?i:changed|files_changed|all)")
 
 
-def _line(tool: str, trigger: str, pattern: str, *, parses: bool = True) -> Parser:
+def _line(tool: str, trigger: str, pattern: str) -> Parser:
     shape = regex(pattern)
 
     def read(cursor: Cursor) -> Found | None:
         if not (found := shape.fullmatch(cursor.line)):
             return None
-        return [unformatted(tool, found["path"]) if parses else unreadable(tool, found["path"])]
+        return [unformatted(tool, found["path"])]
 
     return Parser(triggers=(trigger,), read=read, rank=Rank.NARROW)
 
@@ -104,8 +106,11 @@ def _read_black_error(cursor: Cursor) -> Found | None:
     return [unreadable("black", found["path"])]
 
 
-_BLACK_ERROR = regex(rf"error: cannot (?:format|parse[^:]{{0,80}}:) (?P<path>{WHOLE_PATH}):")
-_ruff = partial(_line, "ruff-format")
+def _read_ruff_error(cursor: Cursor) -> Found | None:
+    """Older versions of its linter say the same."""
+    found = _RUFF_ERROR.match(cursor.line) if "ruff format" in commands(cursor) else None
+    return [unreadable("ruff-format", found["path"])] if found else None
+
 
 PARSERS = (
     _line("black", "would reformat ", r"would reformat (?P<path>\S.*)"),
@@ -115,16 +120,13 @@ PARSERS = (
         "Imports are incorrectly sorted",
         r"ERROR: (?P<path>\S.*) Imports are incorrectly sorted(?: and/or formatted)?\.",
     ),
-    _ruff("Would reformat: ", r"Would reformat: (?P<path>\S.*)"),
-    _ruff(
+    _line("ruff-format", "Would reformat: ", r"Would reformat: (?P<path>\S.*)"),
+    _line(
+        "ruff-format",
         ": unformatted: ",
         rf"(?:::error [^:]*+::)?(?P<path>{WHOLE_PATH}):(?:cell {NUMBER}:)?{NUMBER}:{NUMBER}: unformatted: .*",
     ),
-    _ruff(
-        "error: Failed to parse ",
-        rf"error: Failed to parse (?P<path>{WHOLE_PATH})(?<=\.py):{NUMBER}:{NUMBER}: .*",
-        parses=False,
-    ),
+    Parser(triggers=("error: Failed to parse ",), read=_read_ruff_error, rank=Rank.NARROW),
     Parser(
         triggers=(r"Checking formatting\.", "Code style issues ", "when checking code style", "use Prettier"),
         read=_read_prettier,
