@@ -15,29 +15,32 @@ _REQUESTS_FOR_A_PUSH = 120
 _TO_LOOK = 6
 _TO_REPORT = 14
 _TO_READ = 6
+# To find since when the base has failed one job.
+_TO_READ_BACK = 32
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Plan:
     basis: Basis
     put_off: frozenset[int] = frozenset()  # The ids of workflows.
+    jobs_read_back: int = 0
 
 
-def whole_report(head: str, runs: Sequence[Run]) -> Plan:
-    return Plan(basis=Basis(head=head, runs=progress_of(runs), final=all(run.finished for run in runs)))
+def whole_report(head: str, runs: Sequence[Run], spent: int = 0) -> Plan:
+    basis = Basis(head=head, runs=progress_of(runs), final=all(run.finished for run in runs))
+    return Plan(basis=basis, jobs_read_back=max(_spare(runs, spent) // _TO_READ_BACK, 0))
 
 
 def plan_report(head: str, runs: Sequence[Run], last: Basis) -> Plan | None:
     """None where the last report will do for now. `runs` are the head's."""
     last = last if last.head == head else Basis()
     if all(run.finished for run in runs):
-        return whole_report(head, runs) if runs and progress_of(runs) != last.runs else None
+        return whole_report(head, runs, last.spent) if runs and progress_of(runs) != last.runs else None
     if progress_of(run for run in runs if run.is_red) <= last.runs:
         return None
-    workflows = {run.workflow_id for run in runs}
     ended = {run.workflow_id for run in runs if run.finished}
     passed = ended - {run.workflow_id for run in runs if run.is_red or not run.finished}
-    spare = _REQUESTS_FOR_A_PUSH - _TO_LOOK * len(workflows) - _cost(len(workflows)) - last.spent
+    spare = _spare(runs, last.spent)
     # A whole report, as before a re-run, is never replaced by a part.
     if _cost(len(ended)) <= spare or (last.head and not last.spent):
         passed = set()
@@ -51,6 +54,12 @@ def base_has_news(last: Basis, commit: str, runs: Sequence[Run]) -> bool:
     """Whether the runs that the report awaited on this commit have all ended, and some since it was made."""
     awaited = [run for run in runs if commit in last.awaited and last.awaited[commit].covers(run)]
     return all(run.finished for run in awaited) and not progress_of(awaited) <= last.base_runs
+
+
+def _spare(runs: Sequence[Run], spent: int) -> int:
+    """What is left of a push's requests, once each run has looked and the last has reported."""
+    workflows = len({run.workflow_id for run in runs})
+    return _REQUESTS_FOR_A_PUSH - _TO_LOOK * workflows - _cost(workflows) - spent
 
 
 def _cost(workflows: int) -> int:

@@ -102,7 +102,8 @@ class Reporter:
                 pull = replace(pull, mergeable=(await persist(partial(self.github.pull, number))).mergeable)
             thread.basis = structs.replace(plan.basis, setting=self._setting(pull))
             to = self._destination(pull)
-            done = await until_read(self._reader, partial(refresh, to=to, put_off=plan.put_off))
+            reader = replace(self._reader, jobs_read_back=plan.jobs_read_back)
+            done = await until_read(reader, partial(refresh, to=to, put_off=plan.put_off))
             self._note(number, done)
             if done.report is None:
                 break  # It is closed.

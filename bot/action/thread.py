@@ -27,7 +27,7 @@ from bot.runs.setbacks import Setbacks
 _LOGIN = "github-actions[bot]"
 _CLAIM = "rocket"
 # Decisions that hold for the whole step. The other records describe what another run may since have written.
-_LASTING = ("standing/", "queue-")
+_LASTING = ("standing/", "queue-", "retried/")
 _AWAITED_COMMITS = 8
 _KEPT_ANSWERS = 40
 _KEPT_CHARACTERS = 300

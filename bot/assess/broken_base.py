@@ -17,8 +17,6 @@ from bot.runs.reader import RunReader
 from bot.scan.version import scanner_version
 
 _MOST_JOBS = 20
-# Without a database each job costs requests, and the legs of a matrix mostly broke together.
-_MOST_JOBS_READ_BACK = 2
 
 
 class Dates(NamedTuple):
@@ -68,7 +66,7 @@ async def date_all(lookups: Lookups, found: Mapping[JobRef, Breakage]) -> dict[J
     if reader.history.is_kept_up:
         return {job: await _dates(reader, breakage) for job, breakage in found.items()}
     dated = {}
-    for job, breakage in list(found.items())[:_MOST_JOBS_READ_BACK]:
+    for job, breakage in list(found.items())[: reader.jobs_read_back]:
         await read_around(reader, breakage, lookups.pull.base_branch)
         dated[job] = await _dates(reader, breakage)
     return dated

@@ -28,6 +28,9 @@ class RunReader:
     patient: bool = False
     # Requests are scarcer than time, as they are for a workflow.
     thrifty: bool = False
+    # How many jobs that the base fails too are dated where no history is kept up. Each costs requests,
+    # and the legs of a matrix mostly broke together.
+    jobs_read_back: int = 2
     holding: Holding = field(default_factory=Holding)
     # Set when no log or artifact is to be read, or recalled: the reason that the comment gives.
     abstains: str | None = None

@@ -163,3 +163,21 @@ async def test_a_slow_run_does_not_undo_the_check_of_a_later_acceptance(runner, 
     await runner.hear(pull.say("maintainer", "/logscan ignore -Wunused-variable"))
     await earlier
     assert conclusion(pull) == "success"
+
+
+@pytest.mark.parametrize("is_last", [False, True])
+async def test_a_broken_base_is_dated_only_with_requests_to_spare(runner, repo, is_last):
+    def jobs(files, is_broken):
+        return [build(files), broken("check") if is_broken else quiet("check")]
+
+    failing, commits = 5 if is_last else 2, []
+    for at in range(12):
+        commits.append(repo.commit("main", {"notes.txt": str(at)}))
+        repo.run(repo.tip, jobs(repo.tip.files, at >= 4), workflow=f"W{failing}")
+    for n in set(range(6)) - {failing}:
+        repo.run(repo.tip, jobs(repo.tip.files, False), workflow=f"W{n}")
+    pull = repo.pull_request(with_unused("fresh"), fork="visitor")
+    runs = [pull.run(jobs(merge_of(pull), n == failing), workflow=f"W{n}", finished=False) for n in range(6)]
+    spent = [len(await runner.hear(run.finish())) for run in runs]
+    assert sum(spent) <= 120, spent
+    assert (commits[4].sha[:7] in text(pull)) == is_last
