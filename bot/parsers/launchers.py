@@ -19,7 +19,8 @@ RUNS_A_SCRIPT = regex(
     rf"(?:\S{{1,40}} run )?{_INTERPRETER} (?:-[^mc\s]\S{{0,40}} ){{0,4}}[^-\s]"
     r"|(?:\S{1,40} run )?\S{1,200}\.(?:sh|bash|ps1|bat|cmd|py|[cm]?js|ts|rb|pl)(?: |$)"
 )
-RUNS_HOOKS = regex(r"\b(?:pre[-_]commit|prek|lefthook)(?:$|[ /@-])")
+HOOK_RUNNERS = ("pre-commit", "pre_commit", "prek", "lefthook")
+RUNS_HOOKS = regex(rf"\b(?:{'|'.join(HOOK_RUNNERS)})(?:$|[ /@-])")
 RUNS_LOCAL_PROGRAM = regex(r"(?!\S{0,200}(?:gradlew|mvnw|/\.bin/|vendor/bin/))\S{0,200}/")
 RUNS_A_TASK = regex(
     rf"(?:{LAUNCHER})?(?:g?make|just|task|rake|invoke|inv|poe|tox|nox|hatch|pixi|mise|mage|composer|turbo|nx"

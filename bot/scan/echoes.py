@@ -4,15 +4,18 @@ import re
 
 from bot.parsers import TOOLS
 from bot.parsers.base import ECHOED, Cursor, Fact, Sign, Watcher, regex
-from bot.parsers.launchers import LAUNCHER, LAUNCHER_PROGRAMS
+from bot.parsers.launchers import HOOK_RUNNERS, LAUNCHER, LAUNCHER_PROGRAMS
 from bot.scan.commands import tools_run_by
 
 _LINE_START = r"(?:\n|[Z0-9:|\]] |bin/)"
 _COMMANDS = {name: tool.command for name, tool in TOOLS.items() if tool.command}
 _PROGRAMS = sorted(
-    {*LAUNCHER_PROGRAMS}.union(*({name.partition("-")[0], *TOOLS[name].programs} for name in _COMMANDS))
+    {*LAUNCHER_PROGRAMS, *HOOK_RUNNERS}.union(
+        *({name.partition("-")[0], *TOOLS[name].programs} for name in _COMMANDS)
+    )
 )
-_CALL = regex("|".join(dict.fromkeys((LAUNCHER, *_COMMANDS.values()))))
+_HOOKS_RUN = rf"(?:{'|'.join(HOOK_RUNNERS)}) run\b"
+_CALL = regex("|".join(dict.fromkeys((LAUNCHER, _HOOKS_RUN, *_COMMANDS.values()))))
 _COMPILATION = regex("|".join(command for name, command in _COMMANDS.items() if TOOLS[name].compiles))
 # Marks that only an echo bears, each with its trigger.
 _SURE_MARKS = {

@@ -36,6 +36,7 @@ def with_env(step, **values):
         ("flake8 @files.txt", [], UNPROVEN),
         ("npm run lint", ["> lint", "> nx affected -t lint", "> lint", "> flake8"], UNPROVEN),
         ("flake8 || true", [], PROVEN),
+        ("tox", ["py: commands[0]> python check_changes.py", "py: commands[1]> flake8"], PROVEN),
     ],
 )
 def test_the_list_of_files_must_be_whole(script, echoes, expected):
@@ -80,6 +81,17 @@ def test_a_report_holds_only_the_files_that_its_step_named(other, expected):
     reporter = logged(run("ruff check -o out.sarif pkg/a.py"), artifacts=(report(found),))
     silent = logged(run(f"ruff check -o out.sarif {other}"), artifacts=(report(),))
     assert both_ways(reporter, silent) == expected
+
+
+@pytest.mark.parametrize(
+    ("echoes", "expected"),
+    [(["prek run --all-files"], PROVEN), (["prek run --last-commit"], UNPROVEN), ([], UNPROVEN)],
+)
+def test_a_hook_is_as_whole_as_the_command_of_its_runner(echoes, expected):
+    title = "flake8".ljust(60, ".")
+    failed = f"{title}Failed", "- hook id: flake8", "- exit code: 1", "", UNUSED, EXIT
+    reporter, silent = run("make lint", *echoes, *failed), run("make lint", *echoes, f"{title}Passed")
+    assert both_ways(logged(reporter), logged(silent)) == expected
 
 
 def test_a_pass_under_other_settings_does_not_speak_for_a_step_that_never_ran():

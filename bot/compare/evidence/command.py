@@ -85,8 +85,9 @@ class Command:
 
     @cached_property
     def _runners(self) -> list[Pipeline]:
-        """The echoed task runners and scripts. One of them may have chosen the tool's work."""
-        return [] if self._is_package else list(filter(_starts_others, _pipelines(self._echoes)))
+        """The echoed task runners. One of them may have chosen the tool's work."""
+        echoed = () if self._is_package else _pipelines(self._echoes)
+        return [each for each in echoed if RUNS_A_TASK.match(each.text)]
 
     @cached_property
     def _own(self) -> list[Pipeline]:
