@@ -26,6 +26,7 @@ bench: .venv/.dev
 	$(BIN)/python -m tests.bench.compare
 	$(BIN)/python -m tests.bench.load
 	$(BIN)/python -m tests.bench.memory
+	$(BIN)/python -m tests.bench.history
 
 # Moves every pin to the newest version that pyproject.toml allows. That file holds two back for Intel Macs.
 pins:

@@ -81,8 +81,13 @@ def could_depend_on(test: str, patch: Patch) -> bool:
 
 
 def sightings(job: str, execution: Execution, suspect: str | None) -> list[Seen]:
+    """Only tests are remembered: the last words of a script may be the same whatever went wrong."""
     sighting = Sighting(url=execution.url or "", job=job, suspect=suspect)
-    return [Seen(error, sighting) for error in execution.errors if error.can_flake and execution.url]
+    return [
+        Seen(error, sighting)
+        for error in execution.errors
+        if error.test and error.can_flake and execution.url
+    ]
 
 
 def renewed(known: Mapping[str, FlakeRecord], seen: Iterable[tuple[str, Seen]]) -> dict[str, FlakeRecord]:

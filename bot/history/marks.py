@@ -85,6 +85,7 @@ def change_of(verdict: Verdict, against: Run) -> Change:
         added=frozenset(now[each.id] for each in added),
         moved=moved | unproven,
         fixed=len(fixed),
+        uncompared=sum(not each.ambient for each in verdict.uncompared),
         added_examples=tuple(map(_example, added[:_EXAMPLES])),
         fixed_examples=tuple(map(_example, fixed[:_EXAMPLES])),
     )

@@ -73,6 +73,7 @@ class Change:
     # The ancestor's mark for each that has another now. Empty for one that only took over another's mark.
     moved: Mapping[str, str] = field(default_factory=dict)
     fixed: int = 0
+    uncompared: int = 0
     # The first few of each, to show.
     added_examples: tuple[Diagnostic, ...] = ()
     fixed_examples: tuple[Diagnostic, ...] = ()

@@ -215,12 +215,12 @@ async def test_the_check_run_says_what_a_commit_changed_whatever_the_order_of_ru
     parent, child = (repo.commit("main", with_unused(*names)) for names in (["one"], ["one", "two"]))
     await hear(server, base_ci(repo, child).completed())
     [check] = history_checks(repo, child)
-    assert "Since the last checked commit: 2 added" in check.summary
-    assert "`▁·█`" in check.summary.replace("`·", "`")
+    assert "Since the last checked commit: 2 diagnostics added" in check.summary
+    assert "▁·█`" in check.summary
     await hear(server, base_ci(repo, parent).completed())
     assert history_checks(repo, child) == [check]
     assert (check.name, check.conclusion) == ("logscan history", "success")
-    assert check.title.startswith("1 added;")
+    assert check.title.startswith("1 diagnostic added;")
     assert "'two'" in check.summary
     assert "'one'" not in check.summary
     assert await server.github.deliver(check.rerequested()) != 202
@@ -248,4 +248,4 @@ async def test_a_passing_run_of_five_jobs_costs_eight_requests(server, repo, lan
     start = len(asked(server, repo))
     await hear(server, run.completed())
     assert len(asked(server, repo)) - start <= 8
-    assert history_checks(repo, commit)[0].title.startswith("1 added")
+    assert history_checks(repo, commit)[0].title.startswith("1 diagnostic added")

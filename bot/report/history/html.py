@@ -62,7 +62,9 @@ def _sections(overview: Overview) -> Iterator[str]:
         *(_chart(each, overview.commits, "failure") for each in wording.failure_series(overview)),
     ]
     if charts:
-        key = '<p class="quiet">A bar for each commit, the oldest first. A shaded slot was not checked.</p>'
+        key = (
+            '<p class="quiet">A bar for each commit, the oldest first. A dotted outline was not checked.</p>'
+        )
         yield _section("Trends", f'<div class="charts">{"".join(charts)}</div>{key}')
     titles = ("Commit", "Title", "Warnings", "Errors", "Failed tests", "Failed jobs")
     rows = (_commit_cells(each, url) for each in reversed(overview.commits))

@@ -22,7 +22,7 @@ def render_markdown(overview: Overview) -> str:
         for each in changed
         if (summary := wording.change_summary(each))
     )
-    changes = _table(("Commit", "Title", "Diagnostics"), rows, len(changed), len(changed))
+    changes = _table(("Commit", "Title", "Change"), rows, len(changed), len(changed))
     return lay_out([title, *_standing(overview), *(("### Changes", changes) if changed else ())], _ANY_SIZE)
 
 

@@ -4,12 +4,12 @@ STYLE = """
 :root {
   color-scheme: light dark;
   --page: #f4f5f7; --card: #ffffff; --line: #d5d9de; --text: #1c2128; --quiet: #57606a;
-  --accent: #0b5fce; --danger: #b3202c; --good: #17713a; --gap: #e6e9ed;
+  --accent: #0b5fce; --danger: #b3202c; --good: #17713a; --gap: #858d97;
 }
 @media (prefers-color-scheme: dark) {
   :root {
     --page: #0e1116; --card: #171b22; --line: #333a44; --text: #e7ebf0; --quiet: #a0a9b4;
-    --accent: #6cb0ff; --danger: #ff958f; --good: #6fd08c; --gap: #2a313b;
+    --accent: #6cb0ff; --danger: #ff958f; --good: #6fd08c; --gap: #6b7480;
   }
 }
 * { box-sizing: border-box; }
@@ -37,6 +37,7 @@ table { width: 100%; border-collapse: collapse; }
 th { color: var(--quiet); font-size: 0.8125rem; font-weight: 600; text-align: left; }
 th, td { padding: 0.3rem 1rem 0.3rem 0; vertical-align: top; }
 td { border-top: 1px solid var(--line); }
+.list td { min-width: 6rem; }
 .commits td:first-child { white-space: nowrap; }
 .commits td:nth-child(2) { width: 50%; min-width: 14rem; overflow-wrap: anywhere; }
 .commits :is(th, td):nth-child(n + 3) { text-align: right; font-variant-numeric: tabular-nums; }
@@ -56,5 +57,5 @@ svg { flex: 1; min-width: 0; height: 100%; }
 .bar { fill: var(--accent); }
 .failure .bar { fill: var(--danger); }
 .zero { fill: var(--quiet); }
-.gap { fill: var(--gap); }
+.gap { fill: transparent; stroke: var(--gap); stroke-dasharray: 2 3; vector-effect: non-scaling-stroke; }
 """

@@ -66,9 +66,14 @@ def fixed(commit: CommitCounts) -> int:
 
 
 def change_summary(commit: CommitCounts) -> str:
-    """Such as "2 added, 1 fixed", or "" for neither."""
-    parts = ((added(commit), "added"), (fixed(commit), "fixed"))
-    return ", ".join(f"{number:,} {word}" for number, word in parts if number)
+    """Such as "2 diagnostics added, 1 fixed", or "" where nothing is known to differ."""
+    uncompared = sum(change.uncompared for change in commit.changes)
+    parts = ((added(commit), "added"), (fixed(commit), "fixed"), (uncompared, "not compared"))
+    found = [(number, word) for number, word in parts if number]
+    return ", ".join(
+        f"{f'{number:,}' if at else count(number, 'diagnostic')} {word}"
+        for at, (number, word) in enumerate(found)
+    )
 
 
 def landing_of(commit: CommitCounts) -> Landing:
@@ -96,11 +101,14 @@ def headline(overview: Overview) -> str:
     checked = sum(each.failed_jobs is not None for each in overview.commits)
     if not checked:
         return "no run of these commits could be read"
-    warnings = Series("warnings", [each.warnings for each in overview.commits]).known
+    latest = {
+        "warning": Series("", [each.warnings for each in overview.commits]).known[-1:],
+        "error": Series("", [each.errors for each in overview.commits]).known[-1:],
+    }
     parts = [
         f"{count(len(overview.broken), 'job')} broken" if overview.broken else "nothing broken",
         *([count(len(overview.flaky), "flaky test")] if overview.flaky else ()),
-        *([count(warnings[-1], "warning")] if warnings else ()),
+        *(count(known[0], noun) for noun, known in latest.items() if any(known)),
     ]
     return ", ".join(parts)
 
