@@ -29,7 +29,7 @@ from bot.runs.scanner_pool import ScannerPool
 from bot.settings import GITHUB_API_URL, address_fault
 
 Work = Callable[[Reporter], Awaitable[None]]
-_SUMMARY = re.compile(r"<!-- logscan:summary (.*?) -->")
+_SUMMARY = re.compile(r"<!-- logscan:summary ([^>]{0,1000}) -->")
 _KEY_AND_VALUE = re.compile(r'"(\w+)": (?:null|"?(\w+))')
 
 
