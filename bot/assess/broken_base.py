@@ -7,7 +7,8 @@ from typing import NamedTuple
 from bot.assess.baseline import Match
 from bot.assess.lookups import Lookups
 from bot.compare.outcomes import reference
-from bot.history.commits import mend_of, named, since_of
+from bot.history.commits import named
+from bot.history.dating import Dater
 from bot.history.executions import execution_of
 from bot.history.read_back import read_around
 from bot.model.history import Breakage, Wait
@@ -64,16 +65,17 @@ def breakages(
 async def date_all(lookups: Lookups, found: Mapping[JobRef, Breakage]) -> dict[JobRef, Dates]:
     reader = lookups.reader
     if reader.history.is_kept_up:
-        return {job: await _dates(reader, breakage) for job, breakage in found.items()}
+        dater = Dater(reader)
+        return {job: await _dates(reader, dater, breakage) for job, breakage in found.items()}
     dated = {}
     for job, breakage in list(found.items())[: reader.jobs_read_back]:
         await read_around(reader, breakage, lookups.pull.base_branch)
-        dated[job] = await _dates(reader, breakage)
+        dated[job] = await _dates(reader, Dater(reader), breakage)
     return dated
 
 
-async def _dates(reader: RunReader, breakage: Breakage) -> Dates:
-    since, mended = await since_of(reader, breakage), await mend_of(reader, breakage)
+async def _dates(reader: RunReader, dater: Dater, breakage: Breakage) -> Dates:
+    since, mended = await dater.since(breakage), await dater.mended(breakage)
     return Dates(since and await named(reader, since), mended and await named(reader, mended))
 
 
@@ -89,7 +91,7 @@ def _span(landing: Landing | None) -> tuple[str, str | None] | None:
     return (landing.sha, landing.after) if landing else None
 
 
-async def is_outdated(reader: RunReader, wait: Wait) -> bool:
+async def is_outdated(dater: Dater, wait: Wait) -> bool:
     """Whether the record now says more than the pull request was told."""
-    since = await since_of(reader, wait.breakage)
-    return _span(since) != wait.since or await mend_of(reader, wait.breakage) is not None
+    since = await dater.since(wait.breakage)
+    return _span(since) != wait.since or await dater.mended(wait.breakage) is not None

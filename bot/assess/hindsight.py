@@ -11,11 +11,11 @@ from bot.assess.lookups import Lookups
 from bot.compare.outcomes import reference
 from bot.compare.policy import lookup
 from bot.history import regressions
-from bot.history.commits import FARTHEST, WINDOW, named
+from bot.history.commits import REACHES, WINDOW, named
 from bot.history.executions import execution_of, seconds_of
 from bot.history.flakes import TOO_STEADY
-from bot.history.marks import base_marks, brought_by
-from bot.history.record import stored_marks
+from bot.history.marks import base_marks, brought_by, former_marks
+from bot.history.record import present_marks
 from bot.model.github import Run
 from bot.model.history import JobRecord, Trail
 from bot.model.jobs import Comparison
@@ -151,9 +151,10 @@ async def _bringer(
         return None
     run = base_runs[job]
     found = Landing(sha=run.commit, or_earlier=True)
-    for most in (2 * WINDOW, FARTHEST):
+    for most in REACHES:
         if line := await reader.history.line(run.commit, most, run.workflow_id):
-            found = brought_by(line, run.workflow_id, mark, await stored_marks(reader, line))
+            present = await present_marks(reader, line, former_marks(line, mark))
+            found = brought_by(line, run.workflow_id, mark, present)
         if len(line) < most or not found.or_earlier:
             break
     return await named(reader, found)

@@ -14,7 +14,7 @@ from bot.model.verdict import Landing
 class _State(Enum):
     FAILS = auto()  # In the same way.
     PASSES = auto()
-    LACKS = auto()  # It fails, but got to the end of the same step without this error.
+    LACKS = auto()  # It fails, but got through the same step without this error.
     HIDES = auto()  # It fails, or failed once, in a way that leaves this error in doubt.
     UNKNOWN = auto()
 
@@ -89,6 +89,13 @@ def _state(point: Point, breakage: Breakage, keys: frozenset[str]) -> tuple[_Sta
         return _State.PASSES, keys
     if not job.last.errors:
         return _State.UNKNOWN, keys
+    if failure.failed_step in _steps_before_failure(job.last):
+        return _State.LACKS, keys
     # Another scanner may have put the same error in other words.
     is_comparable = record.scanner == breakage.scanner and job.last.failed_step == failure.failed_step
     return _State.LACKS if is_comparable and job.last.complete else _State.HIDES, keys
+
+
+def _steps_before_failure(execution: Execution) -> Sequence[str]:
+    steps, failed = execution.steps, execution.failed_step
+    return steps[: steps.index(failed)] if failed and failed in steps else ()

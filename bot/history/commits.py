@@ -5,17 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.github.calls import PAGE
-from bot.history.breakage import broken_since, mended_by
 from bot.model.github import Commit
-from bot.model.history import Breakage, CommitRecord, Point
+from bot.model.history import CommitRecord, Point
 from bot.model.verdict import Landing
 from bot.runs.reader import RunReader
 from bot.runs.setbacks import optional
 
 # The commits that the check run shows, and that a new installation reads back.
 WINDOW = 30
-# How far any question is followed back.
-FARTHEST = 1000
+# How far a question is followed back: further only where the nearer commits do not answer it.
+REACHES = (WINDOW, 200, 1000)
 _TIP = "history/tip"
 _TITLE_CHARACTERS = 100
 # The titles that GitHub gives a merge and a squash.
@@ -90,22 +89,3 @@ async def named(reader: RunReader, landing: Landing) -> Landing:
         else await reader.history.line(landing.sha, 1)
     )
     return replace(landing, pull=(await with_pull(reader, line[0].commit)).pull) if line else landing
-
-
-async def since_of(reader: RunReader, breakage: Breakage) -> Landing | None:
-    """From what is stored. The line is followed far only where the nearest commits do not answer."""
-    for most in (WINDOW, FARTHEST):
-        line = await reader.history.line(breakage.commit, most, breakage.workflow_id)
-        since = broken_since(line, breakage)
-        if len(line) < most or not (since and since.or_earlier):
-            break
-    return since
-
-
-async def mend_of(reader: RunReader, breakage: Breakage) -> Landing | None:
-    tip = await stored_tip(reader) or breakage.commit
-    for most in (WINDOW, FARTHEST):
-        line = await reader.history.line(tip, most, breakage.workflow_id)
-        if len(line) < most or any(point.commit.sha == breakage.commit for point in line):
-            break
-    return mended_by(line, breakage)

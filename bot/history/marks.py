@@ -4,7 +4,7 @@ A mark only names a diagnostic. What was added, and which mark became which, is 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from bot.compare import testnames
@@ -96,13 +96,23 @@ def _example(finding: Finding) -> Diagnostic:
     return replace(each, message=each.message[:_EXAMPLE_CHARACTERS], text="", source=None, context=None)
 
 
-def brought_by(line: Sequence[Point], workflow_id: int, mark: str, stored: Mapping[str, Marks]) -> Landing:
+def former_marks(line: Sequence[Point], mark: str) -> set[str]:
+    """Every mark that a diagnostic of `line[0]` may have had."""
+    marks = {mark}
+    for change in (change for point in line for run in point.runs.values() for change in run.changes):
+        marks |= {change.moved[each] for each in marks if each in change.moved}
+    return marks
+
+
+def brought_by(
+    line: Sequence[Point], workflow_id: int, mark: str, stored: Mapping[str, Collection[str]]
+) -> Landing:
     """Follow a diagnostic of `line[0]` back through the comparisons, until one shows that it was added."""
     points = {point.commit.sha: point for point in line}
 
     def has(sha: str, mark: str) -> bool:
         record = points[sha].runs.get(workflow_id) if sha in points else None
-        return record is not None and mark in stored.get(record.marks or "", Marks())
+        return record is not None and mark in stored.get(record.marks or "", ())
 
     commit = line[0].commit
     while has(commit.sha, mark):

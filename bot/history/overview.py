@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from bot.history.commits import WINDOW, named, since_of
+from bot.history.commits import WINDOW, named
 from bot.history.counts import count_commits
+from bot.history.dating import Dater
 from bot.history.flake_memory import is_of_fork, recall
 from bot.history.flakes import TOO_STEADY, is_flaky, streak, tally
 from bot.history.record import stored_marks
@@ -37,9 +38,9 @@ async def overview(
     commits = await asyncio.to_thread(count_commits, line, await stored_marks(reader, line))
     failing = list(islice(_failing(line), _MOST_BROKEN))
     flaky = await recall(reader.history, {key: key for _, job in failing for key in job.last.keys})
-    broken = []
+    broken, dater = [], Dater(reader)
     for record, job in failing:
-        if (breakage := _breakage(line, record, job, flaky)) and (since := await since_of(reader, breakage)):
+        if (breakage := _breakage(line, record, job, flaky)) and (since := await dater.since(breakage)):
             ref = JobRef(name=job.name, workflow=record.run.workflow, url=job.last.url)
             tests = tuple(error.test for error in breakage.failure.errors if error.test)
             since = await named(reader, since) if may_ask else since

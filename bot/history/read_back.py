@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from bot.history.breakage import broken_since
-from bot.history.commits import WINDOW, learn_line, mend_of, note_tip
+from bot.history.commits import WINDOW, learn_line, note_tip
+from bot.history.dating import Dater
 from bot.history.record import record_job, record_run
 from bot.model.github import Run
 from bot.model.history import Breakage, Point
@@ -74,7 +75,7 @@ async def read_around(reader: RunReader, breakage: Breakage, branch: str) -> Non
         later = [point for point in ahead[: shas.index(breakage.commit)] if point.commit.sha in runs]
         for point in (*later[:1], *reversed(later[1:][-WINDOW:])):
             await read(point)
-            mended = await mend_of(reader, breakage)
+            mended = await Dater(reader).mended(breakage)
             if not (mended and mended.after):
                 break
 

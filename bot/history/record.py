@@ -82,8 +82,22 @@ async def learn_from_rerun(reader: RunReader, run: Run) -> Setbacks:
 
 
 async def stored_marks(reader: RunReader, line: Sequence[Point]) -> dict[str, Marks]:
-    names = {record.marks for point in line for record in point.runs.values() if record.marks}
-    return (await reader.cache.recall(names, Marks)).all
+    return (await reader.cache.recall(_marks_on(line), Marks)).all
+
+
+async def present_marks(reader: RunReader, line: Sequence[Point], wanted: set[str]) -> dict[str, set[str]]:
+    """Of each stored set, only the marks that are wanted. A long line's may not fit in memory together."""
+    present: dict[str, set[str]] = {}
+
+    def note(name: str, marks: Marks, _is_fresh: bool) -> None:
+        present[name] = {mark for mark in wanted if mark in marks}
+
+    await reader.cache.visit(_marks_on(line), Marks, note)
+    return present
+
+
+def _marks_on(line: Sequence[Point]) -> set[str]:
+    return {record.marks for point in line for record in point.runs.values() if record.marks}
 
 
 def _rank(record: RunRecord) -> tuple[bool, int, int]:

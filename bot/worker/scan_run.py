@@ -8,6 +8,7 @@ from bot.assess.broken_base import is_outdated
 from bot.assess.pulls_of_run import is_of_default_branch
 from bot.github.rate_limit import share_left
 from bot.history.commits import WINDOW, learn_line, note_tip
+from bot.history.dating import Dater
 from bot.history.read_back import read_back
 from bot.history.record import learn_from_rerun, record_run
 from bot.model.github import Repo, Run
@@ -43,7 +44,9 @@ class Historian:
             return retries.give_way(self._ticket)
         if isinstance(task, ReadBack) and not (self._repo.default_branch and self._repo.url):
             # An installation's event names its repositories and says no more of them.
-            _, url, branch = await reader.github.about()
+            repo_id, url, branch = await reader.github.about()
+            if repo_id != self._repo.id:
+                return None  # The name now belongs to another.
             self._repo = replace(self._repo, url=url, default_branch=branch)
             reader = replace(reader, default_branch=branch)
         reader, _ = await configured(reader)
@@ -106,12 +109,12 @@ class Historian:
 
     async def _wake(self, reader: RunReader, workflow_id: int | None) -> None:
         """Refresh the pull requests that were told less of a broken job than is now known, and no others."""
-        outdated: dict[Wait, bool] = {}
+        dater, outdated = Dater(reader), dict[Wait, bool]()
         for pull, trail in (await self._store.waiting()).items():
             waits = [wait for wait in trail.waits if workflow_id in (None, wait.breakage.workflow_id)]
             for wait in waits:
                 if wait not in outdated:
-                    outdated[wait] = await is_outdated(reader, wait)
+                    outdated[wait] = await is_outdated(dater, wait)
             if any(map(outdated.__getitem__, waits)):
                 await self._queue.put(
                     Ticket(task=Refresh(repo=self._repo, pull=pull), delivery=self._ticket.delivery)

@@ -241,6 +241,17 @@ async def test_a_new_installation_reads_back_thirty_commits(server, repo):
     assert (check.head_sha, "1 → 3" in check.summary) == (repo.tip.sha, True)
 
 
+async def test_reading_back_leaves_half_of_the_requests_to_pull_requests(server, repo):
+    await server.hear(repo.pull_request().opened())  # The hour starts with the first request.
+    for _ in range(6):
+        base_ci(repo, repo.commit("main"))
+    quota = server.github.tokens.for_installation(repo.installation).quota
+    quota.used = quota.limit // 2 - 12
+    await server.hear(events.installation(repo.world, repo.installation, "created"))
+    assert 1 <= len(asked(server, repo, "/logs")) <= 3
+    assert len(history_checks(repo, repo.tip)) == 1
+
+
 async def test_a_passing_run_of_five_jobs_costs_eight_requests(server, repo, land):
     await land()
     commit = repo.commit("main", with_unused("fresh"))

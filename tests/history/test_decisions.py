@@ -85,6 +85,11 @@ def test_a_break_is_dated_by_a_commit_or_a_range_that_holds_it(letters, since):
     assert spelt(broken_since(line_of(letters), breakage(len(letters) - 1))) == since
 
 
+def test_a_commit_whose_tests_failed_had_built():
+    of_build = replace(breakage(2), failure=ENDS["b"][0])
+    assert spelt(broken_since(line_of("+xb"), of_build)) == "2"
+
+
 @pytest.mark.parametrize(
     ("letters", "mended"),
     [

@@ -7,8 +7,6 @@ import random
 from collections import Counter
 from dataclasses import dataclass, replace
 
-import pytest
-
 from bot.assess.broken_base import is_outdated
 from bot.assess.head_runs import head_runs
 from bot.assess.hindsight import with_bringers
@@ -19,6 +17,7 @@ from bot.fake_github.history import ancestry
 from bot.github import payloads
 from bot.github.repository import Repository
 from bot.history.commits import WINDOW, learn_line, note_tip
+from bot.history.dating import Dater
 from bot.history.overview import overview
 from bot.history.record import record_run
 from bot.model.github import Repo
@@ -32,7 +31,7 @@ from tests.support.clients import reader_of
 from tests.support.stories import A, compiled, source
 from tests.support.suites import TIMEOUT, suite
 
-COMMITS, PULLS = 300, 100
+SEED, COMMITS, PULLS = 1, 300, 100
 FLAKY = ("test_drain", "test_fetch")
 BUG = "bug.txt"
 
@@ -132,7 +131,7 @@ class Story:
             self.check("broken", broken.since, self.planted(commit))
             assert {each.test.rpartition("::")[2] for each in found.flaky} <= set(FLAKY)
         for number, trail in (await reader.history.waiting()).items():
-            if any([await is_outdated(reader, wait) for wait in trail.waits]):
+            if any([await is_outdated(Dater(reader), wait) for wait in trail.waits]):
                 await self.refresh(self.repo.pulls[number])
 
     def planted(self, commit):
@@ -177,8 +176,7 @@ class Story:
         return reader, assessment
 
 
-@pytest.mark.parametrize("seed", [1])
-async def test_every_answer_is_the_planted_commit_or_a_range_that_holds_it(tmp_path, database_settings, seed):
+async def test_every_answer_is_the_planted_commit_or_a_range_that_holds_it(tmp_path, database_settings):
     settings = load_settings({"LOGSCAN_DATA_DIR": str(tmp_path)} | database_settings)
     async with FakeGitHub() as github:
         repo = github.repository("busy/demo", {A: source(10, "old", 11)})
@@ -186,13 +184,13 @@ async def test_every_answer_is_the_planted_commit_or_a_range_that_holds_it(tmp_p
             async with reader_of(github, repo) as brief:
                 ours = Repo(installation=1, id=repo.id, name=repo.full_name)
                 stores = {"memory": RunStore(database, ours), "history": HistoryStore(database, ours)}
-                story = Story(repo, replace(brief, default_branch="main", **stores), random.Random(seed))
+                story = Story(repo, replace(brief, default_branch="main", **stores), random.Random(SEED))
                 for number in range(1, COMMITS + 1):
                     await story.commit()
                     if number % (COMMITS // PULLS) == 0:
                         await story.pull_request()
     said = story.said
-    print(dict(said))
+    print(dict(said))  # The figures in docs/performance.md.
     assert min(said["force pushes"], said["lost deliveries"], said["real breaks"], said[Origin.FLAKY]) > 2
     # Ranges alone would pass too, and say little.
     for what in ("broken", "since", "mended", "brought"):
