@@ -46,8 +46,8 @@ async def refresh(
 ) -> Refreshed:
     """While the reader is patient, a report that another try might complete is not published.
 
-    `retried` is the kinds of trouble after which the caller will try again. `put_off` is the ids of
-    workflows that have passed, and that are not worth their requests while others still run.
+    `retried` is the kinds of trouble after which the caller will try again, with NONE if it always will.
+    `put_off` is the ids of workflows that have passed, and are not worth their requests while others run.
     """
     pull, state = to.pull, await to.memory.visit(to.pull.head)
     commands, comment = CommandDesk(to, state), CommentKeeper(to, state)

@@ -165,7 +165,9 @@ class Tasks:
                 return None
         memory = PullStore(self._database, repo, pull.number)
         to = Destination(github=github, pull=pull, author=self._app, memory=memory)
-        retried = [trouble for trouble, most in _TRIES.items() if ticket.failures < most]
+        again = retries.retrial(ticket, random.random()) if retries.is_suspect(ticket) else None
+        # A retrial comes whatever this try meets, and reads the logs that it leaves.
+        retried = [trouble for trouble, most in _TRIES.items() if again or ticket.failures < most]
         if isinstance(task, Refresh):
             done = await refresh(reader, to, retried)
         else:
@@ -177,10 +179,8 @@ class Tasks:
             await reader.history.note_trail(pull.number, Trail())
         if done.wrote_comment and ticket.received_at:
             metrics.EVENT_TO_COMMENT.observe(max(time.time() - ticket.received_at, 0))
-        again = None
         if retries.is_suspect(ticket):
             log.warning("read no logs, because workers died at this task", deaths=ticket.deaths)
-            again = retries.retrial(ticket, random.random())
         else:
             ticket = replace(ticket, deaths=0, retrials=0)
         again = again or retries.after_failure(ticket, _TRIES[done.trouble])
