@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from bot.assess.report import Assessment
@@ -26,7 +27,7 @@ class Retried:
     """The one retry that a commit gets. A stored format."""
 
     at: float
-    runs: tuple[int, ...] = ()  # Those that GitHub agreed to run again.
+    runs: tuple[int, ...] = ()  # Those that GitHub runs again.
     notes: tuple[Note, ...] = ()
 
 
@@ -54,9 +55,11 @@ async def retry_flakes(to: Destination, mode: RetryMode, runs: Sequence[Run], ow
     if is_first and to.pull.is_open and not report.pending and deserves_retry(report.verdict.failures):
         workflows = {failure.job.workflow for failure in failed(report.verdict.failures)}
         replies = {run: await retry_run(to, run) for run in own.failed_runs if run.workflow in workflows}
+        # GitHub also refuses a run that someone else has just started again, which must be waited for too.
+        going = [run.id for run, reply in replies.items() if not reply.refused or await _runs_again(to, run)]
         retried = Retried(
             at=time.time(),
-            runs=tuple(run.id for run, reply in replies.items() if not reply.refused),
+            runs=tuple(going),
             notes=(Note(text=_WHY), *(reply.note for reply in replies.values() if reply.note)),
         )
         await cache.keep({key: retried})
@@ -92,8 +95,14 @@ async def _restart(to: Destination, run: Run) -> None:
             return await to.publisher.rerun_failed_jobs(run.id)
         except UnavailableError:
             # Only the reply may have been lost.
-            if (await to.github.run(run.id, to.pull.repo_id)).attempt > run.attempt:
+            if await _runs_again(to, run):
                 break
             if not tries_left:
                 raise
     return None
+
+
+async def _runs_again(to: Destination, run: Run) -> bool:
+    with suppress(RefusedError):
+        return (await to.github.run(run.id, to.pull.repo_id)).attempt > run.attempt
+    return False

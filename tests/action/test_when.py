@@ -6,6 +6,7 @@ import pytest
 
 from bot.fake_github import Fault, job, step
 from bot.fake_github.payloads import actions
+from bot.github.publisher import Publisher
 from tests.support.server import counts, summary, until
 from tests.support.stories import base_ci, broken, build, id_of, merge_of, pull_ci, quiet, text, with_unused
 
@@ -181,3 +182,19 @@ async def test_a_broken_base_is_dated_only_with_requests_to_spare(runner, repo, 
     spent = [len(await runner.hear(run.finish())) for run in runs]
     assert sum(spent) <= 120, spent
     assert (commits[4].sha[:7] in text(pull)) == is_last
+
+
+async def test_a_retry_that_another_run_has_just_asked_for_holds_the_check(runner, repo, monkeypatch):
+    base_ci(repo, repo.commit("main", {".github/logscan.yml": "fail-on: error\nretry: flaky\n"}))
+    pull, ask = repo.pull_request(with_unused("fresh")), Publisher.rerun_failed_jobs
+    run = pull.run([job("e2e", step("./e2e", "No space left on device", 1))])
+
+    async def ask_second(publisher, run_id):
+        run.rerun(job("e2e", step("./e2e")), finished=False)
+        await ask(publisher, run_id)
+
+    monkeypatch.setattr(Publisher, "rerun_failed_jobs", ask_second)
+    await runner.hear(run.completed())
+    assert (len(run.attempts), pull.check_runs) == (2, [])
+    await runner.hear(run.finish())
+    assert conclusion(pull) in ("success", "skipped")
