@@ -11,7 +11,7 @@ from bot.report.escape import publishable_line, publishable_lines
 from bot.report.layout import lay_out
 from bot.report.markdown import body, footer
 from bot.report.places import repository_path
-from bot.report.tally import counted, headline
+from bot.report.tally import headline, without_flakes
 
 # Each 50 cost a request.
 MAX_ANNOTATIONS = 200
@@ -41,7 +41,7 @@ def render_check(report: Report, conclusion: str, fail_on: Severity | None) -> C
 
 
 def _annotations(report: Report) -> Iterator[CheckAnnotation]:
-    for finding in counted(report.verdict.new):
+    for finding in without_flakes(report.verdict.new):
         diagnostic = finding.diagnostic
         path = repository_path(diagnostic)
         if path and diagnostic.line:

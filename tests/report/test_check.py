@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 from bot.model.check import CheckAnnotation
 from bot.model.scan import Severity
+from bot.model.verdict import Flake
 from bot.report.check import MAX_ANNOTATIONS, render_check
 from tests.support.verdicts import Page, finding, findings, report
 
@@ -30,6 +33,12 @@ def test_only_new_diagnostics_on_a_line_of_the_repository_are_annotated():
             message="no member\n\nA maintainer can accept it: /logscan ignore 3fa9c1",
         ),
     )
+
+
+def test_a_known_flake_is_not_annotated_as_a_failure_of_this_change():
+    flaky = replace(finding(severity=ERROR, test="test_drain"), flake=Flake(failures=4, runs=60))
+    check = render_check(report(new=(flaky,)), "skipped", ERROR)
+    assert (check.title, check.annotations) == ("1 known flake", ())
 
 
 def test_annotations_stay_within_githubs_limits_and_the_cap_is_stated():
