@@ -89,8 +89,8 @@ def _span_on_base(failures: Sequence[Failure], report: Report | None) -> Phrase:
     return began
 
 
-def advice_sentence(failures: Sequence[Failure], report: Report | None) -> Phrase:
-    """What to do, where that is known. Only a `report` that is to be a comment takes slash commands."""
+def advice_sentence(failures: Sequence[Failure], report: Report | None, *, in_comment: bool = True) -> Phrase:
+    """What to do, where that is known. Only a comment takes slash commands."""
     # A base that passed when it was run again has nothing to update to.
     built_on = report.baseline.commit if report and report.baseline else None
     if all(failure.mended and failure.mended.sha != built_on for failure in failures):
@@ -99,7 +99,7 @@ def advice_sentence(failures: Sequence[Failure], report: Report | None) -> Phras
     remedies = [each.remedy for each in failures if each.remedy and is_verbatim(each.remedy)]
     if remedies:
         return ("To fix it: ", Quote(remedies[0]))
-    if report and all(_is_worth_a_retry(failure, report) for failure in failures):
+    if report and in_comment and all(_is_worth_a_retry(failure, report) for failure in failures):
         return ("A maintainer can `/logscan retry`",)
     return ()
 

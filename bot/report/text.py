@@ -163,8 +163,7 @@ def _failures(
         if tests := said.tests_phrase(account):
             lines.append(pen.write(tests))
         lines += [f"{pen.paint('|', _RED)} {line}" for line in harmless(account.excerpt).splitlines()]
-        # A terminal takes no slash commands, so the advice is asked for without the report.
-        if advice := said.advice_sentence(root.failures, None):
+        if advice := said.advice_sentence(root.failures, report, in_comment=False):
             lines.append(pen.write(advice))
         if url := first.url or first.job.url:
             lines.append(pen.paint(url, _DIM))

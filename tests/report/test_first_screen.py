@@ -220,3 +220,11 @@ def test_the_failed_step_is_named_by_github_where_it_is_clear_which_that_is(list
     verdict = judge(comparisons.job(), logged(*steps, url=JOB_URL, stopped_steps=stopped))
     (failed,) = json.loads(render(verdict, "json"))["failures"]
     assert (failed["step"], failed["command"], failed["url"]) == (step, "make", JOB_URL + anchor)
+
+
+@pytest.mark.parametrize("format", ["text", "markdown"])
+@pytest.mark.parametrize(("mended_in", "is_advised"), [("9b1e0c2d", True), (BASE, False)])
+def test_nobody_is_told_to_update_to_the_commit_that_they_are_built_on(format, mended_in, is_advised):
+    shown = render(report(failures=[failure(origin=Origin.BASE, mended=Landing(sha=mended_in))]), format)
+    assert ("Update your branch" in shown) is is_advised
+    assert ("/logscan retry" in shown) is (format == "markdown" and not is_advised)
