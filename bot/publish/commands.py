@@ -118,6 +118,8 @@ class CommandDesk:
                 return rerun(assessment.report, assessment.setbacks.not_renewed)
             case Verb.RETRY if assessment.failed_runs:
                 return together([await self._retry(run) for run in assessment.failed_runs])
+            case Verb.RETRY if assessment.report.queue_failure:
+                return refuse("The merge queue's runs are not retried. Add the pull request to it again.")
             case Verb.RETRY if assessment.report.pending:
                 return refuse("GitHub cannot re-run a workflow that is still running.")
             case Verb.RETRY:

@@ -59,6 +59,12 @@ async def test_a_group_with_no_workflow_is_concluded_where_the_app_hears_of_it(
     await server.until(lambda: required(group) == "skipped", 20)
 
 
+async def test_retry_of_a_failure_in_the_queue_says_what_to_do_instead(server, passed):
+    await server.hear(passed.enqueue().run([broken()]).completed())
+    await server.hear(passed.say("maintainer", "/logscan retry"))
+    assert "was refused. The merge queue's runs are not retried." in text(passed)
+
+
 @pytest.mark.parametrize("ending", ["push", "later group"])
 async def test_a_failure_is_explained_until_something_replaces_it(server, passed, ending):
     group = passed.enqueue()
