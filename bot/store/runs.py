@@ -36,8 +36,12 @@ class RunStore(Results):
     async def watchers(self, run: Run) -> list[int]:
         """The pull requests that wait for this run."""
         rows = await self._repo_rows.select(tables.watches, tables.watches.c.commit == run.commit)
-        return [
-            row.pull
-            for row in rows
-            if row.awaited is None or msgspec.json.decode(row.awaited, type=Awaited).covers(run)
-        ]
+        return [row.pull for row in rows if _awaits(row.awaited, run)]
+
+
+def _awaits(stored: str | None, run: Run) -> bool:
+    """A damaged watch waits for any run: a refresh too many does no harm, and writes the watch anew."""
+    try:
+        return stored is None or msgspec.json.decode(stored, type=Awaited).covers(run)
+    except (msgspec.DecodeError, UnicodeError):
+        return True

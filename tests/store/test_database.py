@@ -39,6 +39,16 @@ async def test_a_watch_of_the_first_release_still_waits_for_any_run(settings, mo
         assert await store.watchers(run) == []
 
 
+async def test_a_damaged_watch_waits_for_any_run_and_silences_no_other(settings):
+    run = payloads.run({"id": 3, "workflow_id": 4, "event": "push", "head_sha": "base"}, 2)
+    with open_database(settings) as database:
+        store = RunStore(database, Repo(installation=1, id=2, name="demo/demo"))
+        for pull, workflow in ((7, 5), (8, 4), (9, 5)):
+            await store.watch(pull, {"base": Awaited(workflows=frozenset({workflow}))})
+        await database.execute(sa.text("UPDATE watches SET awaited = '[1,' WHERE pull = 7"))
+        assert sorted(await store.watchers(run)) == [7, 8]
+
+
 async def test_a_database_from_a_newer_release_is_refused(settings):
     with open_database(settings) as database:
         await database.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
