@@ -111,12 +111,19 @@ def read_event(name: str, data: Json, *, bots_too: bool = False) -> Event | None
         raise MalformedError(f"the {name} event has a field of the wrong type: {error}") from None
 
 
+def _repo_name(repository: Json) -> str:
+    name: str = repository["full_name"]
+    if not name.isascii():
+        raise ValueError("a repository's name must be ASCII")
+    return name
+
+
 def _read(name: str, data: Json) -> Event | None:
     installation = data["installation"]["id"]
     if name.startswith("installation") and data["action"] in ("created", "added"):
         listed = data.get("repositories_added" if data["action"] == "added" else "repositories") or ()
         return Added(
-            repos=tuple(Repo(installation=installation, id=r["id"], name=r["full_name"]) for r in listed)
+            repos=tuple(Repo(installation=installation, id=r["id"], name=_repo_name(r)) for r in listed)
         )
     if name == "installation":
         return Removed(installation=installation, repo_ids=None)
@@ -128,7 +135,7 @@ def _read(name: str, data: Json) -> Event | None:
     repo = Repo(
         installation=installation,
         id=about["id"],
-        name=about["full_name"],
+        name=_repo_name(about),
         default_branch=about.get("default_branch"),
         url=about.get("html_url"),
     )
