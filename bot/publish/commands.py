@@ -14,6 +14,7 @@ from bot.model.tasks import QueuedCommand
 from bot.model.verdict import Answer, Note
 from bot.publish.destination import Destination
 from bot.publish.replies import Reply, ignore, refuse, rerun, together, unignore
+from bot.publish.report import with_acceptances
 from bot.publish.retry import retry_run
 from bot.publish.suggest import suggest
 
@@ -125,7 +126,8 @@ class CommandDesk:
             case Verb.RETRY:
                 return refuse("No job has failed, so there is nothing to retry.")
             case Verb.SUGGEST:
-                return await suggest(self._destination, assessment.report, command.user)
+                report = await with_acceptances(assessment.report, self.acceptances)
+                return await suggest(self._destination, report, command.user)
             case Verb.IGNORE:
                 return ignore(command, assessment.report.verdict, self.acceptances)
             case Verb.UNIGNORE:

@@ -1,6 +1,5 @@
 """The tasks that write: read a pull request's present state, and publish what that state calls for."""
 
-import asyncio
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -10,17 +9,16 @@ from bot.assess.lookups import Lookups
 from bot.assess.report import Assessment, assess
 from bot.assess.unread import first_few
 from bot.commands import Verb
-from bot.compare.policy import accept
 from bot.model.github import Run
 from bot.model.merge_queue import QueueGroup, group_of
-from bot.model.verdict import Acceptance, Answer, Note, Report
+from bot.model.verdict import Answer, Note, Report
 from bot.publish import merge_queue
 from bot.publish.check import CheckKeeper
 from bot.publish.commands import CommandDesk
 from bot.publish.comment import CommentKeeper
 from bot.publish.destination import Destination, unless_refused
 from bot.publish.gate import FollowUp, Gate
-from bot.publish.report import publish
+from bot.publish.report import publish, with_acceptances
 from bot.publish.retry import RetryState, retry_flakes
 from bot.runs.concurrency import both
 from bot.runs.early import early_look
@@ -82,14 +80,14 @@ async def refresh(
         return await _try_again(reader, gate, trouble)
     await commands.obey(shown)
     retry = RetryState() if commands.restarted else await retry_flakes(to, reader.config.retry, runs, own)
-    report = await _accepted(await _explained(reader, shown, commands.answers), commands.acceptances)
+    report = await with_acceptances(await _explained(reader, shown, commands.answers), commands.acceptances)
     report = replace(report, answers=commands.answers, notes=(*retry.notes, *report.notes))
     wrote = await publish(report, reader.config, to, comment, to.memory.memo(own.setbacks))
     awaited = own.setbacks.awaits_base or commands.restarted or retry.outstanding or bool(put_off)
     then = await gate.conclude(
         lookups,
         runs,
-        report if shown is own else await _accepted(own.report, commands.acceptances),
+        report if shown is own else await with_acceptances(own.report, commands.acceptances),
         outstanding=awaited or own.setbacks.trouble in retried,
         is_rerun=is_rerun,
         comment_id=comment.id,
@@ -121,7 +119,7 @@ async def refresh_group(
     setbacks = assessment.setbacks
     if reader.patient and setbacks.trouble:
         return await _try_again(reader, gate, setbacks.trouble)
-    report = await _accepted(assessment.report, state.acceptances)
+    report = await with_acceptances(assessment.report, state.acceptances)
     outstanding = setbacks.awaits_base or setbacks.trouble in retried
     then = await gate.conclude(lookups, runs, report, outstanding=outstanding, comment_id=state.comment_id)
     result = merge_queue.result_of(group, head, runs, report, reader.config.fail_on)
@@ -148,10 +146,6 @@ async def _explained(reader: RunReader, assessment: Assessment, answers: Sequenc
     report = assessment.report
     asked = {answer.target for answer in answers if answer.verb == Verb.EXPLAIN and not answer.refused}
     return replace(report, verdict=await with_bringers(reader, report.verdict, assessment.base_runs, asked))
-
-
-async def _accepted(report: Report, acceptances: Sequence[Acceptance]) -> Report:
-    return replace(report, verdict=await asyncio.to_thread(accept, report.verdict, acceptances))
 
 
 async def _or_earlier(

@@ -1,12 +1,19 @@
 """Publishing one report as the comment, as the repository's settings ask."""
 
 import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
 
-from bot.model.verdict import Report
+from bot.compare.policy import accept
+from bot.model.verdict import Acceptance, Report
 from bot.publish.comment import CommentKeeper
 from bot.publish.destination import Destination, unless_refused
 from bot.repo_config import CommentMode, RepoConfig
 from bot.report.comment import has_news, render_comment
+
+
+async def with_acceptances(report: Report, acceptances: Sequence[Acceptance]) -> Report:
+    return replace(report, verdict=await asyncio.to_thread(accept, report.verdict, acceptances))
 
 
 async def publish(

@@ -193,3 +193,15 @@ async def test_explain_shows_the_fix(server, repo):
     id = re.search(r"\(`([0-9a-f]+)`\)", pull.review_comments[0].body)[1]
     await server.hear(pull.say("author", f"/logscan explain {id}"))
     assert "-int n = lenght;\n+int n = length;\n" in text(pull)
+
+
+async def test_what_a_maintainer_has_accepted_is_not_suggested(server, owner, tmp_path):
+    workspace, command = Workspace(tmp_path, "ruff"), "ruff check --select F ."
+    repo = server.github.repository(f"{owner}/demo", {"README": "demo\n"})
+    repo.run(repo.tip, [job("check", step(command, ""))])
+    pull = repo.pull_request({"a.py": f'import os\n{PADDING}print(f"a")\n'})
+    workspace.write(pull.head.files)
+    await server.hear(pull.run([job("check", step(command, *workspace.run(command)))]).completed())
+    await server.hear(pull.say("maintainer", "/logscan ignore F401 imported for its effect"))
+    await suggest(server, pull)
+    assert [suggested(comment) for comment in pull.review_comments] == ['print("a")\n']
