@@ -105,6 +105,14 @@ class Database:
         if rows or first:
             await self.transact(add)
 
+    async def replace_all(self, table: sa.Table, rows: Sequence[dict[str, Any]]) -> None:
+        """Store any number of whole rows, each in place of the one that has its key."""
+        insert = self.insert(table)
+        changes = {each.name: insert.excluded[each.name] for each in table.columns if not each.primary_key}
+        upsert = insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=changes)
+        if rows:
+            await self.transact(lambda connection: connection.execute(upsert, rows))
+
     def insert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
         return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
 

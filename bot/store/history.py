@@ -13,7 +13,7 @@ from bot.model.github import Repo
 from bot.model.history import CommitRecord, FlakeRecord, Point, RunRecord, Sighting, Trail
 from bot.store import tables
 from bot.store.database import Database, in_batches
-from bot.store.records import records_in
+from bot.store.records import as_json, records_in
 from bot.store.repo_rows import RepoRows
 
 log = structlog.get_logger()
@@ -30,11 +30,11 @@ class HistoryStore:
 
     async def note_commits(self, commits: Sequence[CommitRecord], *, overwrite: bool = False) -> None:
         rows = [
-            self._rows.row(sha=each.sha, parent=each.parent, record=_json(each))
+            self._rows.row(sha=each.sha, parent=each.parent, record=as_json(each))
             for each in sorted(commits, key=lambda each: each.sha)
         ]
         if overwrite:
-            await self._database.execute(*(self._database.upsert(tables.commits, row) for row in rows))
+            await self._database.replace_all(tables.commits, rows)
         else:
             await self._database.add_missing(tables.commits, rows)
 
@@ -89,21 +89,17 @@ class HistoryStore:
     async def note_flakes(self, records: Mapping[str, FlakeRecord]) -> None:
         """Each replaces what was stored, and is dated now."""
         rows = [
-            self._rows.row(signature=key, url=records[key].sightings[-1].url, record=_json(records[key]))
+            self._rows.row(signature=key, url=records[key].sightings[-1].url, record=as_json(records[key]))
             for key in sorted(records)
         ]
-        insert = self._database.insert(tables.flakes)
-        changes = {name: insert.excluded[name] for name in ("url", "record", "stored_at")}
-        upsert = insert.on_conflict_do_update(index_elements=list(tables.flakes.primary_key), set_=changes)
-        if rows:
-            await self._database.transact(lambda connection: connection.execute(upsert, rows))
+        await self._database.replace_all(tables.flakes, rows)
 
     async def trail(self, pull: int) -> Trail:
         rows = await self._rows.select(tables.trails, tables.trails.c.pull == pull)
         return next(iter(records_in(rows, Trail)), Trail())
 
     async def note_trail(self, pull: int, trail: Trail) -> None:
-        row = self._rows.row(pull=pull, waits=bool(trail.waits), record=_json(trail))
+        row = self._rows.row(pull=pull, waits=bool(trail.waits), record=as_json(trail))
         await self._database.execute(self._database.upsert(tables.trails, row))
 
     async def waiting(self) -> dict[int, Trail]:
@@ -112,10 +108,6 @@ class HistoryStore:
         query = table.select().where(self._rows.within(table, table.c.waits == sa.true()))
         rows = await self._database.rows(query.order_by(table.c.pull.desc()).limit(_MOST_WAITING))
         return {row.pull: trail for row in rows for trail in records_in([row], Trail)}
-
-
-def _json(record: object) -> str:
-    return msgspec.json.encode(record).decode()
 
 
 def _run_record(value: bytes) -> RunRecord | None:

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Collection, Sequence
 
-import msgspec
 import sqlalchemy as sa
 
 from bot.model.github import Repo
@@ -13,7 +12,7 @@ from bot.model.verdict import Acceptance
 from bot.runs.setbacks import Setbacks
 from bot.store import tables
 from bot.store.database import Database, in_batches
-from bot.store.records import records_in
+from bot.store.records import as_json, records_in
 from bot.store.repo_rows import RepoRows
 from bot.store.results import Results
 
@@ -80,7 +79,7 @@ class PullStore(Results):
         now = time.time()
         rows = [
             # The microseconds keep one comment's commands in their order.
-            self._rows.row(key=command.key, record=_json(command), stored_at=now + index * 1e-6)
+            self._rows.row(key=command.key, record=as_json(command), stored_at=now + index * 1e-6)
             for index, command in enumerate(commands)
         ]
         await self._database.add_missing(tables.orders, rows)
@@ -97,15 +96,11 @@ class PullStore(Results):
         statements: list[sa.Executable] = [
             table.update()
             .where(self._rows.within(table, table.c.key == command.key))
-            .values(record=_json(command))
+            .values(record=as_json(command))
         ]
         for keys in map(accepted.c.key.in_, in_batches([each.target.lower() for each in withdraw])):
             statements.append(accepted.delete().where(self._rows.within(accepted, keys)))
         for each in accept:
-            row = self._rows.row(key=each.target.lower(), record=_json(each))
+            row = self._rows.row(key=each.target.lower(), record=as_json(each))
             statements.append(self._database.upsert(accepted, row))
         await self._database.execute(*statements)
-
-
-def _json(record: QueuedCommand | Acceptance) -> str:
-    return msgspec.json.encode(record).decode()

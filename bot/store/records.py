@@ -19,3 +19,7 @@ def records_in(rows: Iterable[Any], kind: type[T]) -> list[T]:
         except (msgspec.DecodeError, UnicodeError) as error:
             log.warning("passed over a damaged record", kind=kind.__name__, cause=str(error))
     return records
+
+
+def as_json(record: object) -> str:
+    return msgspec.json.encode(record).decode()

@@ -13,7 +13,7 @@ class RepoRows:
     """Adds the same key columns to every query and row, so that no query can forget them."""
 
     def __init__(self, database: Database, repo: Repo, **more: int) -> None:
-        self.database = database
+        self._database = database
         self._key = {"installation": repo.installation, "repo": repo.id} | more
 
     def within(self, table: sa.Table, *conditions: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
@@ -23,4 +23,4 @@ class RepoRows:
         return self._key | {"stored_at": time.time()} | values
 
     async def select(self, table: sa.Table, *conditions: sa.ColumnElement[bool]) -> list[Any]:
-        return await self.database.rows(table.select().where(self.within(table, *conditions)))
+        return await self._database.rows(table.select().where(self.within(table, *conditions)))

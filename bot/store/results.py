@@ -36,13 +36,6 @@ class Results:
         return await self._database.transact(read) if keys else {}
 
     async def save(self, values: Mapping[str, bytes]) -> None:
-        def write(connection: sa.Connection) -> None:
-            # In the order of the keys, so that two workers saving one run cannot deadlock.
-            rows = [self._repo_rows.row(key=key, value=values[key]) for key in sorted(values)]
-            insert = self._database.insert(tables.results)
-            changes = {"value": insert.excluded.value, "stored_at": insert.excluded.stored_at}
-            key = list(tables.results.primary_key)
-            connection.execute(insert.on_conflict_do_update(index_elements=key, set_=changes), rows)
-
-        if values:
-            await self._database.transact(write)
+        # In the order of the keys, so that two workers saving one run cannot deadlock.
+        rows = [self._repo_rows.row(key=key, value=values[key]) for key in sorted(values)]
+        await self._database.replace_all(tables.results, rows)

@@ -7,15 +7,14 @@ import msgspec
 from bot.model.github import Awaited, Run
 from bot.store import tables
 from bot.store.database import in_batches
-from bot.store.records import records_in
+from bot.store.records import as_json, records_in
 from bot.store.results import Results
 
 
 class RunStore(Results):
     async def note_run(self, run: Run) -> None:
         """A late delivery never replaces a later state."""
-        record = msgspec.json.encode(run).decode()
-        row = self._repo_rows.row(id=run.id, commit=run.commit, progress=run.progress, record=record)
+        row = self._repo_rows.row(id=run.id, commit=run.commit, progress=run.progress, record=as_json(run))
         is_news = tables.runs.c.progress <= run.progress
         await self._database.execute(self._database.upsert(tables.runs, row, where=is_news))
 
@@ -27,7 +26,7 @@ class RunStore(Results):
     async def watch(self, pull: int, commits: Mapping[str, Awaited | None]) -> None:
         """From now on, only the ends of these commits' awaited runs refresh `pull`. None awaits any."""
         table = tables.watches
-        records = {commit: each and msgspec.json.encode(each).decode() for commit, each in commits.items()}
+        records = {commit: each and as_json(each) for commit, each in commits.items()}
         rows = [self._repo_rows.row(commit=each, pull=pull, awaited=records[each]) for each in commits]
         await self._database.add_missing(
             table, rows, table.delete().where(self._repo_rows.within(table, table.c.pull == pull))

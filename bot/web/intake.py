@@ -68,11 +68,11 @@ class Intake:
         return bool(tasks)
 
     async def _job_failed(self, job: JobFailed) -> bool:
-        history = RunStore(self.database, job.repo)
-        known = (run for run in await history.runs([job.commit]) if run.id == job.run_id)
+        memory = RunStore(self.database, job.repo)
+        known = (run for run in await memory.runs([job.commit]) if run.id == job.run_id)
         if any((run.attempt, run.finished) > (job.attempt, False) for run in known):
             return False
-        if look := await book_look(history, job.run_id, job.attempt, job.id, self.received_at):
+        if look := await book_look(memory, job.run_id, job.attempt, job.id, self.received_at):
             task = ResolveEarly(repo=job.repo, run_id=job.run_id, turn=look.turn)
             ticket = Ticket(task=task, delivery=self.delivery, received_at=look.due_at)
             await self.queue.put(ticket, look.due_at - self.received_at)
@@ -99,10 +99,10 @@ class Intake:
                 return [Forget(installation=installation, repo_id=repo_id) for repo_id in ids]
 
     async def _ended(self, repo: Repo, run: Run) -> list[Task]:
-        history = RunStore(self.database, repo)
-        groups = [group for group in (group_of(run), await group_built_on(history, run)) if group]
+        memory = RunStore(self.database, repo)
+        groups = [group for group in (group_of(run), await group_built_on(memory, run)) if group]
         if groups:
-            await history.note_run(run)
+            await memory.note_run(run)
         return [Resolve(repo=repo, run=run), *(RefreshGroup(repo=repo, group=group) for group in groups)]
 
     async def _pull_changed(self, event: PullChanged) -> list[Task]:
@@ -113,19 +113,19 @@ class Intake:
 
     async def _started(self, repo: Repo, run: Run) -> list[Task]:
         """A run that starts after another has ended, as a re-run does, makes the comment out of date."""
-        history = RunStore(self.database, repo)
-        known = await history.runs([run.commit])
-        await history.note_run(run)
+        memory = RunStore(self.database, repo)
+        known = await memory.runs([run.commit])
+        await memory.note_run(run)
         if any(each.progress >= run.progress for each in known if each.id == run.id):
             return []
         group = group_of(run)
-        pulls = [group.pull] if group else await history.pulls_at(run.commit)
+        pulls = [group.pull] if group else await memory.pulls_at(run.commit)
         refreshes: list[Task] = [
             RefreshGroup(repo=repo, group=group) if group else Refresh(repo=repo, pull=pull) for pull in pulls
         ]
         if any(each.finished for each in known):
             return refreshes
-        if any([await has_passed(history, pull, run.commit) for pull in pulls]):
+        if any([await has_passed(memory, pull, run.commit) for pull in pulls]):
             return refreshes
         # A pull request's own event comes before its runs exist, and their ends may never be sent.
         for task in refreshes:
@@ -150,8 +150,8 @@ class Intake:
         ]
 
     async def _rerun(self, event: RerunPressed) -> list[Task]:
-        history = RunStore(self.database, event.repo)
-        pulls = [event.pull] if event.pull else await history.pulls_at(event.commit)
+        memory = RunStore(self.database, event.repo)
+        pulls = [event.pull] if event.pull else await memory.pulls_at(event.commit)
         key = f"delivery/{self.delivery}"
         rerun = QueuedCommand(
             key=key, comment_id=None, user=event.user, verb=Verb.RERUN, received_at=self.received_at
