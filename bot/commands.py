@@ -9,6 +9,7 @@ from html.parser import HTMLParser
 from markdown_it import MarkdownIt
 
 from bot.limits import MAX_COMMANDS_IN_COMMENT
+from bot.model.tasks import QueuedCommand
 from bot.model.verdict import Note
 
 PREFIX = "/logscan"
@@ -111,6 +112,23 @@ def parse_commands(body: str) -> tuple[Command, ...]:
         text = f"Only the first {len(commands)} commands of a comment are read, and this had {len(lines):,}."
         commands.append(Command(verb=Verb.HELP, problem=Note(text=text)))
     return tuple(commands)
+
+
+def queued_commands(body: str, comment_id: int, user: str, received_at: float) -> list[QueuedCommand]:
+    """A comment's commands, each under a key that is the same whenever the comment is read."""
+    return [
+        QueuedCommand(
+            key=f"comment/{comment_id}/{index}",
+            comment_id=comment_id,
+            user=user,
+            verb=command.verb,
+            target=command.target,
+            reason=command.reason,
+            problem=command.problem,
+            received_at=received_at,
+        )
+        for index, command in enumerate(parse_commands(body) if PREFIX in body.lower() else ())
+    ]
 
 
 _ARGUMENTS = re.compile(

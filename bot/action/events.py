@@ -5,10 +5,9 @@ from functools import partial
 from bot.action.current_runs import current_base_runs
 from bot.action.patience import persist
 from bot.action.reporter import Reporter, Urge
-from bot.assess.base_runs import BASE_EVENTS
 from bot.assess.pulls_of_run import pulls_of_run
 from bot.github.errors import RefusedError
-from bot.model.github import Comment, Pull, Run
+from bot.model.github import BASE_EVENTS, Comment, Pull, Run
 from bot.model.merge_queue import QueueGroup, group_of
 from bot.repo_config import CommentMode
 
@@ -36,7 +35,7 @@ async def on_run(reporter: Reporter, run: Run, urge: Urge) -> None:
         pulls = await persist(partial(pulls_of_run, reporter.github, reporter.repo, run))
         for number, listed in pulls.items():
             await _report_if_real(reporter, number, urge, listed)
-    is_ours = run.head_repo_id in (None, reporter.repo.id)
+    is_ours = run.is_from(reporter.repo.id)
     if reporter.left or not (run.finished and is_ours and run.event in (*BASE_EVENTS, "pull_request")):
         return
     for child in await persist(partial(_groups_waiting, reporter, run)):

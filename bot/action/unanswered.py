@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from bot.action.memo import Memo
-from bot.commands import PREFIX, parse_commands
+from bot.commands import queued_commands
 from bot.limits import MAX_COMMANDS_PER_MINUTE
 from bot.model.github import Comment
 from bot.model.tasks import QueuedCommand
@@ -45,15 +45,6 @@ def was_read_as_posted(command: QueuedCommand) -> bool:
 
 
 def _commands(comment: Comment, now: float, *, is_old: bool) -> Iterable[QueuedCommand]:
-    for index, command in enumerate(parse_commands(comment.body) if PREFIX in comment.body.lower() else ()):
+    for command in queued_commands(comment.body, comment.id, comment.person or "", now):
         too_late = _OLD if is_old and command.verb in ONCE else None
-        yield QueuedCommand(
-            key=f"comment/{comment.id}/{index}",
-            comment_id=comment.id,
-            user=comment.person or "",
-            verb=command.verb,
-            target=command.target,
-            reason=command.reason,
-            problem=_EDITED if comment.edited else command.problem or too_late,
-            received_at=now,
-        )
+        yield replace(command, problem=_EDITED if comment.edited else command.problem or too_late)

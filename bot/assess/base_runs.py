@@ -8,14 +8,12 @@ from bot.assess.lookups import Lookups
 from bot.assess.watches import Watches
 from bot.github.calls import PAGE
 from bot.github.once import Once
-from bot.model.github import Commit, Run
+from bot.model.github import BASE_EVENTS, Commit, Run
 from bot.runs.concurrency import ahead, both, each
 from bot.runs.find import reconcile
 from bot.runs.listing import list_run
 
 MAX_DISTANCE = 100
-# Events whose runs are of the very commit that they name, the likeliest to match a pull request's first.
-BASE_EVENTS = ("push", "merge_group", "schedule", "workflow_dispatch")
 # Looking in other workflows and in merged pull requests costs requests for each commit.
 _FALLBACK_COMMITS = 3
 _MOST_LISTED = 3 * PAGE
@@ -195,13 +193,13 @@ class BaseRuns:
         pull, ignore = self._lookups.pull, self._lookups.reader.config.ignore
         return (
             (run.event in BASE_EVENTS or self._is_of_lower_pull(run))
-            and run.head_repo_id in (None, pull.repo_id)  # A fork can have a branch of the same name.
+            and run.is_from(pull.repo_id)  # A fork can have a branch of the same name.
             and not ignore.hides_workflow(run.workflow, run.path)
         )
 
     def _is_of_lower_pull(self, run: Run) -> bool:
         pull = self._lookups.pull
-        is_ours = run.head_repo_id in (None, pull.repo_id)
+        is_ours = run.is_from(pull.repo_id)
         return (
             run.event == "pull_request" and is_ours and run.branch == pull.base_branch != pull.default_branch
         )

@@ -79,7 +79,7 @@ class FlakeFinder:
         self._lines: dict[tuple[str, int], list[JobRecord]] = {}
 
     async def learn_from_reruns(self) -> None:
-        ours = (base for base in self._bases if base.run.head_repo_id in (None, self._lookups.pull.repo_id))
+        ours = (base for base in self._bases if base.run.is_from(self._lookups.pull.repo_id))
         await flake_memory.learn(
             self._memory, (seen for base in ours for seen in _rerun(base, base.run.commit))
         )

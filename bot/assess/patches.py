@@ -4,39 +4,31 @@ from dataclasses import replace
 
 from bot.assess.built_on import Build
 from bot.assess.lookups import Lookups
-from bot.model.patch import UNKNOWN_PATCH, FileChange, Patch
+from bot.model.patch import UNKNOWN_PATCH, Patch
 
 _NO_CHANGES = Patch()
 
 
 def blurred(patch: Patch, others: Patch) -> Patch:
     """`patch` together with changes that cannot be lined up with it, so that their files lose their hunks."""
-    touched = _paths(others if others.complete else patch)
-    own = tuple(replace(file, hunks=None) if _names(file) & touched else file for file in patch.files)
-    known = _paths(patch)
-    more = tuple(replace(file, hunks=None) for file in others.files if not _names(file) & known)
+    touched = (others if others.complete else patch).paths
+    own = tuple(replace(file, hunks=None) if file.paths & touched else file for file in patch.files)
+    known = patch.paths
+    more = tuple(replace(file, hunks=None) for file in others.files if not file.paths & known)
     return Patch(files=own + more, complete=patch.complete and others.complete)
 
 
 def overlap(patch: Patch, others: Patch) -> Patch:
     """The part of `others` that is in files of `patch`."""
-    known = _paths(patch)
-    return Patch(files=tuple(file for file in others.files if _names(file) & known))
+    known = patch.paths
+    return Patch(files=tuple(file for file in others.files if file.paths & known))
 
 
 def filled(cut: Patch, estimate: Patch) -> Patch:
     """A list of files that GitHub cut short, and the estimate for the rest."""
-    known = _paths(cut)
-    rest = tuple(file for file in estimate.files if not _names(file) & known)
+    known = cut.paths
+    rest = tuple(file for file in estimate.files if not file.paths & known)
     return replace(estimate, files=cut.files + rest)
-
-
-def _names(file: FileChange) -> set[str]:
-    return {path for path in (file.old_path, file.new_path) if path}
-
-
-def _paths(patch: Patch) -> set[str]:
-    return {path for file in patch.files for path in _names(file)}
 
 
 class Patches:

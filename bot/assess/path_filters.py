@@ -78,6 +78,4 @@ class PathFilters:
 
     async def _changed_since(self, commit: str) -> Collection[str] | None:
         compared = await self._lookups.compare(commit, self._on)
-        if compared is None or not compared.patch.complete:
-            return None
-        return {path for file in compared.patch.files for path in (file.old_path, file.new_path) if path}
+        return compared.patch.paths if compared and compared.patch.complete else None

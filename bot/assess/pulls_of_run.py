@@ -2,10 +2,9 @@
 
 import re
 
-from bot.assess.base_runs import BASE_EVENTS
 from bot.assess.head_runs import HEAD_EVENTS, PULL_EVENTS
 from bot.github.repository import Repository
-from bot.model.github import Pull, Repo, Run
+from bot.model.github import BASE_EVENTS, Pull, Repo, Run
 
 # Where a bot copies a fork's commit for CI, such as "pull-request/1496".
 _MIRROR = re.compile(r"(?:.*/)?(?:pull-request|pull|pr)s?[/-](?P<number>[1-9][0-9]{0,8})", re.IGNORECASE)
@@ -24,7 +23,7 @@ async def pulls_of_run(github: Repository, repo: Repo, run: Run) -> dict[int, Pu
 
 
 def is_of_default_branch(repo: Repo, run: Run) -> bool:
-    is_ours = run.head_repo_id in (None, repo.id)
+    is_ours = run.is_from(repo.id)
     return (
         run.event in BASE_EVENTS and is_ours and run.branch is not None and run.branch == repo.default_branch
     )

@@ -214,9 +214,8 @@ def needs_base_tail(pair: Pair) -> bool:
 def needs_tree(comparisons: Sequence[Comparison]) -> bool:
     """Whether some printed path is not known to be a file of the repository."""
     for comparison in comparisons:
-        known = {path for file in comparison.patch.files for path in (file.old_path, file.new_path)}
         jobs = (job for pair in comparison.pairs for job in (pair.head, pair.base) if job)
         printed = {each.path for job in jobs for scan in job.scans for each in scan.diagnostics}
-        if any(path and not is_installed(path) for path in printed - known):
+        if any(path and not is_installed(path) for path in printed - comparison.patch.paths):
             return True
     return False

@@ -73,7 +73,7 @@ def across_push(job: str, before: Sequence[Execution], after: Execution, patch: 
 
 def could_depend_on(test: str, patch: Patch) -> bool:
     """Only prose is taken to be harmless, and not even that for a test whose name speaks of it."""
-    paths = {path for file in patch.files for path in (file.old_path, file.new_path) if path}
+    paths = patch.paths
     if not patch.complete or not all(map(is_prose, paths)):
         return True
     is_named = any(basename(path).partition(".")[0].casefold() in test.casefold() for path in paths)

@@ -6,14 +6,12 @@ from bot.history.breakage import broken_since
 from bot.history.commits import WINDOW, learn_line, note_tip
 from bot.history.dating import Dater
 from bot.history.record import record_job, record_run
-from bot.model.github import Run
+from bot.model.github import BASE_EVENTS, Run
 from bot.model.history import Breakage, Point
 from bot.runs.find import settled
 from bot.runs.reader import RunReader
 from bot.runs.setbacks import optional
 
-# In the order in which they speak for a commit.
-_EVENTS = ("push", "merge_group", "schedule", "workflow_dispatch")
 # How many commits a pull request's base may lie behind the tip, for a mend to be looked for.
 _MOST_BEHIND = 100
 # Commits in a row whose logs have all expired, after which the older ones are not tried.
@@ -82,9 +80,9 @@ async def read_around(reader: RunReader, breakage: Breakage, branch: str) -> Non
 
 def _speaking(listed: Iterable[Run], repo_id: int, branch: str) -> list[Run]:
     """For each commit and workflow, the one run that speaks for it."""
-    ours = (run for run in listed if run.event in _EVENTS and run.head_repo_id in (None, repo_id))
+    ours = (run for run in listed if run.event in BASE_EVENTS and run.is_from(repo_id))
     ended = filter(None, (settled(run) for run in ours if run.branch == branch or run.event == "merge_group"))
-    ranked = sorted(ended, key=lambda run: (-_EVENTS.index(run.event), run.id))
+    ranked = sorted(ended, key=lambda run: (-BASE_EVENTS.index(run.event), run.id))
     return list({(run.commit, run.workflow_id): run for run in ranked}.values())
 
 

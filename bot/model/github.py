@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from bot.model.patch import Patch
 
+# Events whose runs are of the very commit that they name, the likeliest to match a pull request's first.
+BASE_EVENTS = ("push", "merge_group", "schedule", "workflow_dispatch")
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Repo:
@@ -70,6 +73,10 @@ class Run:
     @property
     def is_red(self) -> bool:
         return self.conclusion in ("failure", "startup_failure", "timed_out")
+
+    def is_from(self, repo_id: int) -> bool:
+        """Whether its commit is that repository's own, and not a fork's."""
+        return self.head_repo_id in (None, repo_id)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

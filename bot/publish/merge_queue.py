@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from bot.assess.base_runs import BASE_EVENTS
 from bot.assess.report import Assessment
 from bot.compare.policy import fails
-from bot.model.github import Pull, Run
+from bot.model.github import BASE_EVENTS, Pull, Run
 from bot.model.merge_queue import QueueGroup
 from bot.model.scan import Severity
 from bot.model.verdict import Baseline, Note, QueueFailure, Report, Verdict

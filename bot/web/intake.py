@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import structlog
 from msgspec.structs import replace
 
-from bot.commands import PREFIX, Verb, parse_commands
+from bot.commands import PREFIX, Verb, queued_commands
 from bot.github.events import (
     Added,
     Commented,
@@ -135,19 +135,9 @@ class Intake:
     async def _commands(self, event: Commented) -> list[QueuedCommand]:
         if PREFIX not in event.body.lower():
             return []
-        return [
-            QueuedCommand(
-                key=f"comment/{event.comment_id}/{index}",
-                comment_id=event.comment_id,
-                user=event.user,
-                verb=command.verb,
-                target=command.target,
-                reason=command.reason,
-                problem=command.problem,
-                received_at=self.received_at,
-            )
-            for index, command in enumerate(await asyncio.to_thread(parse_commands, event.body))
-        ]
+        return await asyncio.to_thread(
+            queued_commands, event.body, event.comment_id, event.user, self.received_at
+        )
 
     async def _rerun(self, event: RerunPressed) -> list[Task]:
         memory = RunStore(self.database, event.repo)

@@ -1,10 +1,9 @@
 """From a run to the pull requests that should hear of it."""
 
-from bot.assess.base_runs import BASE_EVENTS
 from bot.assess.head_runs import HEAD_EVENTS
 from bot.assess.pulls_of_run import pulls_of_run
 from bot.github.repository import Repository
-from bot.model.github import Repo, Run
+from bot.model.github import BASE_EVENTS, Repo, Run
 from bot.store.runs import RunStore
 
 
