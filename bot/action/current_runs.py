@@ -38,7 +38,7 @@ async def _of_event(github: Repository, repo_id: int, commit: str, event: str) -
 
 
 async def _confirmed(reader: RunReader, runs: Sequence[Run]) -> list[Run]:
-    """If any is left unfinished, one surely is, and so an event is yet to come.
+    """The runs, with those listed as unfinished fetched again, up to the first that really is.
 
     By the list alone, two runs that end together would each take the other to be running.
     """
@@ -52,7 +52,7 @@ async def _confirmed(reader: RunReader, runs: Sequence[Run]) -> list[Run]:
 
 
 async def _noted(reader: RunReader, runs: Sequence[Run]) -> list[Run]:
-    """The latest record of each, which a report then goes by too."""
+    """The latest record of each run. It is noted, so that the report goes by the same."""
     for run in runs:
         await reader.memory.note_run(run)
     return await reconcile(reader, runs, ())

@@ -82,7 +82,7 @@ class Thread:
             self._comment_id, self._posted_at = self.comments[0].id, None
 
     def _is_ours(self, comment: Comment) -> bool:
-        """Every workflow has this login, and one may post what `logscan pr` printed, which has no memo."""
+        """The memo tells. The login is every workflow's, and one may post what `logscan pr` printed."""
         return comment.bot_login == _LOGIN and owner_of(comment.body) == self._owner
 
     async def wrote(self, comment: Comment) -> bool:

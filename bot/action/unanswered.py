@@ -40,7 +40,7 @@ def unanswered(
 
 
 def was_read_as_posted(command: QueuedCommand) -> bool:
-    """If not, the run that its comment started may still come, with the first text."""
+    """Whether its comment was unedited. If not, the run that the comment started has the first text."""
     return command.problem != _EDITED
 
 

@@ -41,7 +41,7 @@ def against_failed_attempt(match: Match) -> Match:
 def breakages(
     lookups: Lookups, matches: Sequence[Match], failures: Sequence[Failure]
 ) -> dict[JobRef, Breakage]:
-    """Those whose baseline is a run of the base branch itself."""
+    """The failures that the base has too, where the baseline is a run of the base branch itself."""
     shared = {failure.job for failure in failures if failure.origin is Origin.BASE}
     pull, found = lookups.pull, dict[JobRef, Breakage]()
     if lookups.reader.history.is_kept_up and pull.default_branch not in (None, pull.base_branch):

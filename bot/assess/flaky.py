@@ -39,7 +39,7 @@ class Flakes:
         return replace(verdict, new=marked(verdict.new), uncompared=marked(verdict.uncompared))
 
     def _on_finding(self, finding: Finding) -> Finding:
-        """It must be a flake in every job that it failed in."""
+        """Marked as a flake, if it is one in every job that it failed in."""
         found = [self.tests.get((job, finding.diagnostic.test or "")) for job in finding.jobs]
         return replace(finding, flake=found[0]) if found and all(found) else finding
 

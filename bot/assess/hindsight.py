@@ -86,7 +86,7 @@ class Hindsight:
         return dates
 
     async def notes(self) -> list[Note]:
-        """On jobs that passed with fewer tests, or took far longer."""
+        """Notes on jobs that passed with fewer tests, or took far longer."""
         lines: dict[int, list[JobRecord]] = {}
 
         async def usual(run: Run, name: str) -> list[JobRecord]:
@@ -114,7 +114,7 @@ class Hindsight:
         return [note for notes in (fewer, slower) for note in list(filter(None, notes))[:_MOST_NOTES]]
 
     def _are_lost(self, workflow: str, lost: tuple[int, int]) -> bool:
-        """They may only have moved to the workflow's other jobs."""
+        """Whether a job's missing tests are gone, and have not just moved to the workflow's other jobs."""
         own = [match.pair for match in self._matches if match.head and match.head.job.workflow == workflow]
         gained = sum(
             max(regressions.tests_run(pair.head) - regressions.tests_run(pair.base), 0) for pair in own

@@ -12,7 +12,7 @@ from bot.assess.comparisons import gather
 from bot.assess.head_runs import HeadWorkflow, read_head
 from bot.assess.hindsight import Hindsight
 from bot.assess.lookups import Lookups
-from bot.assess.unread import base_gaps, first_few, head_gaps
+from bot.assess.unread import base_gaps, head_gaps
 from bot.compare.failures import examine
 from bot.compare.failures.origins import passing_step
 from bot.compare.outcomes import reference
@@ -23,7 +23,7 @@ from bot.model.github import Pull, Run
 from bot.model.jobs import Comparison, Pair
 from bot.model.scan import Outcome
 from bot.model.verdict import Baseline, Finding, JobRef, Note, Report, Verdict
-from bot.report.phrases import count
+from bot.report.phrases import count, first_few
 from bot.runs.concurrency import ahead, each
 from bot.runs.fetch_logs import fetch_logs
 from bot.runs.read import ReadJob

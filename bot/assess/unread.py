@@ -6,8 +6,7 @@ from dataclasses import replace
 from bot.model.jobs import Job, Pair
 from bot.model.scan import Outcome
 from bot.model.verdict import Note
-
-_NAMED = 3
+from bot.report.phrases import first_few
 
 
 def head_gaps(pairs: Sequence[Pair]) -> list[Note]:
@@ -39,13 +38,6 @@ def gaps_of(jobs: Iterable[Job], where: str = "") -> list[Note]:
         slots, named = first_few(list(affected))
         notes.append(Note(text=f"Not read in full{where}: {slots} ({{}}).", quoted=(*named, problem)))
     return notes
-
-
-def first_few(names: Sequence[str]) -> tuple[str, Sequence[str]]:
-    """A list for a note's text, and the names that it quotes."""
-    named = names[:_NAMED]
-    more = f" and {len(names) - len(named):,} more" if len(names) > len(named) else ""
-    return ", ".join(["{}"] * len(named)) + more, named
 
 
 def _gaps(job: Job) -> Iterator[tuple[str, str]]:

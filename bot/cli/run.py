@@ -13,6 +13,7 @@ from bot.compare.inventory import take_inventory
 from bot.model.jobs import Job
 from bot.model.scan import Outcome
 from bot.repo_config import RepoConfig
+from bot.report.phrases import note_phrase, plain
 from bot.runs.fetch_config import configured
 from bot.runs.listing import ListedRun, list_run
 from bot.runs.read import read_run
@@ -54,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
     page = parse_page(args.url)
     name = f"job {page.job} of {page.repo}" if page.job else f"run {page.run} of {page.repo}"
     jobs, remarks = read_live(name, page.host, partial(_read, page))
-    gaps = [note.text.format(*note.quoted) for note in gaps_of(jobs)]
+    gaps = [plain(note_phrase(note)) for note in gaps_of(jobs)]
     if not any(map(_tells_something, jobs)):
         raise UsageError(
             gaps[0] if gaps else f"{name} has no log: it was skipped, or cancelled before it started"

@@ -10,7 +10,6 @@ from bot.parsers.base import Cursor, regex
 # Triggers. `place: severity`, as gcc and its many imitators print it:
 SEVERITY_AFTER_COLON = r": (?:warning|error|fatal error)"
 # `path:line:column`, for formats that name no severity:
-LINE_AND_COLUMN = r":[0-9]+:[0-9]+"
 
 # Parts of patterns. A number is bounded, because `int` refuses a huge one.
 NUMBER = "[0-9]{1,9}"

@@ -33,7 +33,7 @@ class _Ledger:
 def still_to_add(
     present: Sequence[Annotation | CheckAnnotation], wanted: Sequence[CheckAnnotation]
 ) -> list[CheckAnnotation] | None:
-    """None where one is present that should not be: only a new check run can be rid of it."""
+    """The wanted annotations that are absent. None if an unwanted one is present: it cannot be removed."""
     left = Counter(map(_identity, present))
     missing = []
     for each in wanted:

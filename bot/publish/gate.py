@@ -57,7 +57,7 @@ async def has_passed(memory: Records, number: int, commit: str) -> bool:
 
 
 async def note_seen(memory: Records, number: int, commit: str, since: float) -> None:
-    """For a caller that knows the commit to be older than this first look at it."""
+    """Date the commit from `since`, for a caller that knows it to be older than this first look."""
     cache, key = Cache(memory), _key(number, commit)
     if await cache.one(key, Standing) is None:
         await cache.keep({key: Standing(since=min(since, time.time()))})
@@ -97,7 +97,7 @@ class Gate:
         return self._standing.decision is not None
 
     async def withhold(self) -> None:
-        """For a look that ends with no report."""
+        """Take back any pass, for a look that ends with no report."""
         await self._note(Decision.WITHHOLD)
         with unless_refused("check run"):
             await CheckKeeper(self._to).withhold()

@@ -47,7 +47,7 @@ async def write_history_check(
 
 
 async def _edited(edit: Awaitable[None]) -> bool:
-    """GitHub deletes check runs when it does their logs."""
+    """False if the check run is gone: GitHub deletes check runs when it does their logs."""
     try:
         await edit
     except RefusedError as error:

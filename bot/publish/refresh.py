@@ -7,7 +7,6 @@ from bot.assess.head_runs import concerns, head_runs
 from bot.assess.hindsight import with_bringers
 from bot.assess.lookups import Lookups
 from bot.assess.report import Assessment, assess
-from bot.assess.unread import first_few
 from bot.commands import Verb
 from bot.model.github import Run
 from bot.model.merge_queue import QueueGroup, group_of
@@ -20,6 +19,7 @@ from bot.publish.destination import Destination, unless_refused
 from bot.publish.gate import FollowUp, Gate
 from bot.publish.report import publish, with_acceptances
 from bot.publish.retry import RetryState, retry_flakes
+from bot.report.phrases import first_few
 from bot.runs.concurrency import both
 from bot.runs.early import early_look
 from bot.runs.fetch_config import configured

@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
-from bot.assess.unread import first_few
 from bot.commands import first_word
 from bot.compare.policy import accept, lookup
 from bot.model.tasks import QueuedCommand
 from bot.model.verdict import Acceptance, Note, Report, Verdict
+from bot.report.phrases import as_one, first_few
 from bot.report.tally import buckets
 
 _HEX = re.compile(r"[0-9a-f]{6,}", re.IGNORECASE)
@@ -112,9 +112,8 @@ def _take_back(typed: str, verdict: Verdict, acceptances: Sequence[Acceptance]) 
 def together(replies: Sequence[Reply]) -> Reply:
     """One reply for several. It is a refusal only if each of them is."""
     notes = dict.fromkeys(reply.note for reply in replies if reply.note)
-    quoted = tuple(text for note in notes for text in note.quoted)
     return Reply(
-        note=Note(text=" ".join(note.text for note in notes), quoted=quoted),
+        note=as_one(list(notes)),
         refused=all(reply.refused for reply in replies),
         accepted=tuple(each for reply in replies for each in reply.accepted),
         withdrawn=tuple(each for reply in replies for each in reply.withdrawn),

@@ -13,6 +13,7 @@ from bot.model.verdict import Failure, Note, Origin
 from bot.publish.destination import Destination
 from bot.publish.replies import Reply, refuse
 from bot.repo_config import RetryMode
+from bot.report.phrases import as_one
 from bot.report.tally import failed
 from bot.runs.memory import Cache
 
@@ -45,7 +46,7 @@ def deserves_retry(failures: Sequence[Failure]) -> bool:
 
 
 async def retry_flakes(to: Destination, mode: RetryMode, runs: Sequence[Run], own: Assessment) -> RetryState:
-    """Once all the head's workflows have ended, so that a real failure in a slow one is not missed."""
+    """Do what `retry` asks. It waits for every workflow, so that a slow one's real failure is seen."""
     if mode is RetryMode.NEVER:
         return RetryState()
     cache, key, report = Cache(to.memory), f"retried/{to.pull.head}", own.report
@@ -66,12 +67,9 @@ async def retry_flakes(to: Destination, mode: RetryMode, runs: Sequence[Run], ow
     if retried is None:
         return RetryState()
     is_unseen = any(run.id in retried.runs and run.attempt == 1 for run in runs)
-    said = Note(
-        text=" ".join(note.text for note in retried.notes),
-        quoted=tuple(text for note in retried.notes for text in note.quoted),
-    )
     return RetryState(
-        notes=(said,), outstanding=is_unseen and abs(time.time() - retried.at) < _UNSEEN_SECONDS
+        notes=(as_one(retried.notes),),
+        outstanding=is_unseen and abs(time.time() - retried.at) < _UNSEEN_SECONDS,
     )
 
 

@@ -1,13 +1,12 @@
 """`/logscan suggest`. What was suggested before is read from GitHub, and kept nowhere else."""
 
-from bot.assess.unread import first_few
 from bot.github.errors import RefusedError, UnavailableError
 from bot.model.github import ReviewComment
 from bot.model.verdict import Note, Report
 from bot.publish.destination import Destination
 from bot.publish.replies import Reply, refuse
 from bot.publish.suggestions import LeftOut, Review, plan_review
-from bot.report.phrases import count
+from bot.report.phrases import count, first_few
 from bot.report.review import review_body
 
 

@@ -12,6 +12,9 @@ from bot.report.tally import with_cause
 
 _NAMED_JOBS = 3
 _SHORT_COMMAND = 100
+# How much is shown of a longer one.
+COMMAND_LINES = 10
+COMMAND_BYTES = 2_000
 
 _WHAT_HAPPENED = {
     Cause.BUILD: "failed to build",

@@ -13,7 +13,8 @@ from bot.report.secrets import mask
 _SPAN_CHARACTERS = 300
 _LINE_CHARACTERS = 900
 # GitHub's renderer stops counting a fence's backticks at 255, so no fence could outdo a longer run.
-_TOO_MANY_BACKTICKS = re.compile(r"(`{200})`+")
+MOST_BACKTICKS = 200
+_TOO_MANY_BACKTICKS = re.compile(f"(`{{{MOST_BACKTICKS}}})`+")
 _MARKER = re.compile(r"(?<=<!)(?=--\s*logscan)|(?<=logscan)(?=:summary)", re.IGNORECASE)
 _BACKTICKS = re.compile(r"`+")
 # In logscan's own words: code, and any word that GitHub would turn into a mention or a link.
@@ -64,8 +65,13 @@ def fence(text: str, *, most_lines: int, most_bytes: int) -> str:
     """A code block, or "" for blank text."""
     lines = _unmarked(publishable_lines(text, most_lines=most_lines, most_bytes=most_bytes))
     lines = _TOO_MANY_BACKTICKS.sub(r"\1…", lines)
-    ticks = "`" * (max([2, *map(len, _BACKTICKS.findall(lines))]) + 1)
+    ticks = fence_for(lines)
     return f"{ticks}text\n{lines}\n{ticks}" if lines.strip() else ""
+
+
+def fence_for(text: str) -> str:
+    """Backticks that nothing in the text can close, if it has no run of `MOST_BACKTICKS`."""
+    return "`" * (max([2, *map(len, _BACKTICKS.findall(text))]) + 1)
 
 
 def words(text: str) -> str:

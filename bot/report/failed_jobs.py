@@ -17,8 +17,6 @@ _OPEN_CAUSES = 6
 _FULL_EXCERPTS = 10
 _SHORT_EXCERPT_LINES = 5
 _EXCERPT_BYTES = 8_000
-_COMMAND_LINES = 10
-_COMMAND_BYTES = 2_000
 _GIST_CHARACTERS = 120
 _LISTED_JOBS = 30
 
@@ -145,4 +143,4 @@ def long_command(failure: Failure) -> str:
     """A code block of the command, if it is too long for a sentence."""
     if not failure.command or said.has_short_command(failure):
         return ""
-    return fence(failure.command, most_lines=_COMMAND_LINES, most_bytes=_COMMAND_BYTES)
+    return fence(failure.command, most_lines=said.COMMAND_LINES, most_bytes=said.COMMAND_BYTES)

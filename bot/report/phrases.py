@@ -6,6 +6,8 @@ from typing import NamedTuple
 from bot.model.scan import Diagnostic
 from bot.model.verdict import JobRef, Note
 
+_NAMED_IN_NOTE = 3
+
 
 class Quote(NamedTuple):
     """Text from elsewhere."""
@@ -34,6 +36,18 @@ def note_phrase(note: Note) -> Phrase:
     for quoted, words in zip(note.quoted, rest, strict=False):
         pieces += [Quote(quoted), words]
     return tuple(pieces)
+
+
+def first_few(names: Sequence[str]) -> tuple[str, Sequence[str]]:
+    """A list for a note's text, and the names that it quotes."""
+    named = names[:_NAMED_IN_NOTE]
+    more = f" and {len(names) - len(named):,} more" if len(names) > len(named) else ""
+    return ", ".join(["{}"] * len(named)) + more, named
+
+
+def as_one(notes: Sequence[Note]) -> Note:
+    quoted = tuple(text for note in notes for text in note.quoted)
+    return Note(text=" ".join(note.text for note in notes), quoted=quoted)
 
 
 def count(number: int, noun: str) -> str:

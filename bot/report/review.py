@@ -7,16 +7,13 @@ from bot.commands import PREFIX, Verb
 from bot.model.scan import Diagnostic, Replacement
 from bot.model.verdict import Finding
 from bot.report.controls import harmless
-from bot.report.escape import fence, span
+from bot.report.escape import MOST_BACKTICKS, fence, fence_for, span
 from bot.report.layout import blocks
 from bot.report.phrases import count
 from bot.report.secrets import mask
 
 # Only at a comment's start, where no text from a log can stand.
 _ID = re.compile(r"<!-- logscan:suggestion (?P<id>[0-9a-f]+) -->")
-_BACKTICKS = re.compile(r"`+")
-# GitHub's renderer stops counting a fence's backticks at 255.
-_MOST_BACKTICKS = 200
 
 
 def ids_in(body: str) -> list[str]:
@@ -27,7 +24,7 @@ def can_be_posted(lines: Sequence[str]) -> bool:
     """A suggestion is committed as it stands, so it cannot be masked or escaped as other text is."""
     text = "\n".join(lines)
     is_plain = harmless(mask(text)) == text and "\ufffd" not in text
-    return is_plain and "`" * _MOST_BACKTICKS not in text and (not lines or bool(text.strip()))
+    return is_plain and "`" * MOST_BACKTICKS not in text and (not lines or bool(text.strip()))
 
 
 def review_body(user: str, suggestions: int) -> str:
@@ -39,7 +36,7 @@ def review_body(user: str, suggestions: int) -> str:
 def suggestion_body(finding: Finding, id: str, lines: Sequence[str], *, parts: int) -> str:
     diagnostic = finding.diagnostic
     text = "".join(f"{line}\n" for line in lines)
-    ticks = "`" * (max([2, *map(len, _BACKTICKS.findall(text))]) + 1)
+    ticks = fence_for(text)
     said = " ".join(map(span, filter(None, (diagnostic.code, diagnostic.message))))
     together = f" This fix has {parts} parts: apply them together." if parts > 1 else ""
     return blocks(

@@ -18,8 +18,6 @@ from bot.report.tally import Mood, counted, flakes, headline, is_ambient, mood, 
 _BOLD, _DIM, _RED, _GREEN, _YELLOW, _CYAN = "1", "2", "1;31", "1;32", "1;33", "36"
 _MOODS = {Mood.BAD: _RED, Mood.WORSE: _YELLOW, Mood.CLEAR: _GREEN}
 _LISTED_JOBS = 10
-_COMMAND_LINES = 10
-_COMMAND_BYTES = 2_000
 
 Paragraph = list[str]
 
@@ -172,7 +170,9 @@ def _failures(
 
 
 def _step(failure: Failure, pen: _Pen) -> Iterator[str]:
-    command = publishable_lines(failure.command or "", most_lines=_COMMAND_LINES, most_bytes=_COMMAND_BYTES)
+    command = publishable_lines(
+        failure.command or "", most_lines=said.COMMAND_LINES, most_bytes=said.COMMAND_BYTES
+    )
     first, *rest = command.split("\n")
     if name := said.step_name(failure):
         yield pen.write(("Step: ", Quote(name)))

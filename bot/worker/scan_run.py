@@ -37,7 +37,7 @@ class Historian:
         self._repo, self._ticket, self._store, self._queue, self._author = repo, ticket, store, queue, author
 
     async def perform(self, task: ScanRun | ReadBack, reader: RunReader) -> Again | None:
-        """If it is given up, the first pull request that needs a run scans it, and history has a gap."""
+        """Do the task, or put it off. One that is put off for good leaves a gap in the history."""
         if self._is_short():
             return retries.second_look(self._ticket)
         if await self._queue.has_pull_work(self._repo.installation):

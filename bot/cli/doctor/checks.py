@@ -9,6 +9,7 @@ from enum import Enum
 from bot.cli.errors import printable
 from bot.github.errors import GitHubError, RefusedError
 from bot.logs import redact
+from bot.report.phrases import count
 
 
 class Status(Enum):
@@ -42,10 +43,6 @@ def unanswered(subject: str, error: GitHubError) -> Check:
 
 def is_well(checks: Sequence[Check]) -> bool:
     return all(check.status in (Status.OK, Status.REMARK) for check in checks)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def with_command(check: Check, command: str) -> Check:

@@ -48,9 +48,7 @@ def _sections(overview: Overview) -> Iterator[str]:
     url = overview.repo_url
     if overview.broken:
         cells = (
-            map(
-                _phrase, ((job_quote(each.job),), wording.since_phrase(each, url), wording.tests_phrase(each))
-            )
+            map(_phrase, ((job_quote(each.job),), landing_in(each.since, url), wording.tests_phrase(each)))
             for each in overview.broken
         )
         yield _section("Broken", _table(("Job", "Since", "Tests"), cells))

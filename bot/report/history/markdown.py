@@ -64,7 +64,7 @@ def _standing(overview: Overview) -> list[Part]:
             row(
                 *map(
                     inline,
-                    ((job_quote(each.job),), wording.since_phrase(each, url), wording.tests_phrase(each)),
+                    ((job_quote(each.job),), landing_in(each.since, url), wording.tests_phrase(each)),
                 )
             )
             for each in broken

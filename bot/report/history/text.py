@@ -24,7 +24,7 @@ def render_text(overview: Overview) -> str:
             for each in overview.flaky
         ],
         "Broken": [
-            harmless_line(f"{each.job.name}: since {plain(wording.since_phrase(each, url))}")
+            harmless_line(f"{each.job.name}: since {plain(landing_in(each.since, url))}")
             + (f": {harmless_line(plain(wording.tests_phrase(each)))}" if each.tests else "")
             for each in overview.broken
         ],

@@ -8,7 +8,6 @@ from bot.model.scan import Diagnostic
 from bot.model.verdict import Landing
 from bot.report.phrases import Phrase, Quote, count, listing
 from bot.report.places import place_quote
-from bot.report.sentences import landing_in
 
 MOST_BROKEN = 15
 MOST_FLAKY = 10
@@ -118,10 +117,6 @@ def coverage(overview: Overview) -> str:
     said = f"The last {count(len(overview.commits), 'commit')}"
     said += f", of which {checked:,} could be checked." if checked < len(overview.commits) else "."
     return f"{said} Reading stopped early: {overview.stopped}." if overview.stopped else said
-
-
-def since_phrase(broken: BrokenJob, repo_url: str) -> Phrase:
-    return landing_in(broken.since, repo_url)
 
 
 def tests_phrase(broken: BrokenJob) -> Phrase:
