@@ -100,10 +100,11 @@ def _read(argument: str, options: ScanOptions) -> list[Input]:
     inputs = []
     for file in files:
         is_itself = file.name in own_names
-        stem = job_in_name(file.name) or without_log_extension(file.name)
+        job = job_in_name(file.name)
+        stem = job or without_log_extension(file.name)
         name = (file.scan and file.scan.job_name) or stem
         # A run's archive numbers its files anew each time, and one saved log may hold many jobs.
-        by_job = job_in_name(file.name) or scans_in[file.name] > 1
+        by_job = job or scans_in[file.name] > 1
         inputs.append(
             Input(
                 job=Job(name=name, scan=file.scan, problem=file.problem),

@@ -12,5 +12,6 @@ def run(args: argparse.Namespace) -> int:
     check_one_stdin([*args.paths, *args.matcher])
     inputs = read_inputs(args.paths, ScanOptions(matchers=read_matchers(args.matcher), evidence=False))
     warn_of_problems(inputs)
-    print_report(take_inventory([found.job for found in inputs if found.job.scan]), args.format)
+    jobs = [found.job for found in inputs if found.job.scan]
+    print_report(take_inventory(jobs, group_failures=args.format != "json"), args.format)
     return 0

@@ -15,8 +15,8 @@ from bot.model.jobs import Job, Pair
 from bot.model.verdict import Finding, Inventory
 
 
-def take_inventory(jobs: Sequence[Job]) -> Inventory:
-    """Findings come in the order of the logs."""
+def take_inventory(jobs: Sequence[Job], *, group_failures: bool = True) -> Inventory:
+    """Findings come in the order of the logs. Only output for people groups failures by root cause."""
     occurrences = occurrences_of((job, Pair(head=job, base=None)) for job in jobs)
     occurrences = list(Folders(occurrences, PathIndex(()), is_tree=False).place(occurrences))
     keep_only_telling_packages((), occurrences, {})
@@ -35,5 +35,5 @@ def take_inventory(jobs: Sequence[Job]) -> Inventory:
             for entry in entries
         ),
         failures=tuple(each.failure for each in failures),
-        root_causes=root_causes(failures, jobs),
+        root_causes=root_causes(failures, jobs) if group_failures else (),
     )

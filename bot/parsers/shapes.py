@@ -32,11 +32,14 @@ _PROGRESS = regex(
     rf"|(?:{'|'.join(ACTIVITIES)}).{{0,500}}?(?=[A-Z]:[\\/]|/(?:home|Users|__w|github)/\S+:\d)"
     r"|(?:(?!: ).){0,1024}?(?=/(?:(?:home|Users)/runner/work|__w)/(?P<name>[^/]++)/(?P=name)/)"
 )
+_USUAL_WORDS = {"warning": Severity.WARNING, "error": Severity.ERROR}
 _ERROR_WORDS = ("err", "fatal", "fail", "critical", "severe", "catastrophic", "internal")
 
 
 def severity_of(word: str) -> Severity | None:
     """The severity that a tool's word stands for. None for a note, a hint and the like."""
+    if usual := _USUAL_WORDS.get(word):
+        return usual
     word = word.lower()
     if word.startswith("warn"):
         return Severity.WARNING

@@ -28,7 +28,9 @@ class PartLine:
 
     def news(self, wrapper: str, line: re.Match[str], cursor: Cursor) -> Iterable[PartNews]:
         groups = line.groupdict("")
-        state = self.state.get(groups["status"]) if isinstance(self.state, Mapping) else self.state
+        state = self.state
+        if not (state is None or isinstance(state, PartState)):
+            state = state.get(groups["status"])
         if status := groups.get("exit"):
             state = PartState.PASSED if status == "0" else PartState.FAILED
         news = PartNews(
@@ -36,12 +38,14 @@ class PartLine:
             self.effect,
             self.name.format_map(groups),
             state,
+            package=groups.get("package", ""),
+            folder=groups.get("folder", ""),
+            command=groups.get("command", ""),
+            runs=groups.get("runs", ""),
+            label=groups.get("label", ""),
             killed=status is not None and (status in KILLED_EXITS or status.startswith(("-", "SIG"))),
-        )._replace(**{key: groups[key] for key in _FIELDS if key in groups})  # type: ignore[arg-type]
+        )
         return self.read(news, line, cursor) if self.read else (news,)
-
-
-_FIELDS = ("package", "folder", "command", "runs", "label")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

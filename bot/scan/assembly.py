@@ -114,7 +114,10 @@ class StepAssembly:
         step = self.step
         # A wrapper that bails out at a failure may exit as if it had been interrupted.
         has_bailed = self.parts.is_summed_up and "exit code 130" in step.ending
-        step.killed |= not has_bailed and _KILLED.search(step.ending) is not None
+        if step.ending and not has_bailed and _KILLED.search(step.ending):
+            step.killed = True
+        if not self.parts.all:
+            return
         step.killed |= any(part.work.killed for part in self.parts.all)
         ended_by_signal = step.killed and step.outcome is not Outcome.PASSED
         self.parts.settle(step, is_cut=ended_by_signal or step.outcome in _STOPPED_FROM_OUTSIDE)
@@ -145,6 +148,8 @@ class StepAssembly:
 def forget_explained_hooks(steps: Sequence[StepAssembly], findings: Findings) -> None:
     """A failed hook is a diagnostic only if it printed none, and the files that it changed are not known."""
     for step in steps:
+        if not step.parts.all:
+            continue
         has_files = any(each.path for each in findings.lookup({HOOKS: step.step.errors.get(HOOKS, {})}))
         for work in (part.work for part in step.parts.all if HOOKS in part.work.errors):
             said = sum(

@@ -12,6 +12,7 @@ BLOCK_BYTES = 512 * 1024
 _SNIFFED_BYTES = 4096
 _STRETCH_BYTES = 2048
 
+_LONE_RETURN = re.compile(rb"\r(?!\n)")
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
 _CONTROL = rb"\[[0-?]*+[@-~]"
 _LINK = rb"\][^\a\x1b\n]*+(?:\a|\x1b\\)"
@@ -25,6 +26,7 @@ _DEBUG = b"##[debug]"
 _DEBUG_LINE = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?+(?:[\dT:.-]{19,40}+Z )?+##\[debug\].*+\n")
 # The one such line that says what no other does.
 _DOCKER_FAILED = re.compile(rb"##\[debug\](?=Docker Action run completed with exit code [1-9])")
+_TWO_LINES = re.compile(rb"[^\r\n].*+\n[^\r\n].*+\n")
 _TRAILING_BYTES = len(b" [ERROR] ")
 
 
@@ -84,9 +86,10 @@ def _with_line_feeds(pieces: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _without_returns(text: bytes) -> bytes:
-    text = text.replace(b"\r\n", b"\n")
+    if not _LONE_RETURN.search(text):
+        return text.replace(b"\r", b"")
     # CRLF that was converted twice is still one line end.
-    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+    return text.replace(b"\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def _lost_its_breaks(head: bytes) -> bool:
@@ -105,6 +108,8 @@ def _with_breaks_restored(pieces: Iterable[bytes]) -> Iterator[bytes]:
 
 def _is_double_spaced(head: bytes) -> bool:
     """Whether an empty line follows every line, as when CRLF was taken for two line ends."""
+    if _TWO_LINES.match(head):
+        return False
     lines = head.replace(b"\r\n", b"\n").lstrip(b"\n").split(b"\n")[:-1]
     return len(lines) >= 16 and not any(lines[1::2])
 

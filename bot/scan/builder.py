@@ -33,7 +33,7 @@ from bot.scan.cursor import LineCursor
 from bot.scan.failure_cause import explain, explain_bare, explain_others
 from bot.scan.findings import Findings
 from bot.scan.later_steps import passed_in_a_later_step
-from bot.scan.outcome import job_outcome, settle
+from bot.scan.outcome import settle
 from bot.scan.parts import PartRecord, StepParts, prefix_of
 from bot.scan.paths import is_absolute, repo_path, with_slashes
 from bot.scan.places import Origin, Places, owner, relative
@@ -154,6 +154,8 @@ class ScanBuilder:
 
     def _works(self, part: PartRecord | None) -> tuple[StepRecord, ...]:
         """The records that a line of this part counts for, from the innermost to the step's."""
+        if part is None:
+            return (self.step,)
         works = []
         while part is not None:
             works.append(part.work)
@@ -308,7 +310,8 @@ class ScanBuilder:
             if found := self._findings.get(key):
                 self._findings.put(key, places.placed(found, origin))
         if self.framed:
-            outcome, breakdown = job_outcome(self.steps), explain(self.steps, self._findings, self.job_name)
+            breakdown = explain(self.steps, self._findings, self.job_name)
+            outcome = self.steps[breakdown.step if breakdown else -1].outcome
         else:
             outcome, breakdown = Outcome.UNKNOWN, explain_bare(self.step, self._findings)
         too_many = f"it has more than {MAX_DIAGNOSTICS_PER_JOB:,} diagnostics"

@@ -38,6 +38,8 @@ def missed_coverage(tail: Tail) -> list[str]:
 
 
 def is_coverage_row(line: str) -> bool:
+    if "|" not in line and "%" not in line and not line.startswith("Name "):
+        return False
     return bool(_ISTANBUL_ROW.fullmatch(line) or _PYTHON_ROW.fullmatch(line) or _HEADING.match(line))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from bot.model.scan import Severity
 from bot.parsers.base import LINES_AHEAD, LINES_BEHIND, regex
-from bot.scan.lines import Wrapping, clean
+from bot.scan.lines import ONLY_STAMP, Wrapping, as_text, clean
 from bot.scan.time_limits import TIMED_OUT
 
 # The scanner holds this much on each side of a line, so a reader sees the same wherever a block ends.
@@ -20,6 +20,10 @@ JOB_END = "Cleaning up orphan processes"
 _GROUP_EDGE = re.compile(rb"##\[(?:(?P<end>endgroup\] *\n)|group\]Run |(?<=Z ##\[)(?P<error>error\]))")
 _STAMP = re.compile(rb"(?:\xef\xbb\xbf)?(2\d{3}-(?:0[1-9]|1[0-2])-\d\dT\d\d:\d\d:\d\d)")
 _STEP_BOUNDARIES = (STEP_HEADER, POST_STEP, JOB_END)
+# Most lines are short, bear only a stamp and end no step. One match finds such a line's text and its end.
+_match_usual_line = re.compile(
+    rf"\n{ONLY_STAMP}(?!{'|'.join(map(re.escape, _STEP_BOUNDARIES))})(.{{0,2000}}+)(?=\n)".encode()
+).match
 STEP_ENDING = regex(
     r"(?P<failed>Process completed with exit code -?\d+|Docker (?:build|run|pull) failed with exit code"
     r"|Docker Action run completed with exit code|The runner has received a shutdown signal)"
@@ -36,6 +40,7 @@ class LineCursor:
 
     __slots__ = (
         "_claims",
+        "_ends",
         "_following",
         "_memories",
         "consumed",
@@ -59,7 +64,8 @@ class LineCursor:
         self.line = ""
         self.marker: Severity | None = None
         self.consumed = 0
-        self._following: list[tuple[str, int]] = []  # The lines read ahead, each with its end.
+        self._following: list[str] = []  # The lines read ahead.
+        self._ends: list[int] = []  # Where each of them ends.
         self.begin_step("", len(self.data))
         self.in_action = False
 
@@ -82,7 +88,8 @@ class LineCursor:
 
     def move(self, start: int, end: int) -> None:
         self.start, self.end, self.consumed = start, end, 0
-        self._following.clear()
+        if self._following:
+            self._following, self._ends = [], []
         self.marker, self.line = clean(self.data, start, end)
         if self.wrapping.active:
             label, unwrapped = self.wrapping.split(self.line)
@@ -94,22 +101,27 @@ class LineCursor:
             self.line = unwrapped
 
     def ahead(self) -> Iterator[str]:
-        following, data, end, wrapping = self._following, self.data, self.end, self.wrapping
-        limit = min(len(data) - 1, end + BYTES_AHEAD)
-        index = 0
+        following, ends, data, end = self._following, self._ends, self.data, self.end
+        wrapping, limit, index = self.wrapping, end + BYTES_AHEAD, 0
         for _ in range(LINES_AHEAD):
             if index < len(following):
-                line, end = following[index]
+                line, end = following[index], ends[index]
             elif end < limit:
-                start, end = end + 1, data.find(b"\n", end + 1)
-                marker, line = clean(data, start, end)
-                if line.startswith(_STEP_BOUNDARIES) or (marker and STEP_ENDING.match(line)):
+                start = end + 1
+                if usual := _match_usual_line(data, end):
+                    line, end = as_text(usual[1]), usual.end()
+                elif (end := data.find(b"\n", start)) < 0:
                     return
+                else:
+                    marker, line = clean(data, start, end)
+                    if line.startswith(_STEP_BOUNDARIES) or (marker and STEP_ENDING.match(line)):
+                        return
                 if wrapping.active:
                     label, line = wrapping.split(line)
                     if self.label and (label or wrapping.layer(data, start, end)) != self.label:
                         continue
-                following.append((line, end))
+                following.append(line)
+                ends.append(end)
             else:
                 return
             index += 1
@@ -117,7 +129,7 @@ class LineCursor:
 
     def untrimmed(self) -> Iterator[str]:
         for index, line in enumerate(self.ahead()):
-            end = self._following[index][1]
+            end = self._ends[index]
             raw = self.data[self.data.rfind(b"\n", 0, end) + 1 : end]
             yield line and line + raw[len(raw.rstrip(b" \t")) :].decode()
 
@@ -146,7 +158,7 @@ class LineCursor:
         """The offset of the line feed up to which no line is left to read."""
         if not self.consumed:
             return self.end
-        end = self._following[self.consumed - 1][1]
+        end = self._ends[self.consumed - 1]
         if not self.label:
             return end
         # Other tasks' lines may lie among those that were consumed.
@@ -160,7 +172,7 @@ class LineCursor:
     def claimed_text(self) -> str:
         if not self.consumed:
             return self.line
-        return "\n".join([self.line, *[line for line, _ in self._following[: self.consumed]]]).rstrip()
+        return "\n".join([self.line, *self._following[: self.consumed]]).rstrip()
 
     def group(self) -> tuple[Iterator[str], int]:
         """The lines of the group that this line opens, and the end of its closing line."""
@@ -169,7 +181,7 @@ class LineCursor:
         if closing is None:
             return iter(()), self.end
         stop = data.rfind(b"\n", 0, closing.start())
-        lines = (clean(raw, 0, len(raw))[1] for raw in data[start:stop].split(b"\n") if start < stop)
+        lines = _lines_between(data, start, stop) if start < stop else iter(())
         if closing["error"]:  # The runner gave up on the step while it described it.
             return lines, stop
         return lines, data.find(b"\n", closing.start()) if closing["end"] else self.end
@@ -185,3 +197,11 @@ class LineCursor:
         if stop - start > BYTES_BEHIND:
             start = self.data.find(b"\n", stop - BYTES_BEHIND) + 1
         return self.data[start:stop]
+
+
+def _lines_between(data: bytes, start: int, stop: int) -> Iterator[str]:
+    """`stop` is the offset of the last line's line feed."""
+    while start <= stop:
+        end = data.find(b"\n", start)
+        yield clean(data, start, end)[1]
+        start = end + 1

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache, lru_cache, partial
-from typing import NamedTuple
 
 from bot.model.scan import Diagnostic, ScanOptions
 from bot.parsers import PARSERS
@@ -22,7 +22,7 @@ from bot.parsers.base import (
 from bot.parsers.shapes import number, severity_of
 from bot.scan import notices
 from bot.scan.echoes import ECHOES
-from bot.scan.prefilter import AdaptivePrefilter, Hit, Prefilter, Re2Prefilter
+from bot.scan.prefilter import AdaptivePrefilter, Hit, Re2Prefilter
 from bot.scan.runner_lines import LANDMARKS, Landmark
 from bot.scan.signals import SIGNALS
 from bot.scan.wrappers import ANNOUNCEMENTS
@@ -33,7 +33,8 @@ _Entry = Landmark | Declaration
 _MOST_ROUTES = 4096
 
 
-class Route(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Route:
     """Who is asked about a line, in this order."""
 
     landmarks: tuple[Landmark, ...]
@@ -43,6 +44,7 @@ class Route(NamedTuple):
     readers: tuple[Reader, ...]
     # The line can only name a file or a test, so it need not be read in its turn.
     can_wait: bool
+    has_only_readers: bool
 
 
 class Dispatch:
@@ -73,6 +75,7 @@ class Dispatch:
             tuple(entry for entry in entries if isinstance(entry, Watcher)),
             tuple(_reader(parser) for parser in sorted(parsers, key=lambda parser: parser.rank)),
             all(isinstance(entry, FactLine) and entry.sign in EVIDENCE for entry in entries),
+            len(parsers) == len(entries),
         )
 
 
@@ -87,6 +90,11 @@ def dispatch_for(options: ScanOptions) -> Dispatch:
 
     custom = [declaration for text in options.matchers for declaration in load_matchers(text)]
     return Dispatch(custom, evidence=options.evidence)
+
+
+def expect_logs(size: int, options: ScanOptions) -> None:
+    """Say how many bytes of logs are to come, so that the search for them is chosen once."""
+    _built_in_prefilter(options.evidence).expect(size)
 
 
 def trigger_masks(
@@ -110,7 +118,7 @@ def _is_only_evidence(entry: _Entry) -> bool:
 
 
 @cache
-def _built_in_prefilter(evidence: bool) -> Prefilter:
+def _built_in_prefilter(evidence: bool) -> AdaptivePrefilter:
     return AdaptivePrefilter(trigger_masks(evidence=evidence))
 
 

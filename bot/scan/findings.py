@@ -121,6 +121,8 @@ def _fullness(failure: Diagnostic, text: str) -> tuple[bool, int]:
 def _without_echoes(found: Collection[Diagnostic]) -> Collection[Diagnostic]:
     """On GitHub, many tools say each thing twice: in their own format, and as an annotation."""
     steps = {each.step for each in found if each.tool == notices.TOOL}
+    if not steps:
+        return found
     said = {
         (each.step, words, line)
         for each in found

@@ -22,16 +22,18 @@ _WRAPPERS = (
 )
 # How each of the wrappers and a marker begin, which spares most lines the trial of them all.
 _MAY_BE_PREFIX = (
-    r"#|C/|[0-9]++(?:[-:>]| \[)| ++(?:[0-9]++[:>]|\[[a-z])|\[(?:[0-9]++[-:]|[a-z]|[A-Z]++\] \[)"
+    r"#(?!#\[g)|C/|[0-9]++(?:[-:>]| \[)| ++(?:[0-9]++[:>]|\[[a-z])|\[(?:[0-9]++[-:]|[a-z]|[A-Z]++\] \[)"
     r"|[a-zA-Z][a-zA-Z0-9_.-]*+ ++\|"
 )
 # Nearly every line has the runner's stamp and no other prefix. Dots match far faster than digits do.
-_ONLY_STAMP = rf"....-..-..T..:..:..\........Z (?!{_MAY_BE_PREFIX})"
+ONLY_STAMP = rf"....-..-..T..:..:..\........Z (?!{_MAY_BE_PREFIX})"
 _ANY_PREFIX = (
     rf"(?:\xef\xbb\xbf)*+(?:{_ACTIONS_STAMP})?+(?:##\[(?P<marker>error|warning)\]|)"
     rf"(?:(?={_MAY_BE_PREFIX})(?:{'|'.join(_WRAPPERS)})){{0,4}}+"
 )
-_match_line = re.compile(rf"(?:{_ONLY_STAMP}|{_ANY_PREFIX})(?P<text>(?s:.*+))".encode()).match
+_ONLY_STAMP_BYTES = len("2026-03-01T10:25:46.1234567Z ")
+_has_only_stamp = re.compile(ONLY_STAMP.encode()).match
+_match_prefix = re.compile(_ANY_PREFIX.encode()).match
 _MARKERS = {b"error": Severity.ERROR, b"warning": Severity.WARNING, None: None}
 _LABEL = re.compile(r"(?P<label>[^|]{1,160}?)(?::| ++\|)(?: |$)")
 _match_layer = re.compile(rf"(?:{_ACTIONS_STAMP})?+(?:##\[[a-z]++\])?+(#\d++) \d++\.".encode()).match
@@ -43,14 +45,19 @@ def clean(data: bytes, start: int, end: int) -> tuple[Severity | None, str]:
     """The level of the marker on the line `data[start:end]`, and its text."""
     if end - start > MAX_LINE_BYTES:
         end = start + MAX_LINE_BYTES
-    match = _match_line(data, start, end)
-    assert match, "every part of the pattern is optional"
-    marker, text = match.groups()
+    if _has_only_stamp(data, start, end):
+        return None, as_text(data[start + _ONLY_STAMP_BYTES : end])
+    prefix = _match_prefix(data, start, end)
+    assert prefix, "every part of the pattern is optional"
+    return _MARKERS[prefix[1]], as_text(data[prefix.end() : end])
+
+
+def as_text(line: bytes) -> str:
     try:
-        return _MARKERS[marker], text.decode().rstrip()
+        return line.decode().rstrip()
     except UnicodeDecodeError:
         # Each tool in a log writes its own encoding, so this line is a text by itself.
-        return _MARKERS[marker], decode(text).rstrip()
+        return decode(line).rstrip()
 
 
 class Wrapping:

@@ -37,7 +37,7 @@ def _keep_freed_memory() -> None:
 
 
 def _complains(items: Iterable[object]) -> bool:
-    return any(isinstance(item, Diagnostic) and item.tool in _CHECKERS for item in items)
+    return not _CHECKERS.isdisjoint([item.tool for item in items if isinstance(item, Diagnostic)])
 
 
 class LogScanner:
@@ -96,28 +96,39 @@ class LogScanner:
     def _read_line(self, route: Route) -> int:
         """Offer the cursor's line to those who want it. Returns the end of what they claimed."""
         cursor, builder = self._cursor, self._builder
-        landmarks, listings, watchers, readers, _ = route
-        for landmark in landmarks:
-            if (match := landmark.pattern.match(cursor.line)) and (
-                end := landmark.note(match, cursor, builder)
-            ):
-                return end
-        for search, sign, fixed in listings:
-            if match := search(cursor.line):
-                builder.add_fact(sign, match["value"] if fixed is None else fixed, "", cursor)
-        for watcher in watchers:
-            if self._evidence or not watcher.evidence_only or builder.plans_to_retry():
-                for seen in watcher.read(cursor):
-                    builder.add(seen, cursor)
-        for read in readers:
+        if not route.has_only_readers and (end := self._show_line(route)):
+            return end
+        for read in route.readers:
             found = read(cursor)
             if found is not None:
                 # A generator consumes its lines only as it runs, and they are its diagnostics' text.
                 items = tuple(found)
-                if RUNNING in cursor.memory and _complains(items) and is_from_a_passing_test(cursor):
+                if (
+                    items
+                    and RUNNING in cursor.memory
+                    and _complains(items)
+                    and is_from_a_passing_test(cursor)
+                ):
                     items = ()
                 for item in items:
                     builder.add(item, cursor)
                 return cursor.claimed_end()
             cursor.consumed = 0
         return cursor.end
+
+    def _show_line(self, route: Route) -> int | None:
+        """Show the line to all but the parsers. Returns the end of what a landmark claimed."""
+        cursor, builder = self._cursor, self._builder
+        for landmark in route.landmarks:
+            if (match := landmark.pattern.match(cursor.line)) and (
+                end := landmark.note(match, cursor, builder)
+            ):
+                return end
+        for search, sign, fixed in route.listings:
+            if match := search(cursor.line):
+                builder.add_fact(sign, match["value"] if fixed is None else fixed, "", cursor)
+        for watcher in route.watchers:
+            if self._evidence or not watcher.evidence_only or builder.plans_to_retry():
+                for seen in watcher.read(cursor):
+                    builder.add(seen, cursor)
+        return None

@@ -47,6 +47,11 @@ _SET_UP = regex(
 )
 
 
+def command_trigger(level: str) -> str:
+    """Where a workflow command may begin. Rust's paths, such as `io::error::tests`, come by the hundred."""
+    return rf"\W::{level}:|::{level}(?: |::[A-Z])"
+
+
 def unread_command(line: str) -> int:
     """Where a workflow command begins that the runner missed, as it reads only a line's start. Else 0."""
     found = _MID_LINE.search(line)
@@ -134,6 +139,6 @@ PARSERS = (
         triggers=("Successfully set ?up ", "Found in cache @ ", "node: v", "(?:Resolved|Downloading) Java "),
         read=_read_set_up,
     ),
-    Parser(triggers=("::(?:warning|error)[ :]",), read=_read_command, rank=Rank.FALLBACK),
+    Parser(triggers=(command_trigger("(?:warning|error)"),), read=_read_command, rank=Rank.FALLBACK),
     Parser(triggers=(r"##\[error\]", r"##\[warning\]"), read=_read_marked, rank=Rank.FALLBACK),
 )

@@ -19,6 +19,7 @@ _AFTERMATH_SCRIPT = regex(
     r"|\b(?:docker|compose|kubectl)\b.{0,80}\b(?:logs|down|stop|describe)\b|codecov|\bCC_[A-Z]"
 )
 _BARE_EXIT = regex(r"\bexit [1-9]")
+_FAILURES = (Outcome.FAILED, Outcome.TIMED_OUT)
 _FEW_LINES = 3
 _ADMITS_FAILURE = regex(r"(?i)\bfailed\b|exit code")
 _ENDS_BADLY = regex(
@@ -52,18 +53,13 @@ def settle(steps: Sequence[StepRecord], *, ended: bool) -> None:
         work_followed = work_followed or is_work(step)
 
 
-def job_outcome(steps: Sequence[StepRecord]) -> Outcome:
-    index = culprit(steps)
-    return steps[-1 if index is None else index].outcome
-
-
 def culprit(steps: Sequence[StepRecord]) -> int | None:
     """The index of the step that ended the job.
 
     A log does not show `continue-on-error`. But if a failed step was followed by more work that
     failed, the later failure counts either way, and the earlier may not.
     """
-    failed = [at for at, step in enumerate(steps) if step.outcome in (Outcome.FAILED, Outcome.TIMED_OUT)]
+    failed = [at for at, step in enumerate(steps) if step.outcome in _FAILURES]
     at_work = [at for at in failed if is_work(steps[at]) and not _only_passes_on(steps[at])]
     cancelled = [at for at, step in enumerate(steps) if step.outcome is Outcome.CANCELLED]
     while len(at_work) > 1 and _follows_from(steps, *at_work[-2:]):

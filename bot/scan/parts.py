@@ -131,11 +131,14 @@ class StepParts:
     def take(self, news: PartNews, label: str, outer: str) -> None:
         """Take the news from a line with these labels."""
         wrapper, here = WRAPPERS[news.wrapper], self.at(label, outer)
-        around = list(here.and_outer()) if here else []
-        own = next((part for part in around if part.wrapper is wrapper), None)
-        # A guess holds nothing: a script that starts another wrapper is the workspace's own.
-        beside = around[around.index(own) + 1 :] if own else around
-        parent = next((part for part in beside[-_DEEPEST:] if not part.wrapper.guesses), None)
+        own = here
+        while own and own.wrapper is not wrapper:
+            own = own.parent
+        parent = own.parent if own else here
+        if parent:
+            # A guess holds nothing: a script that starts another wrapper is the workspace's own.
+            around = list(parent.and_outer())[-_DEEPEST:]
+            parent = next((part for part in around if not part.wrapper.guesses), None)
         if wrapper.guesses and parent and parent.package:
             # A package manager reports a cancelled script as failed, so only the outer wrapper can tell.
             self._tell(parent, news._replace(package="", state=None))

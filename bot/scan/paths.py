@@ -43,13 +43,13 @@ def repo_path(printed: str, roots: Sequence[str] = (), folder: str = "") -> str:
 
 def with_slashes(printed: str) -> str:
     path = printed.strip()[:_LONGEST_PATH]
-    if uri := _FILE_URI.match(path):
+    if ":" in path and (uri := _FILE_URI.match(path)):
         path = unquote(path[uri.end() :])
     return path.replace("\\", "/").removeprefix("//?/")
 
 
 def is_absolute(path: str) -> bool:
-    return path.startswith("/") or _DRIVE.match(path) is not None
+    return path[:1] == "/" or (":" in path and _DRIVE.match(path) is not None)
 
 
 def workspace_name(path: str) -> str | None:

@@ -6,6 +6,8 @@ from typing import Any
 
 from bot.parsers.base import regex
 
+_FEW_LINES = 8
+
 
 class Phrases:
     def __init__(self, pattern: str, *, unless: str = "(?!)") -> None:
@@ -25,6 +27,9 @@ class Phrases:
     def among(self, lines: Iterable[str]) -> list[str]:
         """The lines that hold one of the phrases. Most often none does, and one search shows that."""
         lines = list(lines)
-        if not self._search("\n".join(lines)):
+        if not (lines and self._search("\n".join(lines))):
             return []
-        return [line for line in lines if self._search(line) and not self._unless.search(line)]
+        if len(lines) <= _FEW_LINES:
+            return [line for line in lines if self._search(line) and not self._unless.search(line)]
+        runs = (lines[at : at + _FEW_LINES] for at in range(0, len(lines), _FEW_LINES))
+        return [line for run in runs for line in self.among(run)]

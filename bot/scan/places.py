@@ -44,7 +44,7 @@ class Origin(NamedTuple):
 
 def relative(tool: str, path: str | None) -> str:
     """The path, if it is whole and starts from the folder where the tool ran."""
-    if not path or path.startswith("<") or (tool in TOOLS and not TOOLS[tool].whole_paths):
+    if not path or path[0] in "</" or (tool in TOOLS and not TOOLS[tool].whole_paths):
         return ""
     return "" if is_absolute(path := with_slashes(path)) else path
 

@@ -91,13 +91,16 @@ class AdaptivePrefilter:
 
     def __init__(self, triggers: Mapping[str, int]) -> None:
         self._triggers = triggers
-        self._searched = 0
+        self._searched = self._expected = 0
+
+    def expect(self, size: int) -> None:
+        """Note that so many bytes are about to be searched, which may make RE2 not worth building."""
+        self._expected = self._searched + size
 
     def hits(self, data: bytes, start: int, stop: int) -> list[Hit]:
         self._searched += stop - start
-        is_little = self._searched < _SMALL_BYTES or (
-            self._searched < _WORTH_COMPILING_BYTES and not self._is_compiled
-        )
+        size = max(self._searched, self._expected)
+        is_little = size < _SMALL_BYTES or (size < _WORTH_COMPILING_BYTES and not self._is_compiled)
         return (self._for_little if is_little else self._for_much).hits(data, start, stop)
 
     @cached_property

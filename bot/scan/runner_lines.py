@@ -12,7 +12,7 @@ from bot.scan.builder import ScanBuilder
 from bot.scan.checkout import CheckoutRecord
 from bot.scan.cursor import JOB_END, POST_STEP, STEP_ENDING, STEP_HEADER, LineCursor
 from bot.scan.inputs import inputs_of
-from bot.scan.notices import unread_command
+from bot.scan.notices import command_trigger, unread_command
 from bot.scan.paths import mounted_roots, repo_path, with_slashes, workspace_name
 from bot.scan.steps import StepRecord
 
@@ -192,7 +192,7 @@ LANDMARKS = (
     Landmark(r"Post job cleanup\.", regex(rf"{POST_STEP}$"), _after_the_work),
     Landmark(JOB_END, regex(rf"{JOB_END}$"), _after_the_work),
     Landmark(r"##\[error\]", regex(""), _marked_error),
-    Landmark("::error[ :]", regex(""), _unread_error),
+    Landmark(command_trigger("error"), regex(""), _unread_error),
     Landmark(
         "docker run --name ", regex(r"##\[command\]\S*docker run --name .* --workdir /github/"), _container
     ),

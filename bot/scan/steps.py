@@ -17,6 +17,7 @@ from bot.scan.tail import NOT_KEPT, Tail
 
 _TAIL_LINES = 200
 _NAME_CHARS = 500
+_NOTHING = frozenset[str]()
 _OPTIONS = regex(r"(?i)\w+ [\w-]*(?:flags|opts|options|args)=(?P<value>.*)")
 _PROSE = regex(
     r"(?m)(?:^|(?<=[;&|] ))[ \t]*+(?:#.*|(?:echo|printf|Write-Host)\b[^;&|\n]*"
@@ -56,7 +57,7 @@ class StepRecord:
     tail: Tail = NOT_KEPT
 
     def values(self, sign: Sign) -> frozenset[str]:
-        return frozenset(self.facts.get(sign, ()))
+        return frozenset(self.facts[sign]) if sign in self.facts else _NOTHING
 
     def commands(self) -> str:
         """The step's own text, without the parts that name a tool and do not run it."""
@@ -111,10 +112,21 @@ class StepRecord:
         return told
 
     def freeze(self, *, with_tail: bool, evidence: bool, files_run: tuple[FilesRun, ...]) -> Step:
+        tail = tuple(self.tail.last(_TAIL_LINES)) if with_tail else ()
+        if not (evidence or self.facts or self.echoes or self.failed_tests or self.totals):
+            # No tool spoke, as in most steps.
+            return Step(
+                command=self.command,
+                script=self.script,
+                outcome=self.outcome,
+                killed=self.killed,
+                selective=self.selective,
+                stopped=self.stopped,
+                tail=tail,
+            )
         commanded = frozenset(self.commanded_tools() if evidence else ())
         tools = self.values(Sign.RAN) | self.values(Sign.FINISHED) | commanded
         failed_fast = self._failed_fast(tools)
-        tail = tuple(self.tail.last(_TAIL_LINES)) if with_tail else ()
         return Step(
             command=self.command,
             script=self.script,

@@ -52,7 +52,7 @@ class Tail:
             line = clean(self.raw, self._unread + 1, end)[1]
             if self._wrapping:
                 line = self._wrapping.split(line)[1]
-            if line and not line.startswith(_FRAME_LINES):
+            if line and not (line[0] in "#:" and line.startswith(_FRAME_LINES)):
                 self._cleaned.append(line[:_LINE_CHARS])
                 return True
         return False

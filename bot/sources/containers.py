@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import stat
 import tarfile
 import zipfile
 import zlib
@@ -51,15 +52,12 @@ def file_entry(path: Path, name: str) -> Entry:
             yield from chunks_of(file.read)
 
     try:
-        is_file = path.is_file()
-    except OSError:
-        is_file = False  # Reading it will name the cause.
-    return Entry(
-        name=mend(name),
-        read=read,
-        size=path.stat().st_size if is_file else None,
-        path=path if is_file else None,
-    )
+        status = path.stat()
+    except (OSError, ValueError):
+        return Entry(name=mend(name), read=read)  # Reading it will name the cause.
+    if not stat.S_ISREG(status.st_mode):
+        return Entry(name=mend(name), read=read)
+    return Entry(name=mend(name), read=read, size=status.st_size, path=path)
 
 
 def folder_entries(root: Path) -> list[Entry]:
@@ -79,9 +77,11 @@ def folder_entries(root: Path) -> list[Entry]:
             if target not in seen and not is_inside and not is_other_folder(name):
                 seen.add(target)
                 folders.append(name)
+        prefix = "" if here == root else f"{here.relative_to(root).as_posix()}/"
         for name in sorted(files):
-            if os.path.isfile(here / name) or not os.path.exists(here / name):  # noqa: PTH110, PTH113
-                add(here / name)
+            entry = file_entry(here / name, prefix + name)
+            if entry.path or not os.path.exists(here / name):  # noqa: PTH110
+                entries.append(entry)
     return _as_jobs(entries)
 
 

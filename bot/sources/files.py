@@ -13,6 +13,7 @@ from typing import IO
 from bot.limits import MAX_ARCHIVE_DEPTH, MAX_INFLATED_BYTES, MAX_LOG_BYTES
 from bot.model.jobs import ScannedFile
 from bot.model.scan import Scan, ScanOptions, UnreadableError
+from bot.scan.dispatch import expect_logs
 from bot.scan.reports.detect import HEAD_BYTES, Document
 from bot.scan.text import scan_text
 from bot.sources import containers
@@ -42,8 +43,15 @@ def scan_path(
     reader = _Reader(options, artifact, progress)
     entry = containers.file_entry(path, name or path.name)
     if entry.path is None and os.path.isdir(path):  # noqa: PTH112
-        return reader.scan_all(containers.folder_entries(path), "")
+        entries = containers.folder_entries(path)
+        expect_logs(_size_of_logs(entries), options)
+        return reader.scan_all(entries, "")
+    expect_logs(_size_of_logs([entry]), options)
     return reader.scan(entry, given=True)
+
+
+def _size_of_logs(entries: Iterable[Entry]) -> int:
+    return sum(entry.size or 0 for entry in entries if entry.name.endswith((".log", ".txt")))
 
 
 def scan_stream(
@@ -64,7 +72,9 @@ class _Reader:
     def scan_all(self, entries: Iterable[Entry], prefix: str) -> Iterator[ScannedFile]:
         for entry in entries:
             if entry.is_job_log or promise(entry.name) is not Promise.NONE:
-                yield from self.scan(replace(entry, name=prefix + entry.name), given=False)
+                yield from self.scan(
+                    replace(entry, name=prefix + entry.name) if prefix else entry, given=False
+                )
 
     def scan(self, entry: Entry, *, given: bool) -> Iterator[ScannedFile]:
         """`given` is for the file that was asked for, as against one that was come across."""

@@ -108,7 +108,8 @@ def _lead_in(preceding: Iterable[str]) -> tuple[list[str], list[str]]:
         if in_gutter(line) and quoted < 2:
             quoted += 1
             continue
-        match = _REQUIRED.match(line) or (None if quoted else _INCLUDED.match(line) or _SCOPE.match(line))
+        match = _REQUIRED.match(line) if ":  " in line else None
+        match = match or (None if quoted else _INCLUDED.match(line) or _SCOPE.match(line))
         if not match:
             break
         quoted = 0
@@ -158,7 +159,7 @@ def read_message(cursor: Cursor) -> Found | None:
     message, code, tool = split_code(said)
     above, named = _lead_in(cursor.behind())
     # An included file may have any name.
-    is_c = C_FAMILY.fullmatch(path) or (code or "").startswith("-W") or any(map(_SOURCE.search, named))
+    is_c = (code or "").startswith("-W") or C_FAMILY.fullmatch(path) or any(map(_SOURCE.search, named))
     # A quote shows source code that only holds such a message in a string.
     if '"' in path or not is_c:
         return None

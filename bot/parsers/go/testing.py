@@ -3,6 +3,7 @@
 The package is named only after its last test, so results wait in memory for that line.
 """
 
+import re
 from collections import deque
 from dataclasses import dataclass, field
 from itertools import dropwhile, islice, takewhile
@@ -39,6 +40,7 @@ _FULL_IDS = "go-test.full_ids"
 _UNBUILT = ("[build failed]", "[setup failed]")
 _REASON_LINES = 5
 _CLOSING_LINES = 2
+_RESULTS_AT_ONCE = 50
 KEPT_LINES = 200
 # The scanner limits a look ahead by its size too.
 _SURELY_IN_SIGHT_CHARS = 20_000
@@ -105,14 +107,29 @@ def _report(cursor: Cursor, name: str, failure: Failure) -> list[Diagnostic]:
     return []
 
 
+def _take_good_results(cursor: Cursor, run: _Run, first: re.Match[str]) -> None:
+    """Subtests' results come by the hundred, so those in a row are read at once."""
+    results = [first]
+    for line in islice(cursor.ahead(), _RESULTS_AT_ONCE):
+        found = _RESULT.fullmatch(line)
+        if not found or found["outcome"] == "FAIL" or "/" not in found["name"]:
+            break
+        results.append(found)
+    for found in results:
+        run.output.pop(found["name"], None)
+        run.results.append((_SIGNS[found["outcome"]], found["name"]))
+    output = takewhile(_is_output, islice(cursor.ahead(), len(results) - 1, None))
+    cursor.consume(len(results) - 1 + len(list(output)))
+
+
 def _read_result(cursor: Cursor) -> Found | None:
     if not (found := _RESULT.fullmatch(cursor.line)):
         return None
     run, name = _run(cursor), found["name"]
-    output = [*run.output.pop(name, ()), *take(cursor, _is_output)]
     if found["outcome"] != "FAIL":
-        run.results.append((_SIGNS[found["outcome"]], name))
+        _take_good_results(cursor, run, found)
         return []
+    output = [*run.output.pop(name, ()), *take(cursor, _is_output)]
     nested = takewhile(is_indented, cursor.ahead())
     # A parent fails with its subtests. Go lists it before them, and gotestsum after them.
     run.parents.add(name.rpartition("/")[0])

@@ -69,15 +69,26 @@ def _is_interruption(line: str) -> bool:
     return not line.strip() or line.startswith("> Task ")
 
 
+def _down_to_caret(cursor: Cursor) -> list[str]:
+    """Empty if the message has no caret."""
+    lines = []
+    for line in islice(untagged_ahead(cursor), _CARET_REACH):
+        lines.append(line)
+        if is_carets(line):
+            return lines
+        if _OTHER_DIAGNOSTIC.search(line):
+            break
+    return []
+
+
 def _body(cursor: Cursor) -> _Body:
     """The quoted source line, its caret and the details that follow a message."""
-    own = takewhile(lambda line: not _OTHER_DIAGNOSTIC.search(line), untagged_ahead(cursor))
-    near = list(islice(own, _CARET_REACH))
-    quoted = next((count for count, line in enumerate(near, 1) if is_carets(line)), 0)
+    near = _down_to_caret(cursor)
+    quoted = len(near)
     details = tuple(map(untagged, takewhile(_is_detail, islice(cursor.ahead(), quoted, None))))
     if not quoted:
         return _Body(len(details), details=details)
-    *above, caret = near[:quoted]
+    *above, caret = near
     source = next((line for line in reversed(above) if not _is_interruption(line)), "")
     # Gradle indents the whole diagnostic when it repeats it under "What went wrong".
     heading = untagged(cursor.line)

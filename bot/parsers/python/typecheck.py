@@ -37,7 +37,9 @@ def _take_pretty(cursor: Cursor) -> list[str]:
 def _read_mypy(cursor: Cursor) -> Found | None:
     if not (found := _MYPY.fullmatch(cursor.line)):
         return None
-    pretty = _take_pretty(cursor)
+    following = next(cursor.ahead(), "")
+    # Most often another message follows at once.
+    pretty = [] if _MYPY.fullmatch(following) else _take_pretty(cursor)
     if not (severity := severity_of(found["severity"])):
         return []
     message = found["message"].rstrip()
@@ -46,9 +48,9 @@ def _read_mypy(cursor: Cursor) -> Found | None:
     code = _MYPY_CODE.search(message)
     if found["severity"] == "warning" and not code:
         return None  # Doxygen and others warn about Python files in this shape.
-    if not pretty:
-        place = cursor.line[: found.start("severity")]
-        take(cursor, lambda line: line.startswith(f"{place}note:"))
+    note = f"{cursor.line[: found.start('severity')]}note:"
+    if not pretty and following.startswith(note):
+        take(cursor, lambda line: line.startswith(note))
     return [
         Diagnostic(
             tool="mypy",

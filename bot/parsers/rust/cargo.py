@@ -51,10 +51,14 @@ def crate_of(cursor: Cursor, path: str) -> str | None:
     return crates[min(fitting, key=len)] if fitting else None
 
 
-def read_progress(cursor: Cursor) -> Found | None:
-    if crate := _CRATE.match(cursor.line):
-        cursor.memory.setdefault(_CRATES, {})[crate["folder"].replace("\\", "/")] = crate["name"]
-        return [Fact(Sign.RAN, "rustc"), Fact(Sign.BUILT, crate["name"])]
+def read_crate(cursor: Cursor) -> Found | None:
+    if not (crate := _CRATE.match(cursor.line)):
+        return None
+    cursor.memory.setdefault(_CRATES, {})[crate["folder"].replace("\\", "/")] = crate["name"]
+    return [Fact(Sign.RAN, "rustc"), Fact(Sign.BUILT, crate["name"])]
+
+
+def read_finished(cursor: Cursor) -> Found | None:
     if not ((status := STATUS.match(cursor.line)) and status["finished"]):
         return None
     # Cargo replays the warnings of crates that it did not rebuild, so a cache hides nothing.
@@ -152,9 +156,8 @@ def read_version(cursor: Cursor) -> Found | None:
 
 PARSERS = (
     Parser(triggers=(HEADLINE_TRIGGER,), read=read_complaint, rank=Rank.FALLBACK),
-    Parser(
-        triggers=(r"[0-9a-z] \((?:/|file:|[A-Z]:[\\/]|\*\*\*)", r"\] target\(s\) in "), read=read_progress
-    ),
+    Parser(triggers=(r"[0-9a-z] \((?:/|file:|[A-Z]:[\\/]|\*\*\*)",), read=read_crate, evidence_only=True),
+    Parser(triggers=(r"\] target\(s\) in ",), read=read_finished),
     Parser(triggers=(r"rustc 1\.[0-9]",), read=read_version),
 )
 

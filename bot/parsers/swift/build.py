@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from bot.model.scan import Cause, Severity
+from bot.model.scan import Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
 from bot.parsers.records import excerpt, from_groups
 from bot.parsers.shapes import (
@@ -27,7 +27,6 @@ _DIALECTS = (
     ("swiftlint", regex(r"[^:]+ Violation: (?P<message>.+) \((?P<code>\w+)\)")),
     ("swift-format", regex(r"\[(?P<code>[A-Z]\w+)\]:? (?P<message>.+)")),
     ("swiftc", regex(r"(?=.*#)(?P<message>.+) \[#(?P<code>[\w:-]+)\]")),
-    ("swiftc", regex(r"(?P<message>.+)")),
 )
 # A numbered line of source, a remark under it, or the colon that stands for lines left out.
 _QUOTED = regex(rf"{GUTTER}|\s*+:$")
@@ -53,14 +52,33 @@ def _read_swift(cursor: Cursor) -> Found | None:
     found = _SWIFT.fullmatch(cursor.line)
     if not found or _PRETTY.match(cursor.line):
         return None
-    source = _quotation(cursor, number(found["line"]))
+    line = number(found["line"])
+    source = _quotation(cursor, line)
     if not (severity := severity_of(found["severity"])):
         return ()
-    text = _TARGET.sub("", found["message"])
-    for tool, dialect in _DIALECTS:
+    if not (text := _TARGET.sub("", found["message"])):
+        return None
+    tool, code, message = _dialect(text)
+    return [
+        Diagnostic(
+            tool=tool,
+            severity=severity,
+            code=code,
+            message=message,
+            path=found["path"],
+            line=line,
+            column=number(found["column"]),
+            source=source,
+        )
+    ]
+
+
+def _dialect(text: str) -> tuple[str, str | None, str]:
+    """The tool, its rule and its message."""
+    for tool, dialect in _DIALECTS if "[" in text or " Violation: " in text else ():
         if said := dialect.fullmatch(text):
-            return [from_groups(found, tool, severity, source=source, **said.groupdict())]
-    return None
+            return tool, said["code"], said["message"]
+    return "swiftc", None, text
 
 
 def _read_pretty(cursor: Cursor) -> Found | None:
