@@ -24,7 +24,7 @@ _PAGE = re.compile(
     rf"""{HOST}??(?:(?:api/v3/)?repos/)?{REPO}/
     (?: actions/runs/(?P<run>{_ID}) (?:/attempts/(?P<attempt>{_ID}))? (?:/jobs?/(?P<job>{_ID}))?
       | (?: runs/ | actions/jobs/ | commit/\w+/checks/
-          | (?:pull|commit)/\w+/checks/?\?(?:[^#]{0, 500}&)?check_run_id= ) (?P<check>{_ID})
+          | (?:pull|commit)/\w+/checks/?\?(?:[^#]{{0,500}}&)?check_run_id= ) (?P<check>{_ID})
     ) (?:[/?#&].*)?""",
     re.VERBOSE,
 )

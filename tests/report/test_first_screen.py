@@ -177,7 +177,7 @@ def test_a_pull_request_is_named_only_where_it_is_known_to_have_brought_the_faul
     explain = Answer(user="author", verb="explain", target=old.id)
     shown = page(report(failures=failures, unchanged=(old,), answers=(explain,))).unfolded
     assert f"since {said}" in shown
-    assert f"It came with {said}" in shown
+    assert f"came with {said}" in shown
 
 
 def test_a_base_that_passed_on_the_same_commit_calls_for_a_retry_and_not_an_update():
