@@ -22,6 +22,7 @@ from bot.github.events import (
 )
 from bot.limits import MAX_COMMANDS_PER_MINUTE
 from bot.model.github import Repo, Run
+from bot.model.history import Trail
 from bot.model.merge_queue import group_of
 from bot.model.tasks import (
     Forget,
@@ -38,6 +39,7 @@ from bot.publish.gate import has_passed
 from bot.publish.merge_queue import group_built_on
 from bot.runs.early import book_look
 from bot.store.database import Database
+from bot.store.history import HistoryStore
 from bot.store.pulls import PullStore
 from bot.store.queue import Queue
 from bot.store.runs import RunStore
@@ -107,6 +109,9 @@ class Intake:
 
     async def _pull_changed(self, event: PullChanged) -> list[Task]:
         """Another pull request on the commit that this one left may have waited for it."""
+        if event.closed:
+            # It no longer waits for the base branch to be mended.
+            await HistoryStore(self.database, event.repo).note_trail(event.pull, Trail())
         sharing = await RunStore(self.database, event.repo).pulls_at(event.left) if event.left else []
         numbers = {*sharing, event.pull} - ({event.pull} if event.closed else set())
         return [Refresh(repo=event.repo, pull=number) for number in sorted(numbers)]

@@ -260,3 +260,13 @@ async def test_a_passing_run_of_five_jobs_costs_eight_requests(server, repo, lan
     await hear(server, run.completed())
     assert len(asked(server, repo)) - start <= 8
     assert history_checks(repo, commit)[0].title.startswith("1 diagnostic added")
+
+
+async def test_a_mend_leaves_a_pull_request_alone_that_has_been_closed(server, repo, land):
+    await land()
+    await land(broken())
+    pull = await failing_pull(server, repo, broken())
+    await server.hear(pull.close())
+    said, looks = text(pull), len(asked(server, repo, f"/pulls/{pull.number}"))
+    await land()
+    assert (text(pull), len(asked(server, repo, f"/pulls/{pull.number}"))) == (said, looks)
