@@ -236,7 +236,7 @@ class ScanOptions:
     # The JSON text of each problem-matcher file.
     matchers: tuple[str, ...] = ()
     keep_tails: bool = False
-    # False leaves out units, the files built and the tests passed, which only a comparison needs.
+    # False leaves out what only a comparison needs, such as units, passed tests, versions and the commit.
     evidence: bool = True
 
 

@@ -156,7 +156,7 @@ class Parser:
     # Paths are given as printed. `Diagnostic.text` defaults to the line and those consumed.
     read: Callable[[Cursor], Found | None]
     rank: Rank = Rank.USUAL
-    # True if its lines serve only as `EVIDENCE`, so that a scan which wants none can pass over them.
+    # True if its lines serve only a comparison, so that a scan which wants no evidence can pass over them.
     evidence_only: bool = False
 
 

@@ -60,6 +60,8 @@ def without_label(path: str) -> str:
 
 def without_progress(text: str) -> str:
     """A message on standard error may begin in the middle of a line of progress on standard output."""
+    if " " not in text and "/runner/work/" not in text and "/__w/" not in text:
+        return text
     progress = _PROGRESS.match(text)
     return text[progress.end() :] if progress else text
 

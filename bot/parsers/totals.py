@@ -36,9 +36,9 @@ def total_line(
 
     def read(cursor: Cursor) -> list[Total]:
         first = opening.match(cursor.line)
-        if not first or any(map(opening.match, takewhile(following.match, cursor.behind()))):
+        if not first or (continues and any(map(opening.match, takewhile(following.match, cursor.behind())))):
             return []
-        rest = filter(None, takewhile(bool, map(following.match, cursor.ahead())))
+        rest = filter(None, takewhile(bool, map(following.match, cursor.ahead()))) if continues else ()
         counts = _counts("\n".join(map(_counted_text, (first, *rest))))
         return [_total(tool, counts)] if counts else []
 

@@ -16,6 +16,7 @@ _EXIT = regex(
     r"|npm (?:ERR!|error) (?:code \d+|command failed|Lifecycle script `.*` failed with error:)"
     r"|ELIFECYCLE ++(?:Command|Test) failed\.(?: See above for more details\.)?)"
 )
+_EXIT_ENDS = tuple("0123456789).:dD")
 # Lines with which a tool fills its account of an error.
 _FILLER = (
     r"npm (?:ERR!|error)(?:$| A complete log)|\d+ actionable tasks?:|\[Incubating\] Problems report"
@@ -47,7 +48,7 @@ _BARE_FAILURE = regex(
 
 def is_exit_report(line: str) -> bool:
     """Whether the line only says that some command ended with a status."""
-    return _EXIT.fullmatch(line) is not None
+    return line.endswith(_EXIT_ENDS) and _EXIT.fullmatch(line) is not None
 
 
 def is_filler(line: str) -> bool:

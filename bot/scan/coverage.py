@@ -22,7 +22,7 @@ _WHOLE = 100
 
 def missed_coverage(tail: Tail) -> list[str]:
     """The lines that say so, then the rows of the least covered files. Empty if none says so."""
-    if b"over" not in tail.raw:
+    if b"overage" not in tail.raw and b"overed " not in tail.raw:
         return []
     lines = tail.last()
     verdicts = list(dict.fromkeys(_MISSED.among(lines)))[:_MOST_VERDICTS]

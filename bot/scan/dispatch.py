@@ -114,7 +114,7 @@ def _is_only_evidence(entry: _Entry) -> bool:
         return entry.sign in EVIDENCE
     if isinstance(entry, Watcher):
         return entry.evidence_only and not entry.tells_of_tries
-    return isinstance(entry, Parser) and entry.evidence_only
+    return isinstance(entry, Parser | Landmark) and entry.evidence_only
 
 
 @cache

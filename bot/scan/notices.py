@@ -134,10 +134,13 @@ def _read_set_up(cursor: Cursor) -> Found | None:
 
 # Asked after every tool's parser.
 PARSERS = (
-    Parser(triggers=(r"##\[group\](?:Runner Image|Virtual Environment)",), read=_read_image),
+    Parser(
+        triggers=(r"##\[group\](?:Runner Image|Virtual Environment)",), read=_read_image, evidence_only=True
+    ),
     Parser(
         triggers=("Successfully set ?up ", "Found in cache @ ", "node: v", "(?:Resolved|Downloading) Java "),
         read=_read_set_up,
+        evidence_only=True,
     ),
     Parser(triggers=(command_trigger("(?:warning|error)"),), read=_read_command, rank=Rank.FALLBACK),
     Parser(triggers=(r"##\[error\]", r"##\[warning\]"), read=_read_marked, rank=Rank.FALLBACK),

@@ -18,7 +18,7 @@ _AFTERMATH_SCRIPT = regex(
     r"\A(?:sudo )?(?:cat|tail|ls|rm|find|zip|tar|cp|mv|kill|df|dmesg|builderctl|coverage|s?ccache)\b"
     r"|\b(?:docker|compose|kubectl)\b.{0,80}\b(?:logs|down|stop|describe)\b|codecov|\bCC_[A-Z]"
 )
-_BARE_EXIT = regex(r"\bexit [1-9]")
+_BARE_EXIT = regex(r"exit(?<!\wexit) [1-9]")
 _FAILURES = (Outcome.FAILED, Outcome.TIMED_OUT)
 _FEW_LINES = 3
 _ADMITS_FAILURE = regex(r"(?i)\bfailed\b|exit code")

@@ -46,6 +46,7 @@ class Landmark:
     pattern: re.Pattern[str]  # Matched at the start of the clean line.
     # Returns the offset up to which the log is now read, or None to offer the line to the parsers.
     note: Callable[[re.Match[str], LineCursor, ScanBuilder], int | None]
+    evidence_only: bool = False  # As in `Parser`.
 
 
 def _step_header(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> int | None:
@@ -205,17 +206,27 @@ LANDMARKS = (
         "HEAD is now at ",
         regex(rf"HEAD is now at (?P<sha>[0-9a-f]+) (?:Merge (?P<head>{_SHA}) into (?P<base>{_SHA})$)?"),
         _head,
+        evidence_only=True,
     ),
     Landmark(
         " refs/remotes/pull/",
         regex(r"\[command\](?>.*? checkout ).* refs/remotes/pull/(?P<number>\d{1,10})/merge$"),
         _pull,
+        evidence_only=True,
     ),
-    Landmark(" log -1 --format=", regex(r"\[command\].* log -1 --format=['\"]{0,2}%H"), _commit),
-    Landmark("Resolved version ", regex(r"Resolved version \S{1,200}-(?P<sha>[0-9a-f]{7,64})$"), _archive),
+    Landmark(
+        " log -1 --format=", regex(r"\[command\].* log -1 --format=['\"]{0,2}%H"), _commit, evidence_only=True
+    ),
+    Landmark(
+        "Resolved version ",
+        regex(r"Resolved version \S{1,200}-(?P<sha>[0-9a-f]{7,64})$"),
+        _archive,
+        evidence_only=True,
+    ),
     Landmark(
         "Artifact ID ",
         regex(r"Artifact .{1,500}(?:finalized\.| bytes\.) Artifact ID (?:is )?(?P<id>\d{1,18})$"),
         _artifact,
+        evidence_only=True,
     ),
 )

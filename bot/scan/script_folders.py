@@ -7,7 +7,8 @@ from bot.parsers.base import regex
 from bot.scan.paths import is_absolute, repo_path
 from bot.scan.scripts import ANY_TOOL, commands_of
 
-_MOVES = regex(r"\b(?:cd|pushd)\s|\s(?:-C|--prefix|--cwd|--dir|--directory)[ =]")
+# Each form opens with a literal, which lets the search pass over most of a long script.
+_MOVES = regex(r"cd(?<!\wcd)\s|pushd(?<!\wpushd)\s|-(?<=\s-)(?:C|-prefix|-cwd|-dir|-directory)[ =]")
 _CHANGE = regex(r"(?P<verb>cd|pushd)(?:\s+(?P<folder>\S+)(?:\s+\d?>.*)?)?")
 _OPTION = regex(
     r"(?:p?npm|yarn|bun|g?make|go|uv|poetry)\b.*?\s(?:-C|--prefix|--cwd|--dir|--directory)[ =](?P<folder>\S+)"

@@ -48,7 +48,7 @@ def readable() -> Iterator[None]:
 
 def file_entry(path: Path, name: str) -> Entry:
     def read() -> Chunks:
-        with readable(), path.open("rb") as file:
+        with readable(), path.open("rb", buffering=0) as file:
             yield from chunks_of(file.read)
 
     try:

@@ -35,8 +35,7 @@ _OLD_CPPCHECK = regex(
 
 def read_doxygen(cursor: Cursor) -> Found | None:
     line = without_progress(cursor.line) if cursor.line.startswith(ACTIVITIES) else cursor.line
-    match = _DOXYGEN.match(line)
-    if not match or " [-W" in match["message"]:
+    if " [-W" in line or not (match := _DOXYGEN.match(line)):
         return None
     expected = line != cursor.line or _DOXYGEN_SEEN in cursor.memory or "doxygen" in cursor.script
     if not (expected or DOXYGEN_WORDS.search(match["message"])):

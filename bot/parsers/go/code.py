@@ -147,7 +147,7 @@ PARSERS = (
         pattern=r"^(?:\d+ issues:|0 issues\.|golangci-lint found no issues)$",
         value="golangci-lint",
     ),
-    Parser(triggers=("go version go",), read=_read_version),
+    Parser(triggers=("go version go",), read=_read_version, evidence_only=True),
     explains(
         Cause.BUILD,
         (

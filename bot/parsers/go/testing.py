@@ -34,6 +34,7 @@ _STILL_RUNNING = regex(r"\t\t(?P<name>\S+) \(\w+\)")
 _STARTED_BY_TEST = regex(
     r"created by (?>\S+?\.(?!TestMain\b)(?P<name>Test[A-Z_\d]\w*))(?:\.\S+)?(?: in goroutine \d+)?"
 )
+_TOTAL_TRIGGER = "DONE [0-9]+ (?:runs|test)"  # BuildKit ends each layer with "DONE 0.1s".
 _LAST_FAILURES = "gotestsum.last_failures"
 _FAILED_IN = "go-test.failed_in"
 _FULL_IDS = "go-test.full_ids"
@@ -241,12 +242,12 @@ def _read_race(cursor: Cursor) -> Found | None:
 PARSERS = (
     Parser(triggers=(PLACE_TRIGGER,), read=_read_log_entry, rank=Rank.NARROW),
     Parser(triggers=(r"--- (?:PASS|FAIL|SKIP): ",), read=_read_result, rank=Rank.NARROW),
-    Parser(triggers=(r"ok  [\t ]", r"FAIL(?:\t|  )", r"DONE [0-9]"), read=_read_package),
+    Parser(triggers=(r"ok  [\t ]", r"FAIL(?:\t|  )", _TOTAL_TRIGGER), read=_read_package),
     Parser(triggers=(r"=== FAIL", r"PASS [^ \n]+\.Test"), read=_read_gotestsum),
     Parser(triggers=("panic: ", "fatal error: "), read=_read_panic, rank=Rank.NARROW),
     Parser(triggers=("WARNING: DATA RACE",), read=_read_race, rank=Rank.NARROW),
     Watcher(triggers=(r"ok  [\t ]", r"FAIL(?:\t|  )"), read=_read_package_result, tells_of_tries=True),
-    total_line(TOOL, ("DONE [0-9]",), r"DONE (?:\d+ runs, )?(\d+ tests?\b.*) in \S+$"),
+    total_line(TOOL, (_TOTAL_TRIGGER,), r"DONE (?:\d+ runs, )?(\d+ tests?\b.*) in \S+$"),
 )
 
 TOOLS = (

@@ -93,5 +93,5 @@ PARSERS = (
     Parser(triggers=(r"> Task :[^ \n]*(?:[Kk]otlin|[Tt]est)[^ :\n]* *(?:\n|FAILED)",), read=_read_task),
     Parser(triggers=("BUILD (?:SUCCESS|FAIL)",), read=_read_end),
     Parser(triggers=("What went wrong:",), read=_read_what_went_wrong),
-    Parser(triggers=("Welcome to Gradle ",), read=_read_version),
+    Parser(triggers=("Welcome to Gradle ",), read=_read_version, evidence_only=True),
 )

@@ -58,11 +58,10 @@ class _Body(NamedTuple):
     details: tuple[str, ...] = ()
 
 
-def _is_detail(line: str) -> bool:
-    text = untagged(line)
-    if _OTHER_DIAGNOSTIC.search(text) or _TOTAL.fullmatch(text):
+def _is_detail(text: str) -> bool:
+    if not (is_indented(text) or _SYMBOL.match(text)):
         return False
-    return is_indented(text) or _SYMBOL.match(text) is not None
+    return not (_OTHER_DIAGNOSTIC.search(text) or _TOTAL.fullmatch(text))
 
 
 def _is_interruption(line: str) -> bool:
@@ -85,7 +84,7 @@ def _body(cursor: Cursor) -> _Body:
     """The quoted source line, its caret and the details that follow a message."""
     near = _down_to_caret(cursor)
     quoted = len(near)
-    details = tuple(map(untagged, takewhile(_is_detail, islice(cursor.ahead(), quoted, None))))
+    details = tuple(takewhile(_is_detail, map(untagged, islice(cursor.ahead(), quoted, None))))
     if not quoted:
         return _Body(len(details), details=details)
     *above, caret = near

@@ -129,5 +129,5 @@ PARSERS = (
         triggers=("Failed to execute goal ", "build could not read ", "one of its dependencies "),
         read=_read_failure,
     ),
-    Parser(triggers=("Apache Maven [0-9]", "Java version: "), read=_read_version),
+    Parser(triggers=("Apache Maven [0-9]", "Java version: "), read=_read_version, evidence_only=True),
 )

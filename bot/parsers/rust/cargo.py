@@ -158,7 +158,7 @@ PARSERS = (
     Parser(triggers=(HEADLINE_TRIGGER,), read=read_complaint, rank=Rank.FALLBACK),
     Parser(triggers=(r"[0-9a-z] \((?:/|file:|[A-Z]:[\\/]|\*\*\*)",), read=read_crate, evidence_only=True),
     Parser(triggers=(r"\] target\(s\) in ",), read=read_finished),
-    Parser(triggers=(r"rustc 1\.[0-9]",), read=read_version),
+    Parser(triggers=(r"rustc 1\.[0-9]",), read=read_version, evidence_only=True),
 )
 
 TOOLS = (

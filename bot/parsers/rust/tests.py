@@ -202,7 +202,11 @@ PARSERS = (
         read=read_libtest,
     ),
     Parser(triggers=(r"(?:\n|[^ ] )running [0-9]+ test",), read=read_start),
-    Parser(triggers=(r"  Running [^\n]*deps[\\/]", "  Doc-tests "), read=read_program, rank=Rank.NARROW),
+    Parser(
+        triggers=(r"  Running (?:[^\n]* \()?[^ \n]*deps[\\/]", "  Doc-tests "),
+        read=read_program,
+        rank=Rank.NARROW,
+    ),
     Parser(triggers=("has overflowed its stack",), read=read_overflow),
     Parser(triggers=(" panicked at ",), read=read_panic),
     FactLine(sign=Sign.PASSED_TEST, triggers=(r"\.\.\. ok",), pattern=rf"^test {_NAME} \.\.\. ok"),

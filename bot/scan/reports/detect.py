@@ -73,6 +73,8 @@ def detect(head: bytes) -> Document | None:
     encoding = _declared_encoding(head) or encoding_of(head)
     text = head[:HEAD_BYTES].decode(encoding, errors="replace")
     for number, line in zip(range(_TITLE_LINES + 1), _LINE.finditer(text), strict=False):
+        if text[line.start()] not in "<{[":
+            continue
         document = _xml(text, line.start(), encoding) or _json(text, line.start(), encoding)
         if document and (document.format or number == 0):
             return document
