@@ -48,8 +48,8 @@ def stop_signal() -> asyncio.Event:
 
 
 def _favour_latency() -> None:
-    # A thread that stores a webhook gives up the GIL at each statement, and waits this long to get it back.
-    sys.setswitchinterval(0.001)
+    # Storing a webhook gives up the GIL at each system call. A busy thread keeps it this long each time.
+    sys.setswitchinterval(0.0003)
     # Otherwise each full collection stops the loop to walk all that the libraries built on import.
     gc.freeze()
 

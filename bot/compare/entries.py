@@ -153,7 +153,7 @@ def _unlike_test(one: Entry, other: Entry) -> tuple[bool, bool]:
 
 
 def _random_cases(entries: list[Entry]) -> set[Entry]:
-    """Each job gives a case its own random value. The first such case of one job is the first of another."""
+    """Fold together the cases of a test that differ only in each job's random value, in their order."""
     hosts: dict[Hashable, Entry] = {}
     seen: Counter[Hashable] = Counter()
     varying = [entry for entry in entries if random_values(entry.diagnostic.test or "")]

@@ -8,6 +8,7 @@ from functools import cache
 from itertools import islice
 
 from bot.compare.occurrences import Occurrence, Source
+from bot.compare.steps import part_of
 from bot.diff.file_tree import PathIndex, basename, is_foreign
 from bot.model.scan import Diagnostic, Part, Step
 
@@ -24,8 +25,7 @@ class Folders:
 
     def __init__(self, occurrences: Iterable[Occurrence], files: PathIndex, *, is_tree: bool) -> None:
         self._files, self._is_tree = files, is_tree
-        scans = {id(source.scan): source.scan for each in occurrences for source in each.sources}
-        parts = (part for scan in scans.values() for step in scan.steps for part in step.parts)
+        parts = _parts(occurrences)
         # A package's folder is often shown only by a side on which its task failed.
         self._known = {part.package: part.folder for part in parts if part.package and part.folder}
         self._choices = cache(self._find_choices)
@@ -52,11 +52,10 @@ class Folders:
         return [each.removesuffix(f"/{path}") for each in fitting if each.endswith(f"/{path}")]
 
     def _placed(self, occurrence: Occurrence) -> Diagnostic:
-        printed, part = occurrence.printed, _part_of(occurrence)
-        path = printed.path or ""
+        printed, source, step = occurrence.printed, occurrence.source, occurrence.printed.step
+        path, part = printed.path or "", part_of(_step_of(source, step), printed)
         if is_foreign(path) or (printed.package and (part is None or part.folder)):
             return printed if printed.test else replace(printed, package="")
-        source, step = occurrence.source, printed.step
         names = {basename(printed.package)} if printed.package else self._input_folders(source, step)
         folder = self._folder_of_package(path, printed.package) or self._named_folder(path, names)
         if folder:
@@ -71,7 +70,7 @@ class Folders:
         return replace(printed, package="") if is_whole and not printed.test else printed
 
     def _among_repeats(self, path: str, source: Source, step: int) -> str | None:
-        """Steps that are alike to the letter differ in their `working-directory`, which no log shows."""
+        """A name for the folder of one of several identical steps. No log shows a `working-directory`."""
         return self._turns(source).get(step) if len(self._choices(path)) > 1 else None
 
     def _folder_of_package(self, path: str, package: str) -> str | None:
@@ -90,9 +89,10 @@ def _step_of(source: Source, index: int) -> Step:
     return source.scan.steps[index] if index < len(source.scan.steps) else Step()
 
 
-def _part_of(occurrence: Occurrence) -> Part | None:
-    index, parts = occurrence.printed.part, _step_of(occurrence.source, occurrence.printed.step).parts
-    return parts[index] if index is not None and index < len(parts) else None
+def _parts(occurrences: Iterable[Occurrence]) -> Iterator[Part]:
+    """Every part of the scans that hold these occurrences."""
+    scans = {id(source.scan): source.scan for each in occurrences for source in each.sources}
+    return (part for scan in scans.values() for step in scan.steps for part in step.parts)
 
 
 def _input_folders(source: Source, index: int) -> set[str]:
@@ -101,7 +101,7 @@ def _input_folders(source: Source, index: int) -> set[str]:
 
 
 def _turns(source: Source) -> dict[int, str]:
-    """A name for each step that has a twin in its job."""
+    """A name, such as "folder 2", for each step that has the same script and inputs as another."""
     alike = defaultdict(list)
     for index, step in enumerate(source.scan.steps):
         if step.script:
@@ -135,9 +135,8 @@ def keep_only_telling_packages(
 
 
 def _packages(occurrences: Sequence[Occurrence]) -> set[str]:
-    scans = {id(source.scan): source.scan for each in occurrences for source in each.sources}
-    parts = (part for scan in scans.values() for step in scan.steps for part in step.parts)
-    return {part.package for part in parts}.union(each.printed.package for each in occurrences) - {""}
+    named = {part.package for part in _parts(occurrences)}
+    return named.union(each.printed.package for each in occurrences) - {""}
 
 
 def _renamed_packages(olds: set[str], news: set[str], renames: Mapping[str, str]) -> dict[str, str]:

@@ -6,12 +6,18 @@ from functools import cache
 
 from bot.compare.pairing import pair_names
 from bot.compare.tools import always_speaks, rivals_of
-from bot.model.scan import Scan, Step
+from bot.model.scan import Diagnostic, Part, Scan, Step
 from bot.parsers import TOOLS
 
 
 def script_of(step: Step) -> str:
     return step.script or step.command
+
+
+def part_of(step: Step, diagnostic: Diagnostic) -> Part | None:
+    """The part of the step that printed the diagnostic, if the log shows which."""
+    index = diagnostic.part
+    return step.parts[index] if index is not None and index < len(step.parts) else None
 
 
 @cache

@@ -9,7 +9,7 @@ from bot.fake_github.pulls import Pull
 from bot.fake_github.routes.code import PULL_FILES
 from bot.fake_github.server import FakeGitHub
 from bot.fake_github.world import Event
-from bot.model.scan import Outcome, ScanOptions
+from bot.model.scan import INTERRUPTED, Outcome, ScanOptions
 from bot.scan.text import scan_text
 
 # The sources end in .txt so that this project's own linters and tests pass over their deliberate faults.
@@ -76,7 +76,7 @@ def _given_job(log: bytes) -> JobPlan:
 
 def _conclusion(log: bytes) -> str:
     scans = scan_text([log], ScanOptions())
-    stopped = [scan.outcome in (Outcome.CANCELLED, Outcome.TIMED_OUT) for scan in scans]
+    stopped = [scan.outcome in INTERRUPTED for scan in scans]
     failed = [scan.outcome is Outcome.FAILED or scan.breakdown is not None for scan in scans]
     if any(fails and not stops for fails, stops in zip(failed, stopped, strict=True)):
         return "failure"

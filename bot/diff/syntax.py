@@ -76,7 +76,7 @@ def _declared_at(line: str) -> list[int]:
 
 
 @lru_cache(256)
-def declared(line: str) -> frozenset[str]:
+def declared_names(line: str) -> frozenset[str]:
     names = names_and_gaps(line)[0]
     return frozenset(names[at] for at in _declared_at(line))
 

@@ -50,6 +50,10 @@ class Outcome(StrEnum):
     UNKNOWN = "unknown"  # A tool's bare output, or a report: nothing says how the job ended.
 
 
+# Stopped from outside, whatever the work would have come to.
+INTERRUPTED = (Outcome.CANCELLED, Outcome.TIMED_OUT)
+
+
 class PartState(StrEnum):
     PASSED = "passed"  # It ran to its end, and its output is shown, though perhaps replayed from a cache.
     FAILED = "failed"  # It ran to its own end, and failed.

@@ -7,9 +7,8 @@ from itertools import takewhile
 from bot.model.scan import Severity
 from bot.parsers.base import Cursor, regex
 
-# Triggers. `place: severity`, as gcc and its many imitators print it:
+# The trigger for `place: severity`, as gcc and its many imitators print it.
 SEVERITY_AFTER_COLON = r": (?:warning|error|fatal error)"
-# `path:line:column`, for formats that name no severity:
 
 # Parts of patterns. A number is bounded, because `int` refuses a huge one.
 NUMBER = "[0-9]{1,9}"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import repeat
 
-from bot.model.scan import Outcome, PartState, Step
+from bot.model.scan import INTERRUPTED, Outcome, PartState, Step
 from bot.parsers.base import FileResult, Sign, regex
 from bot.parsers.formatters.hooks import TOOL as HOOKS
 from bot.parsers.wrapper import KILLED_EXITS
@@ -19,7 +19,7 @@ from bot.scan.script_folders import ScriptFolders
 from bot.scan.steps import StepRecord
 
 _KILLED = regex(rf"exit code (?:{'|'.join(KILLED_EXITS)}|-\d+)\b|shutdown signal")
-_STOPPED_FROM_OUTSIDE = (Outcome.CANCELLED, Outcome.TIMED_OUT, Outcome.CUT)
+_STOPPED_FROM_OUTSIDE = (*INTERRUPTED, Outcome.CUT)
 
 
 class StepAssembly:

@@ -32,9 +32,9 @@ _TRAILING_BYTES = len(b" [ERROR] ")
 
 def blocks(chunks: Iterable[bytes], size: int = BLOCK_BYTES) -> Iterator[bytes]:
     """Yield blocks that end in a line feed, in UTF-8 or a one-byte encoding."""
-    head, chunks = _peek(chunks)
+    head, chunks = peek(chunks, _SNIFFED_BYTES)
     if (encoding := encoding_of(head)) != "utf_8":
-        head, chunks = _peek(_transcoded(chunks, encoding))
+        head, chunks = peek(_transcoded(chunks, encoding), _SNIFFED_BYTES)
     pieces = _with_line_feeds(_resized(chunks, size))
     if _lost_its_breaks(head):
         pieces = _with_breaks_restored(pieces)
@@ -43,14 +43,15 @@ def blocks(chunks: Iterable[bytes], size: int = BLOCK_BYTES) -> Iterator[bytes]:
     return map(_without_debugging, map(_plain, _whole_lines(pieces)))
 
 
-def _peek(chunks: Iterable[bytes]) -> tuple[bytes, Iterator[bytes]]:
+def peek(chunks: Iterable[bytes], count: int) -> tuple[bytes, Iterator[bytes]]:
+    """The first `count` bytes, and the whole stream again."""
     rest = iter(chunks)
     taken: list[bytes] = []
     size = 0
-    while size < _SNIFFED_BYTES and (chunk := next(rest, None)) is not None:
+    while size < count and (chunk := next(rest, None)) is not None:
         taken.append(chunk)
         size += len(chunk)
-    return b"".join(taken)[:_SNIFFED_BYTES], chain(taken, rest)
+    return b"".join(taken)[:count], chain(taken, rest)
 
 
 def _transcoded(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:

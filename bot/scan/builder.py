@@ -16,7 +16,6 @@ from bot.model.scan import (
     Diagnostic,
     Kind,
     Outcome,
-    PartState,
     Scan,
     ScanOptions,
     Severity,
@@ -34,7 +33,7 @@ from bot.scan.failure_cause import explain, explain_bare, explain_others
 from bot.scan.findings import Findings
 from bot.scan.later_steps import passed_in_a_later_step
 from bot.scan.outcome import settle
-from bot.scan.parts import PartRecord, StepParts, prefix_of
+from bot.scan.parts import NOT_RUN, PartRecord, StepParts, prefix_of
 from bot.scan.paths import is_absolute, repo_path, with_slashes
 from bot.scan.places import Origin, Places, owner, relative
 from bot.scan.retries import Sighting, is_retrying_action
@@ -46,7 +45,6 @@ _STARTED_BY = [(wrapper, regex(wrapper.command)) for wrapper in WRAPPERS.values(
 _EVIDENCE = frozenset(EVIDENCE)
 _OF_FILES = frozenset((Sign.BUILT, Sign.REUSED))
 _OF_TOOLS = frozenset((Sign.RAN, Sign.FINISHED))
-_IDLE = (PartState.CACHED, PartState.SKIPPED)
 _UNWRAPPED = Origin(None, "", "")
 _FACT_CHARS = 500
 _MOST_ROOTS = 16
@@ -137,7 +135,7 @@ class ScanBuilder:
             self.add_fact(item.sign, item.value, item.detail, cursor)
         elif isinstance(item, PartNews):
             # A task that did not run printed nothing, so it is only evidence.
-            if self._evidence or item.state not in _IDLE or not WRAPPERS[item.wrapper].parts_are_units:
+            if self._evidence or item.state not in NOT_RUN or not WRAPPERS[item.wrapper].parts_are_units:
                 self.parts.take(self._with_folder(item), cursor.label, cursor.layer)
         elif not self._has_room_for(item.tool):
             return

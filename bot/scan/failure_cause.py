@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import filterfalse, islice
 
-from bot.model.scan import EXCERPT_LINES, Breakdown, Cause, Diagnostic, Outcome
+from bot.model.scan import EXCERPT_LINES, INTERRUPTED, Breakdown, Cause, Diagnostic, Outcome
 from bot.parsers import TOOLS
 from bot.parsers.general import GENERAL
 from bot.scan import symptoms
@@ -11,7 +11,7 @@ from bot.scan.boilerplate import is_filler
 from bot.scan.coverage import missed_coverage
 from bot.scan.findings import Findings
 from bot.scan.gates import is_gate
-from bot.scan.kinds import could_not_start, kind_of, kind_of_work, tests_failed
+from bot.scan.kinds import CLOSING_LINES, could_not_start, kind_of, kind_of_work, tests_failed
 from bot.scan.outcome import culprit, other_suspects
 from bot.scan.paths import is_absolute
 from bot.scan.steps import StepRecord
@@ -19,8 +19,6 @@ from bot.scan.telling_lines import telling_lines
 
 _LINE_CHARS = 500
 _LINES_BEFORE_A_STOP = 10
-# What ends a step is printed near its end. Earlier trouble was probably survived.
-_CLOSING_LINES = 40
 _LEAST_LINES_EACH = 4
 _MOST_TOOLS = 3
 # They run test programs too, and report those failures as errors of their own.
@@ -61,7 +59,7 @@ def explain_bare(step: StepRecord, findings: Findings) -> Breakdown | None:
 
 
 def _stopped_from_outside(step: StepRecord) -> _Reason | None:
-    if step.outcome not in (Outcome.TIMED_OUT, Outcome.CANCELLED):
+    if step.outcome not in INTERRUPTED:
         lost = symptoms.machine_trouble([step.ending])
         return (Cause.INFRASTRUCTURE, lost) if lost else None
     cause = Cause.TIMEOUT if step.outcome is Outcome.TIMED_OUT else Cause.CANCELLED
@@ -81,7 +79,7 @@ def _refused(step: StepRecord) -> _Reason | None:
 def _recognised(step: StepRecord, findings: Findings) -> _Reason | None:
     if tests := findings.lookup(step.failed_tests):
         return Cause.TEST, _quoted(tests)
-    closing = list(islice(symptoms.without_frames(step.tail.backwards()), _CLOSING_LINES))[::-1]
+    closing = list(islice(symptoms.without_frames(step.tail.backwards()), CLOSING_LINES))[::-1]
     # A full disk or a killed compiler makes errors that look like the code's.
     if trouble := symptoms.machine_trouble(closing):
         return Cause.INFRASTRUCTURE, _and_the_end(trouble, closing)
@@ -113,9 +111,9 @@ def _short_of_coverage(step: StepRecord) -> _Reason | None:
 
 def _with_the_end(quoted: list[str], step: StepRecord) -> list[str]:
     """Add the step's last words where it went on long after the errors, which it may have survived."""
-    if step.stopped or len(step.tail.last(_CLOSING_LINES + 1)) <= _CLOSING_LINES:
+    if step.stopped or len(step.tail.last(CLOSING_LINES + 1)) <= CLOSING_LINES:
         return quoted
-    closing, said = step.tail.last(_CLOSING_LINES), set(quoted)
+    closing, said = step.tail.last(CLOSING_LINES), set(quoted)
     went_on = said.isdisjoint(closing) and (
         symptoms.other_failures(closing) or said.isdisjoint(step.tail.backwards())
     )
@@ -146,7 +144,7 @@ def _told_by_tools(step: StepRecord, errors: Sequence[Diagnostic]) -> _Reason | 
     told = [(_cause_of([error], step), error.text) for error in errors] + step.explanations
     if not told:
         return None
-    last_lines = {line.strip() for line in step.tail.last(_CLOSING_LINES)}
+    last_lines = {line.strip() for line in step.tail.last(CLOSING_LINES)}
     late = [each for each in told if any(line.strip() in last_lines for line in each[1].split("\n"))]
     cause = next((cause for cause, _ in late + told if cause is not Cause.OTHER), None)
     lines = _shared_out([text for _, text in told], EXCERPT_LINES if late else EXCERPT_LINES // 2)

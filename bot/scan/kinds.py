@@ -16,7 +16,8 @@ from bot.scan.phrases import Phrases
 from bot.scan.scripts import commands_of
 from bot.scan.steps import StepRecord
 
-_CLOSING_LINES = 40
+# What ends a step is printed near its end. Earlier trouble was probably survived.
+CLOSING_LINES = 40
 _LAST_LINES = 10
 
 # The closing words of tools that have no parser. The first that applies counts.
@@ -104,7 +105,7 @@ _ANY_WORK = "make"
 
 
 def kind_of(step: StepRecord, tail: Sequence[str]) -> Cause:
-    closing = tail[-_CLOSING_LINES:]
+    closing = tail[-CLOSING_LINES:]
     if stated := _first_among(_VERDICTS, closing):
         return stated
     if could_not_start(tail[-_LAST_LINES:]):
@@ -114,7 +115,7 @@ def kind_of(step: StepRecord, tail: Sequence[str]) -> Cause:
 
 def kind_of_work(step: StepRecord) -> Cause | None:
     """What was running, where its errors are in a format that compilers and linters share."""
-    return _of_the_task(step.tail.last(_CLOSING_LINES)) or _of_the_program(step)
+    return _of_the_task(step.tail.last(CLOSING_LINES)) or _of_the_program(step)
 
 
 def tests_failed(closing: Sequence[str]) -> bool:
@@ -135,8 +136,8 @@ def _named_for(name: str) -> Cause | None:
 
 def _of_the_task(tail: Sequence[str]) -> Cause | None:
     """Tasks run others. The innermost is the first to be reported as failed, and the last to be started."""
-    failed = filter(None, map(_FAILED_TASK.match, tail[-_CLOSING_LINES:]))
-    echoes = [line for line in tail if line.startswith("> ")][-_CLOSING_LINES:]
+    failed = filter(None, map(_FAILED_TASK.match, tail[-CLOSING_LINES:]))
+    echoes = [line for line in tail if line.startswith("> ")][-CLOSING_LINES:]
     started = (found["name"] or found["alone"] for found in map(_STARTED_TASK.match, echoes[::-1]) if found)
     # A task that another runs before more work may have passed.
     last = (name for name in started if not any(f" {name} &&" in echo for echo in echoes))

@@ -16,7 +16,7 @@ from bot.scan.steps import StepRecord
 
 _NAME_CHARS = 500
 _DEEPEST = 4
-_NOT_RUN = (PartState.CACHED, PartState.SKIPPED)
+NOT_RUN = (PartState.CACHED, PartState.SKIPPED)
 _OUTCOMES = {
     PartState.PASSED: Outcome.PASSED,
     PartState.QUIET: Outcome.PASSED,
@@ -57,7 +57,7 @@ class PartRecord:
 
     @property
     def ran(self) -> bool:
-        return self.state not in _NOT_RUN
+        return self.state not in NOT_RUN
 
     def named_tools(self) -> frozenset[str]:
         """Those that its command, its echoes or its name show."""

@@ -1,4 +1,7 @@
-"""A shell script as its commands, read well enough to tell where each runs and whether it is repeated."""
+"""A shell script as its commands, read well enough to tell where each runs and whether it is repeated.
+
+It keeps the keywords and brackets, and ignores quotes. For a command's words, see `compare.evidence.shell`.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple

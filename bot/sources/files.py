@@ -13,6 +13,7 @@ from typing import IO
 from bot.limits import MAX_ARCHIVE_DEPTH, MAX_INFLATED_BYTES, MAX_LOG_BYTES
 from bot.model.jobs import ScannedFile
 from bot.model.scan import Scan, ScanOptions, UnreadableError
+from bot.scan.blocks import peek
 from bot.scan.dispatch import expect_logs
 from bot.scan.reports.detect import HEAD_BYTES, Document
 from bot.scan.text import scan_text
@@ -21,7 +22,7 @@ from bot.sources.containers import Entry
 from bot.sources.content import ARCHIVES, Content, identify, is_report, is_wanted
 from bot.sources.names import Promise, extension, is_archive_name, is_report_name, promise
 from bot.sources.room import check_room
-from bot.sources.streams import ArchiveLimitError, Chunks, InflationBudget, capped, chunks_of, peek
+from bot.sources.streams import ArchiveLimitError, Chunks, InflationBudget, capped, chunks_of
 from bot.sources.zips import LEFT_OUT, open_zip
 
 # Called with a file's name, and how many more of its bytes were read.

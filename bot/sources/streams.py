@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Callable, Iterator
-from itertools import chain
 
 from bot.limits import KB, MAX_INFLATED_BYTES, in_words
 from bot.model.scan import UnreadableError
@@ -18,16 +17,6 @@ class ArchiveLimitError(UnreadableError):
 
 def chunks_of(read: Callable[[int], bytes]) -> Chunks:
     return iter(lambda: read(CHUNK_BYTES), b"")
-
-
-def peek(chunks: Chunks, size: int) -> tuple[bytes, Chunks]:
-    """The first `size` bytes, and the whole stream again."""
-    head = b""
-    for chunk in chunks:
-        head += chunk
-        if len(head) >= size:
-            break
-    return head[:size], chain([head], chunks)
 
 
 def capped(chunks: Chunks, limit: int, what: str, declared: int | None) -> Chunks:

@@ -1,7 +1,6 @@
 """A worker's life: starting, showing that it is alive, taking over from the dead, and draining."""
 
 import asyncio
-import sys
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
@@ -23,15 +22,12 @@ from bot.worker.tasks import Tasks
 log = structlog.get_logger()
 # Docker allows 10 s between SIGTERM and SIGKILL. A task that takes longer starts again in the next process.
 DRAIN_SECONDS = 6
-# While a thread compares, a webhook waits this long for the interpreter after each of its many system calls.
-_SWITCH_SECONDS = 0.0003
 
 
 @asynccontextmanager
 async def running_worker(
     settings: Settings, credentials: Credentials, database: Database, queue: Queue
 ) -> AsyncIterator[None]:
-    sys.setswitchinterval(_SWITCH_SECONDS)
     prune_spool(settings.spool_dir, everything=database.is_sqlite)
     async with Connection(settings.api_url) as connection, ScannerPool(settings.spool_dir) as scanner:
         clock = ClockWatch(database)

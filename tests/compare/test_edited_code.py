@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.diff.syntax import declared, function_defined
+from bot.diff.syntax import declared_names, function_defined
 from bot.diff.unified import parse_diff
 from tests.support.comparisons import change, code, counts, failed_test, job, judge, patch, places, warning
 
@@ -66,7 +66,7 @@ def test_a_fault_outlasts_a_new_name_only_if_the_patch_declares_and_uses_it(old,
 )
 def test_what_a_line_declares(line, function, names):
     assert function_defined(line) == function
-    assert declared(line) >= names if names else not declared(line)
+    assert declared_names(line) >= names if names else not declared_names(line)
 
 
 REST = "\n".join([*code(9), ""])

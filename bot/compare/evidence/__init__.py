@@ -4,6 +4,8 @@
 2. Apply the vetoes: a kill, a cut log, a cache, a fatal error, a limit on output, changed settings.
 3. Seek one of the proofs in `Proof`.
 
+In this package the *asker* is the step that printed the diagnostic, and the *silent* one is its copy.
+
 Code that a side does not have needs no check: a diagnostic in a deleted file is fixed, and one in an added
 file is new if the base's job ran at all. Code that only moved to or from such a file must still be checked.
 """
@@ -27,7 +29,7 @@ from bot.compare.testnames import own_name
 from bot.compare.tools import always_speaks, rivals_of
 from bot.diff.changes import Changes
 from bot.model.jobs import Pair
-from bot.model.scan import Diagnostic, Kind, Outcome
+from bot.model.scan import INTERRUPTED, Diagnostic, Kind, Outcome
 
 
 class Evidence:
@@ -92,14 +94,14 @@ def _interruption(step: StepEvidence) -> str:
 
 
 def _may_be_a_fragment(diagnostic: Diagnostic, asker: StepEvidence, silent: StepEvidence) -> bool:
-    """The last diagnostic may lack its end. A test's full id may come only with its runner's summary."""
+    """Whether a cut may have garbled it: a step's last one, or a test whose full id was to come later."""
     if not asker.was_interrupted or not silent.heard:
         return False
     return diagnostic is asker.diagnostics[-1] or own_name(diagnostic.test or "") in silent.failed_names
 
 
 def _may_be_cut(part: StepEvidence, step: StepEvidence) -> bool:
-    """Many wrappers say how a part ended before they print its output, or between its lines."""
+    """Whether the step's interruption may have cost this part output, even if its end was announced."""
     if part.part is None:
         return False
     printed_last = bool(part.diagnostics) and part.diagnostics[-1] is step.diagnostics[-1]
@@ -136,7 +138,7 @@ def _failed_unnoticed(question: Question) -> bool:
 def _had_finished(question: Question) -> bool:
     """Whether the one run of the tool printed its total before the step was killed or its log cut."""
     silent, command = question.silent, question.silent.command(question.tool)
-    if silent.outcome in (Outcome.CANCELLED, Outcome.TIMED_OUT) or silent.step.parts:
+    if silent.outcome in INTERRUPTED or silent.step.parts:
         return False
     if not (silent.closed(question.tool) and command.is_direct) or command.repeats:
         return False

@@ -35,7 +35,7 @@ class Found(NamedTuple):
 
 
 class Counterparts:
-    """The head's, or the base's. `occurrences` are those of both sides."""
+    """Looks things up on one side: the head or the base. `occurrences` are those of both sides."""
 
     def __init__(self, pairs: Sequence[Pair], occurrences: Sequence[Occurrence], *, is_head: bool) -> None:
         self._is_head, self._pairs = is_head, pairs
@@ -60,11 +60,7 @@ class Counterparts:
     def writers(self, report: StepEvidence, tool: str) -> list[StepEvidence]:
         """The steps that may have written a report. One that no job claims may be from any job."""
         holder = report.job
-        jobs = (
-            [each for each in self.jobs if each.workflow == holder.workflow]
-            if holder.artifact_only
-            else [holder]
-        )
+        jobs = self._in_workflow(holder.workflow) if holder.artifact_only else [holder]
         return [step for job in jobs for step in self.steps_of(job, tool)]
 
     def steps_of(self, job: Job, tool: str) -> list[StepEvidence]:
@@ -104,7 +100,7 @@ class Counterparts:
         if holder is None or artifact is None:
             if job and (job.problem or job.outcome in ENDINGS):
                 return self._no_results(job)
-            if any(map(_may_lack_artifacts, self._possible_uploaders(source, job))):
+            if any(map(_may_lack_artifacts, self.possible_uploaders(source))):
                 return self._its("artifacts could not all be listed")
             why = source.pair.why_alone if job is None else None
             return Missing(why or f"{self.side} has no such artifact", never_written=True)
@@ -123,10 +119,14 @@ class Counterparts:
             return self._its(f"report could not be read: {file.problem}")
         return self._whole(holder, file.scan)
 
-    def _possible_uploaders(self, source: Source, job: Job | None) -> list[Job]:
+    def possible_uploaders(self, source: Source) -> list[Job]:
+        """This side's jobs that could upload that report. One that no job claims may be from any."""
         if source.job.artifact_only:
-            return [each for each in self.jobs if each.workflow == source.job.workflow]
-        return [job] if job else []
+            return self._in_workflow(source.job.workflow)
+        return [job] if (job := self.job(source.pair)) else []
+
+    def _in_workflow(self, workflow: str) -> list[Job]:
+        return [job for job in self.jobs if job.workflow == workflow]
 
     def _find_artifact(
         self, source: Source, theirs: Artifact, job: Job | None

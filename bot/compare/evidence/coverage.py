@@ -142,7 +142,7 @@ class Coverage:
         return {_package_of(path) for path in self._changes.paths if path.count("/") >= _PACKAGE_DEPTH}
 
     def _has_witness(self, question: Question) -> bool:
-        """A script may check the changed packages whole, so those are no witness for the others."""
+        """A witness in a changed package says nothing of its siblings, which a script may leave out."""
         witnesses = self._witnesses(question.asker, question.silent, question.tool)
         package = _package_of(question.path or "")
         if package in witnesses or package in self._changed_packages:

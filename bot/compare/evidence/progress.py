@@ -53,5 +53,5 @@ class Progress:
 
 
 def _are_apart(one: Diagnostic, other: Diagnostic) -> bool:
-    """A failure may be placed in a helper above both tests, where its line says nothing of their order."""
+    """Whether both failed at a plain `assert`. A line in a shared function says nothing of their order."""
     return all(each.message.startswith("assert") for each in (one, other))

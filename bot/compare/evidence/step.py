@@ -15,10 +15,9 @@ from bot.compare.steps import script_of, went_past
 from bot.compare.testnames import own_name
 from bot.compare.wording import rule
 from bot.model.jobs import Job
-from bot.model.scan import Cause, Diagnostic, Kind, Outcome, Part, PartState, Scan, Severity
+from bot.model.scan import INTERRUPTED, Cause, Diagnostic, Kind, Outcome, Part, PartState, Scan, Severity
 from bot.parsers.launchers import INCREMENTAL_BUILD
 
-_INTERRUPTED = (Outcome.CANCELLED, Outcome.TIMED_OUT)
 _OUTCOMES = {PartState.FAILED: Outcome.FAILED, PartState.CUT: Outcome.CUT, PartState.SKIPPED: Outcome.SKIPPED}
 _CACHES_OBJECTS = re.compile(r"with path=.{0,500}(?:\b(?:build|obj|out)\b|\.o\b)")
 _names = shared(Names)
@@ -83,7 +82,7 @@ class StepEvidence:
         if logged is Outcome.UNKNOWN:
             return self._outcome_of_bare_output()
         is_last = not any(step.script for step in scan.steps[self._index + 1 :])
-        if is_last and self.job.outcome in _INTERRUPTED and scan.outcome is Outcome.PASSED:
+        if is_last and self.job.outcome in INTERRUPTED and scan.outcome is Outcome.PASSED:
             return self.job.outcome
         # A log that lacks the runner's opening too is an excerpt, and not one that lost its end.
         is_excerpt = scan.job_name is None and scan.checkout.commit is None
@@ -94,7 +93,7 @@ class StepEvidence:
     def _outcome_of_bare_output(self) -> Outcome:
         """It counts as complete unless it, or its job, shows otherwise. A report is written whole."""
         ended = Outcome.UNKNOWN if self.scan.is_report else outcome_of(self.job)
-        if ended in (*_INTERRUPTED, Outcome.PASSED):
+        if ended in (*INTERRUPTED, Outcome.PASSED):
             return ended
         # An interpreter's warning or traceback does not show that any check was made.
         only_asides = all(tools.declared(tool).cause is Cause.OTHER for tool in self.heard)
@@ -106,7 +105,7 @@ class StepEvidence:
 
     @property
     def was_interrupted(self) -> bool:
-        return self.step.killed or self.outcome in (*_INTERRUPTED, Outcome.CUT)
+        return self.step.killed or self.outcome in (*INTERRUPTED, Outcome.CUT)
 
     @cached_property
     def broken(self) -> set[str]:

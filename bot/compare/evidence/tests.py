@@ -13,6 +13,7 @@ from bot.compare.evidence.shards import find_shards
 from bot.compare.evidence.step import StepEvidence
 from bot.compare.occurrences import Occurrence, Source
 from bot.compare.outcomes import outcome_of
+from bot.compare.steps import part_of
 from bot.compare.testruns import Edits, Roll, file_of
 from bot.diff.changes import Changes
 from bot.diff.file_tree import basename
@@ -25,10 +26,8 @@ from bot.parsers.tool import Works
 def _may_have_namesake(occurrence: Occurrence) -> bool:
     """Whether another package, test program or step may run a test of that id."""
     diagnostic, steps = occurrence.printed, occurrence.source.scan.steps
-    return any(diagnostic.test in step.passed_tests for step in steps) or any(
-        diagnostic.part is not None and bool(step.parts[diagnostic.part].package)
-        for step in steps[diagnostic.step : diagnostic.step + 1]
-    )
+    part = part_of(steps[diagnostic.step], diagnostic) if diagnostic.step < len(steps) else None
+    return bool(part and part.package) or any(diagnostic.test in step.passed_tests for step in steps)
 
 
 def _may_define_tests(path: str) -> bool:
@@ -113,15 +112,8 @@ class TestEvidence:
         return self._their_edits.defines(test) and not self._edits.defines(test)
 
     def _was_green(self, source: Source, tool: str) -> bool:
-        """Whether the job passed, having run all its tests. An unclaimed artifact may be any job's."""
-        if source.job.artifact_only:
-            jobs = [
-                each
-                for each in self._find.jobs
-                if each.workflow == source.job.workflow and not each.artifact_only
-            ]
-        else:
-            jobs = [job] if (job := self._find.job(source.pair)) else []
+        """Whether each job that could have uploaded the report passed, having run all its tests."""
+        jobs = [job for job in self._find.possible_uploaders(source) if not job.artifact_only]
         if not jobs or not all(job.scan and outcome_of(job) is Outcome.PASSED for job in jobs):
             return False
         steps = (step for job in jobs for step in self._find.steps_of(job, tool))
@@ -195,7 +187,7 @@ class TestEvidence:
         return theirs - own + self._edits.tests_defined - self._their_edits.tests_defined
 
     def _stopped_short(self, question: Question) -> bool:
-        """A setting that the log does not show may stop a runner at its first failure."""
+        """Whether a run with failures has too few tests, as when a hidden setting stops it at the first."""
         silent, asker = question.silent, question.asker
         if silent.is_report and silent.failed_tests:
             added = self._their_edits.tests_defined - self._edits.tests_defined
@@ -221,7 +213,7 @@ class TestEvidence:
 
     @cached_property
     def _may_have_fewer(self) -> bool:
-        """Each case counts as a test, so one line of the patch may stand for any number of them."""
+        """Whether the patch may explain a lower count. One line may list any number of a test's cases."""
         theirs = self._theirs
         if theirs.is_uncharted(""):
             return not self._is_head

@@ -86,7 +86,7 @@ def _not_printed(question: Question) -> str | None:
 
 
 def lenient_call_held_back(question: Question) -> str | None:
-    """A script may call a tool for the rules that fail it, and then for those that only warn."""
+    """Why a second call may not have run: one for the rules that only warn, after a strict one failed."""
     asker, silent, path = question.asker, question.silent, question.path or ""
     if silent.outcome is not Outcome.FAILED or asker.outcome is not Outcome.PASSED:
         return None
@@ -146,7 +146,7 @@ def _stopped_early(question: Question) -> str | None:
 
 
 def _was_forestalled(question: Question) -> bool:
-    """Bare output does not show which of two linters runs first, unless one of them is never silent."""
+    """Whether, in bare output, another linter's errors may have kept this tool from starting."""
     silent, asker, tool = question.silent, question.asker, question.tool
     if not silent.is_bare or tool in silent.heard or tools.compiles(tool) or silent.completed(tool):
         return False

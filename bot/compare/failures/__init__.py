@@ -17,7 +17,17 @@ from bot.compare.tools import declared
 from bot.compare.wording import template, without_counts, wording
 from bot.diff.file_tree import basename
 from bot.model.jobs import Job
-from bot.model.scan import EXCERPT_LINES, Breakdown, Cause, Diagnostic, Kind, Outcome, Scan, Severity
+from bot.model.scan import (
+    EXCERPT_LINES,
+    INTERRUPTED,
+    Breakdown,
+    Cause,
+    Diagnostic,
+    Kind,
+    Outcome,
+    Scan,
+    Severity,
+)
 from bot.model.verdict import Failure
 from bot.scan.boilerplate import is_boilerplate
 from bot.scan.gates import has_gate_name
@@ -103,7 +113,7 @@ def examine(job: Job) -> FailedJob | None:
         return None
     if outcome not in STOPPED and breakdown is None:
         return None
-    if outcome in (Outcome.CANCELLED, Outcome.TIMED_OUT):
+    if outcome in INTERRUPTED:
         return _interrupted(job, outcome, breakdown)
     if lost := machine_trouble(each.message for each in job.annotations if each.level == "failure"):
         return _failed(job, Cause.INFRASTRUCTURE, lost[0])
@@ -200,7 +210,7 @@ def _only_gives_up(failed: FailedJob) -> bool:
 
 
 def _with_gates(failures: list[FailedJob], *, is_whole: bool) -> list[FailedJob]:
-    """A gate is downstream of something. Saved logs may be only part of their workflow."""
+    """A gate counts as downstream only if another job failed, or may have where jobs are missing."""
 
     def is_gate(failed: FailedJob) -> bool:
         guessed = not failed.recognised and _only_gives_up(failed)

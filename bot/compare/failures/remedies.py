@@ -12,6 +12,7 @@ from dataclasses import replace
 
 from bot.compare.entries import Entry
 from bot.compare.failures import OWN_CAUSES, FailedJob
+from bot.compare.steps import part_of
 from bot.compare.tools import declared
 from bot.model.scan import Diagnostic, Kind, Severity, Step
 from bot.parsers.tool import Remedy, Tool
@@ -111,7 +112,7 @@ def _calls(tool: Tool, step: Step) -> str:
 def _folder(remedy: Remedy, step: Step, found: Diagnostic, scripted: str) -> str:
     """Where the tool ran, and so finds its settings."""
     path = found.path or ""
-    part = step.parts[found.part] if found.part is not None and found.part < len(step.parts) else None
+    part = part_of(step, found)
     own = re.match(remedy.runs_in, path) if remedy.runs_in else None
     folders = (own["folder"] if own else "", part.folder if part else "", found.package, scripted)
     return next(

@@ -83,7 +83,7 @@ def _with_context(loosen: Callable[[str], str], item: Item) -> list[Hashable]:
 
 
 def _as_notice(item: Item) -> list[Hashable]:
-    """A notice has its place only on a side whose annotations were read. The key names the other side."""
+    """Keys that pair a notice with no place and the same notice as the other side's annotations place it."""
     if item.own_path and not any(occurrence.annotated for occurrence in item.entry.occurrences):
         return []
     head_lacks_place = item.changes.backwards != bool(item.own_path)

@@ -118,22 +118,22 @@ class _Cases:
     def differ(self, old: Item, new: Item) -> bool:
         """For ids that differ only in what looks random."""
         values = [set(random_values(item.test)) for item in (old, new)]
-        return values[0] != values[1] and self._last(old, new, values)
+        return values[0] != values[1] and self._are_fixed(old, new, values)
 
     def is_one_random(self, old: Item, new: Item) -> bool:
         """For ids of which only one looks random."""
         if not (fills_in(old.test, new.test) or fills_in(new.test, old.test)):
             return False
-        return not self._last(old, new, _own_words(old.test, new.test))
+        return not self._are_fixed(old, new, _own_words(old.test, new.test))
 
     def is_redrawn(self, old: Item, new: Item) -> bool:
         """For parameters of any look: both sides list their tests, and nothing explains the other case."""
         if not all(is_reported(item.entry) or self._named(item) for item in (old, new)):
             return False
-        return not self._last(old, new, _own_words(old.test, new.test))
+        return not self._are_fixed(old, new, _own_words(old.test, new.test))
 
-    def _last(self, old: Item, new: Item, values: list[set[str]]) -> bool:
-        """A value lasts if the patch spells it, or if both sides ran a case with it."""
+    def _are_fixed(self, old: Item, new: Item, values: list[set[str]]) -> bool:
+        """Whether the values are fixed ones: the patch spells them, or both sides ran a case with one."""
         if any(words and words <= self._written for words in values):
             return True
         return any(testnames.case(one.test) in self._named(other) for one, other in ((old, new), (new, old)))

@@ -14,7 +14,7 @@ from bot.compare.matching.pool import Item, Pairing, in_order
 from bot.compare.wording import quoted_names
 from bot.diff.changes import Changes
 from bot.diff.outline import Outline
-from bot.diff.syntax import declared, function_defined, is_import, likeness, names_and_gaps, share_kept
+from bot.diff.syntax import declared_names, function_defined, is_import, likeness, names_and_gaps, share_kept
 
 # Of their words, lines that share this much are one line before and after an edit.
 _ALIKE = 0.5
@@ -140,4 +140,4 @@ class Lookalikes:
 def _declare_one_thing(old: Item, new: Item) -> bool:
     """Whether the message quotes a name that both lines declare."""
     names = quoted_names(old.entry.wordings[0])
-    return bool(names and names & declared(old.code) & declared(new.code))
+    return bool(names and names & declared_names(old.code) & declared_names(new.code))

@@ -16,7 +16,7 @@ from bot.diff.changes import Changes
 from bot.diff.file_tree import basename
 from bot.diff.outline import Outline
 from bot.diff.rewrites import Rewrites
-from bot.diff.syntax import declared, function_defined, names_and_gaps, squeeze
+from bot.diff.syntax import declared_names, function_defined, names_and_gaps, squeeze
 
 Rename = tuple[str, str]
 
@@ -89,14 +89,14 @@ def _declared_anew(forward: Changes, backward: Changes, rewrites: Rewrites) -> I
     for path, new_path in rewrites.successors.items():
         for old, new in rewrites.swaps(path):
             signature = outline.signature(path, old.line)
-            if old.text not in declared(signature or forward.code(path, old.line)):
+            if old.text not in declared_names(signature or forward.code(path, old.line)):
                 continue
             nearby = (
                 line
                 for line in range(new.line - _NEARBY, new.line + _NEARBY + 1)
                 if backward.touches(new_path, line)
             )
-            if not any(old.text in declared(backward.code(new_path, line)) for line in nearby):
+            if not any(old.text in declared_names(backward.code(new_path, line)) for line in nearby):
                 is_parameter = signature is not None and function_defined(signature) != old.text
                 yield (old.text, new.text), is_parameter or _bare(old.text) == _bare(new.text)
 
