@@ -11,6 +11,7 @@ from bot.history.commits import named
 from bot.history.dating import Dater
 from bot.history.executions import execution_of
 from bot.history.read_back import read_around
+from bot.model.github import Pull
 from bot.model.history import Breakage, Wait
 from bot.model.scan import Outcome
 from bot.model.verdict import Failure, JobRef, Landing, Origin
@@ -89,6 +90,13 @@ def waits_for(found: Mapping[JobRef, Breakage], dates: Mapping[JobRef, Dates]) -
 
 def _span(landing: Landing | None) -> tuple[str, str | None] | None:
     return (landing.sha, landing.after) if landing else None
+
+
+def is_undated(pull: Pull, failures: Sequence[Failure]) -> bool:
+    """Whether runs of the default branch that were never heard of might say when it broke."""
+    sinces = [failure.since for failure in failures if failure.origin is Origin.BASE and not failure.mended]
+    is_vague = any(since is None or since.after or since.or_earlier for since in sinces)
+    return is_vague and pull.default_branch in (None, pull.base_branch)
 
 
 async def is_outdated(dater: Dater, wait: Wait) -> bool:

@@ -77,6 +77,7 @@ class FlakeFinder:
         self._fork = pull.number if pull.head_repo_id != pull.repo_id else None
         self._suspect = f"#{pull.number}"
         self._lines: dict[tuple[str, int], list[JobRecord]] = {}
+        self.cleared: set[int] = set()  # Other pull requests that were blamed for what proved a flake here.
 
     async def learn_from_reruns(self) -> None:
         ours = (base for base in self._bases if base.run.is_from(self._lookups.pull.repo_id))
@@ -157,7 +158,8 @@ class FlakeFinder:
         return [push.jobs[name] for push in self._earlier if name in push.jobs]
 
     async def _learn(self, seen: Sequence[Seen]) -> None:
-        await flake_memory.learn(self._memory, seen, self._fork)
+        suspects = await flake_memory.learn(self._memory, seen, self._fork) - {self._suspect}
+        self.cleared |= {int(each[1:]) for each in suspects if each.startswith("#")}
 
     async def _between(self, old: Push, new: Push) -> Patch:
         """The files in which what the two pushes built can differ."""

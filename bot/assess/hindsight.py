@@ -37,6 +37,10 @@ class Hindsight:
         self._stored = self._trail = Trail()
         self._finder = FlakeFinder(lookups, matches, ())
 
+    @property
+    def cleared(self) -> frozenset[int]:
+        return frozenset(self._finder.cleared)
+
     async def prepare(self) -> list[Match]:
         """The matches to compare."""
         lookups, pull = self._lookups, self._lookups.pull

@@ -1,10 +1,12 @@
 """The pull requests whose head a run may have built."""
 
 import re
+from dataclasses import replace
 
 from bot.assess.head_runs import HEAD_EVENTS, PULL_EVENTS
-from bot.github.repository import Repository
+from bot.github.repository import USUAL_BRANCHES, Repository
 from bot.model.github import BASE_EVENTS, Pull, Repo, Run
+from bot.runs.setbacks import optional
 
 # Where a bot copies a fork's commit for CI, such as "pull-request/1496".
 _MIRROR = re.compile(r"(?:.*/)?(?:pull-request|pull|pr)s?[/-](?P<number>[1-9][0-9]{0,8})", re.IGNORECASE)
@@ -20,6 +22,15 @@ async def pulls_of_run(github: Repository, repo: Repo, run: Run) -> dict[int, Pu
         if run.pulls or is_of_default_branch(repo, run)
         else await _search(github, run)
     )
+
+
+async def with_default_branch(github: Repository, repo: Repo, run: Run) -> Repo:
+    """For an event that does not name it. GitHub is asked only about a run that could be that branch's."""
+    if repo.default_branch or not (run.finished and run.event in BASE_EVENTS and run.is_from(repo.id)):
+        return repo
+    about, _ = await optional(github.about())
+    usual = run.branch if run.branch in USUAL_BRANCHES else None
+    return replace(repo, default_branch=about[2] if about else usual)
 
 
 def is_of_default_branch(repo: Repo, run: Run) -> bool:

@@ -44,6 +44,7 @@ class Assessment:
     setbacks: Setbacks
     # For each job whose baseline is a run of the base branch itself.
     base_runs: Mapping[JobRef, Run] = field(default_factory=dict)
+    cleared: frozenset[int] = frozenset()  # Other pull requests, whose failure has proved to be a flake.
 
 
 async def assess(lookups: Lookups, runs: Sequence[Run], notes: tuple[Note, ...] = ()) -> Assessment:
@@ -79,6 +80,7 @@ async def assess(lookups: Lookups, runs: Sequence[Run], notes: tuple[Note, ...] 
         failed_runs=tuple(failed.values()),
         passed_jobs=frozenset(each.job.name for each in results if each.job.outcome is Outcome.PASSED),
         setbacks=setbacks | lookups.setbacks,
+        cleared=hindsight.cleared,
         base_runs={
             reference(m.head.job): m.base.run for m in matches if m.head and m.base and m.is_on_branch
         },

@@ -11,13 +11,13 @@ from functools import partial
 from bot.cli.errors import UsageError, warn
 from bot.cli.live import HOST, REPO, Session, read_live
 from bot.github.errors import RateLimitedError, UnavailableError
-from bot.history.commits import learn_line, note_tip, with_pull
+from bot.history.commits import find_tip, learn_line, with_pull
 from bot.history.overview import overview
 from bot.history.read_back import read_back
 from bot.model.history import Overview, Point
 from bot.report.history import render_history
 from bot.runs.concurrency import each
-from bot.runs.fetch_config import configured, latest_commits
+from bot.runs.fetch_config import configured
 from bot.runs.reader import RunReader
 
 _TARGET = re.compile(rf"{HOST}?{REPO}/?")
@@ -40,18 +40,17 @@ async def _read(name: str, most: int, session: Session) -> Overview:
     github = session.repository(name)
     repo_id, url, branch = await github.about()
     reader, _ = await configured(replace(session.reader(github, repo_id), default_branch=branch))
-    if not (latest := await latest_commits(reader)):
+    if (tip := await find_tip(reader)) is None:
         raise UsageError(f"GitHub lists no commit on {name}'s {branch}; the token needs to read its contents")
-    await note_tip(reader, latest)
-    line = await learn_line(reader, latest[0].sha, most)
+    line = await learn_line(reader, tip, most)
     try:
         stopped = await _read_runs(reader, line, branch, session.progress)
         await each(partial(with_pull, reader), [point.commit for point in line])
     except (RateLimitedError, UnavailableError) as error:
-        if not any(point.runs for point in await reader.history.line(latest[0].sha, most)):
+        if not any(point.runs for point in await reader.history.line(tip, most)):
             raise
         stopped = _why(error)
-    found = await overview(reader, latest[0].sha, url, branch, most, may_ask=False)
+    found = await overview(reader, tip, url, branch, most, may_ask=False)
     return replace(found, stopped=stopped)
 
 

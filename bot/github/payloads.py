@@ -26,7 +26,7 @@ def seconds(stamp: str | None) -> float | None:
     return datetime.fromisoformat(stamp).timestamp() if stamp else None
 
 
-def pull(data: Json) -> Pull:
+def pull(data: Json, repo_url: str) -> Pull:
     head, base = data["head"], data["base"]
     repo = base["repo"]
     return Pull(
@@ -40,7 +40,7 @@ def pull(data: Json) -> Pull:
         base_hint=base["sha"],
         base_branch=base["ref"],
         repo_id=repo["id"],
-        repo_url=repo.get("html_url") or f"https://github.com/{repo['full_name']}",
+        repo_url=repo.get("html_url") or repo_url,
         mergeable=data.get("mergeable", True),
         default_branch=repo.get("default_branch"),
     )
@@ -82,12 +82,12 @@ def _base_repo_id(pull: Json) -> int | None:
     return ((pull.get("base") or {}).get("repo") or {}).get("id")
 
 
-def job(data: Json, run_attempt: int) -> ListedJob:
+def job(data: Json, run: Run, repo_url: str) -> ListedJob:
     return ListedJob(
         id=data["id"],
-        attempt=data.get("run_attempt") or run_attempt,
+        attempt=data.get("run_attempt") or run.attempt,
         name=data["name"],
-        url=data.get("html_url"),
+        url=data.get("html_url") or f"{repo_url}/actions/runs/{run.id}/job/{data['id']}",
         conclusion=data.get("conclusion"),
         started_at=seconds(data.get("started_at")),
         completed_at=seconds(data.get("completed_at")),

@@ -82,12 +82,13 @@ class Publisher:
         """GitHub appends `annotations` to those that the check run has."""
         await self._calls.patch(f"/check-runs/{check_id}", _check(output, url, annotations))
 
-    async def set_check_aside(self, check: CheckRun) -> None:
-        """A check run cannot be deleted. Under another name it satisfies no rule that requires it."""
+    async def set_check_aside(self, check: CheckRun) -> bool:
+        """It cannot be deleted, but under another name it satisfies no rule. False if it kept its name."""
         harmless = (
             {"status": "completed", "conclusion": "skipped"} if check.conclusion in (None, "neutral") else {}
         )
-        await self._calls.patch(f"/check-runs/{check.id}", {"name": SET_ASIDE_NAME} | harmless)
+        reply = await self._calls.patch(f"/check-runs/{check.id}", {"name": SET_ASIDE_NAME} | harmless)
+        return bool((reply or {}).get("name") != CHECK_NAME)
 
 
 def _is_by_a_workflow(check: Json) -> bool:

@@ -12,6 +12,7 @@ from bot.github.transport import Transport
 from bot.model.github import Commit, Compared, ListedArtifact, ListedJob, Pull, Run
 from bot.model.jobs import Annotation
 from bot.model.patch import Patch
+from bot.settings import web_url
 
 # Where GitHub cuts its lists of files.
 _COMPARE_FILES = 300
@@ -19,6 +20,8 @@ _PULL_FILES = 3000
 _SMALL_PAGE = 30
 _LATEST_RUNS = 50
 _RUNS_OF_COMMIT = 500
+# The default branch, where GitHub does not name it.
+USUAL_BRANCHES = ("main", "master")
 
 
 class Repository:
@@ -27,27 +30,24 @@ class Repository:
     def __init__(self, transport: Transport, name: str) -> None:
         self.calls = Calls(transport, f"/repos/{quote(name)}")
         self.once = Once()
+        self.url = f"{web_url(transport.base_url)}/{quote(name)}"  # For where a reply gives no address.
 
     async def about(self) -> tuple[int, str, str]:
         """Its id, its page and its default branch."""
         data = await self.calls.get("")
-        return (
-            data["id"],
-            data.get("html_url") or f"https://github.com/{data['full_name']}",
-            data["default_branch"],
-        )
+        return data["id"], data.get("html_url") or self.url, data.get("default_branch") or USUAL_BRANCHES[0]
 
     async def pull(self, number: int) -> Pull:
-        return payloads.pull(await self.calls.get(f"/pulls/{number}"))
+        return payloads.pull(await self.calls.get(f"/pulls/{number}"), self.url)
 
     async def open_pulls(self, head: str | None = None, *, most: int = 1000) -> list[Pull]:
         """All open pull requests, the latest changed first, or those from `head`, as "owner:branch"."""
         query = {"head": head} if head else {"sort": "updated", "direction": "desc"}
         found = await self.calls.items("/pulls", None, most=most, state="open", **query)
-        return [payloads.pull(item) for item in found]
+        return [payloads.pull(item, self.url) for item in found]
 
     async def pulls_that_brought(self, commit: str) -> list[Pull]:
-        return [payloads.pull(item) for item in await self.calls.get(f"/commits/{commit}/pulls")]
+        return [payloads.pull(item, self.url) for item in await self.calls.get(f"/commits/{commit}/pulls")]
 
     async def pull_patch(self, number: int) -> Patch:
         return payloads.patch(await self.calls.items(f"/pulls/{number}/files"), _PULL_FILES)
@@ -154,7 +154,7 @@ class Repository:
         except UnavailableError:
             # A large run's full pages can time out on GitHub's side every time.
             found = await self.calls.items(path, "jobs", filter=which, per_page=_SMALL_PAGE)
-        return [payloads.job(item, run.attempt) for item in found]
+        return [payloads.job(item, run, self.url) for item in found]
 
     async def artifacts(self, run: Run) -> list[ListedArtifact]:
         found = await self.calls.items(f"/actions/runs/{run.id}/artifacts", "artifacts")

@@ -1,13 +1,14 @@
 """The branch's commits, each with its first parent and the pull request that it came from."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from bot.github.calls import PAGE
-from bot.model.github import Commit
+from bot.model.github import Commit, Run
 from bot.model.history import CommitRecord, Point
 from bot.model.verdict import Landing
+from bot.runs.fetch_config import latest_commits
 from bot.runs.reader import RunReader
 from bot.runs.setbacks import optional
 
@@ -38,6 +39,32 @@ async def note_tip(reader: RunReader, latest: Sequence[Commit]) -> None:
     if latest:
         await reader.history.note_commits(_first_parents(latest[0].sha, latest))
         await reader.cache.keep({_TIP: latest[0].sha})
+
+
+async def note_built(reader: RunReader, commit: str) -> None:
+    """Where GitHub does not list the branch, its tip is the latest commit that a run of it has built."""
+    tip = await stored_tip(reader)
+    behind = await reader.history.line(tip, REACHES[1]) if tip else []
+    if not any(point.commit.sha == commit for point in behind):
+        await reader.cache.keep({_TIP: commit})
+
+
+async def find_tip(reader: RunReader) -> str | None:
+    """The default branch's."""
+    if latest := await latest_commits(reader):
+        await note_tip(reader, latest)
+        return latest[0].sha
+    branch = reader.default_branch or ""
+    runs, _ = await optional(reader.github.latest_runs(reader.repo_id, branch=branch, event="push"))
+    if commit := last_pushed(runs or (), reader.repo_id, branch):
+        await note_built(reader, commit)
+    return await stored_tip(reader)
+
+
+def last_pushed(runs: Iterable[Run], repo_id: int, branch: str) -> str | None:
+    pushes = (run for run in runs if (run.event, run.branch) == ("push", branch) and run.is_from(repo_id))
+    newest = max(pushes, key=lambda run: (run.created_at, run.id), default=None)
+    return newest.commit if newest else None
 
 
 async def stored_tip(reader: RunReader) -> str | None:

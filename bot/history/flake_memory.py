@@ -15,9 +15,14 @@ def is_of_fork(name: str) -> bool:
     return "/" in name
 
 
-async def learn(memory: HistoryMemory, seen: Iterable[Seen], fork_pull: int | None = None) -> None:
-    if filed := [(_filed(each.error.key, fork_pull), each) for each in seen]:
-        await memory.note_flakes(renewed(await memory.flakes({key for key, _ in filed}), filed))
+async def learn(memory: HistoryMemory, seen: Iterable[Seen], fork_pull: int | None = None) -> set[str]:
+    """Returns the suspects that this clears: what they alone had met has now proved to be a flake."""
+    if not (filed := [(_filed(each.error.key, fork_pull), each) for each in seen]):
+        return set()
+    known = await memory.flakes({key for key, _ in filed})
+    await memory.note_flakes(changed := renewed(known, filed))
+    doubted = (known[key].sightings for key in changed.keys() & known if is_flaky(changed[key].sightings))
+    return {each.suspect for before in doubted if not is_flaky(before) for each in before if each.suspect}
 
 
 async def recall(

@@ -15,6 +15,7 @@ from bot.model.verdict import Flake
 # An error on so many attempts running is no flake.
 TOO_STEADY = 3
 _MOST_SIGHTINGS = 20
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 _ABOUT_DOCS = re.compile(r"(?i)(?<![a-z])docs?(?![a-z])|doctest|document|readme|changelog|markdown|snapshot")
 
 
@@ -76,8 +77,13 @@ def could_depend_on(test: str, patch: Patch) -> bool:
     paths = patch.paths
     if not patch.complete or not all(map(is_prose, paths)):
         return True
-    is_named = any(basename(path).partition(".")[0].casefold() in test.casefold() for path in paths)
+    is_named = any(_words(basename(path).partition(".")[0]) in _words(test) for path in paths)
     return is_named or bool(paths and _ABOUT_DOCS.search(test))
+
+
+def _words(name: str) -> str:
+    """With a space on each side of each, so that one name is found in another only as whole words."""
+    return f" {' '.join(_WORD.findall(name)).casefold()} "
 
 
 def sightings(job: str, execution: Execution, suspect: str | None) -> list[Seen]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from bot.history.breakage import broken_since
-from bot.history.commits import WINDOW, learn_line, note_tip
+from bot.history.commits import WINDOW, last_pushed, learn_line, note_tip
 from bot.history.dating import Dater
 from bot.history.record import record_job, record_run
 from bot.model.github import BASE_EVENTS, Run
@@ -50,6 +50,8 @@ async def read_around(reader: RunReader, breakage: Breakage, branch: str) -> Non
     reader.progress(f"Reading back through {branch}")
     latest, _ = await optional(github.once(github.ancestry, branch, _MOST_BEHIND))
     listed, _ = await optional(github.workflow_runs(workflow_id, reader.repo_id, branch=branch, event="push"))
+    if not latest and (tip := last_pushed(listed or (), reader.repo_id, branch)):
+        latest, _ = await optional(github.once(github.ancestry, tip, _MOST_BEHIND))
     if not (latest and listed):
         return
     await note_tip(reader, latest)

@@ -41,6 +41,7 @@ class ReadBack(Struct, frozen=True, kw_only=True, tag="read-back"):
     """Record those of the default branch's last commits whose runs were never heard of."""
 
     repo: Repo
+    writes_check: bool = True  # Not where it is only to date a pull request's failure.
 
 
 class RefreshGroup(Struct, frozen=True, kw_only=True, tag="refresh-group"):

@@ -74,8 +74,8 @@ class CheckKeeper:
             await self._write(existing, output, url, even_if_same)
         except RefusedError as error:
             # GitHub deletes check runs when it does their logs, which can be before we forget them.
-            # And it may refuse a workflow's token any change to one.
-            if existing is None or not (error.status == 404 or self._is_workflow):
+            # And it may refuse a change to one that has concluded, above all to a workflow's token.
+            if existing is None or not (error.status in (404, 422) or self._is_workflow):
                 raise
             await self._write(None, output, url, even_if_same)
 
@@ -95,18 +95,20 @@ class CheckKeeper:
 
     async def _set_aside(self, checks: Sequence[CheckRun]) -> None:
         for check in checks:
-            try:
-                await self._to.publisher.set_check_aside(check)
-            except RefusedError as error:
-                if error.status == 404:
-                    continue
-                if not self._is_workflow:
-                    raise
+            if not await self._loses_its_name(check) and check.conclusion in _PASSING:
                 # The newest of a name speaks for it, so a pass that cannot be renamed is outvoted.
                 await self._to.publisher.create_check(self._to.pull.head, check.external_id, _VOID, "", ())
                 break
         ledger = _Ledger(sure=True, set_aside=checks[-1].id)
         await self._cache.keep({self._key("check-ledger", checks[-1].external_id): ledger})
+
+    async def _loses_its_name(self, check: CheckRun) -> bool:
+        try:
+            return await self._to.publisher.set_check_aside(check)
+        except RefusedError as error:
+            if error.status in (404, 422) or self._is_workflow:
+                return error.status == 404
+            raise
 
     async def _write(
         self, existing: CheckRun | None, output: CheckOutput, url: str, even_if_same: bool

@@ -96,7 +96,8 @@ async def refresh(
         with unless_refused("check run"):
             await CheckKeeper(replace(to, pull=replace(pull, head=described))).abandon()
     waiting = then.waiting or bool(report.pending) or awaited or comment.may_be_doubled
-    return Refreshed(wrote_comment=wrote, trouble=trouble, then=replace(then, waiting=waiting), report=report)
+    then = replace(then, waiting=waiting, wake=(*then.wake, *sorted(own.cleared)))
+    return Refreshed(wrote_comment=wrote, trouble=trouble, then=then, report=report)
 
 
 async def refresh_group(

@@ -65,8 +65,9 @@ def _key_and_lane(task: Task) -> tuple[str, str]:
             return f"{repo.installation}/{repo.id}/run/{run.id}/{run.attempt}/", lane
         case ScanRun(repo=repo, run=run):
             return f"{repo.installation}/{repo.id}/scan/{run.id}/{run.attempt}/", f"{repo.installation}/scan"
-        case ReadBack(repo=repo):
-            return f"{repo.installation}/{repo.id}/read-back/", f"{repo.installation}/scan"
+        case ReadBack(repo=repo, writes_check=writes_check):
+            kind = "read-back" if writes_check else "dating"
+            return f"{repo.installation}/{repo.id}/{kind}/", f"{repo.installation}/scan"
         case ResolveEarly(repo=repo, run_id=run_id, turn=turn):
             lane = f"{repo.installation}/resolve/{run_id % _LANES}"
             return f"{repo.installation}/{repo.id}/early/{run_id}/{turn}/", lane

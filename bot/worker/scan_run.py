@@ -7,7 +7,7 @@ from dataclasses import replace
 from bot.assess.broken_base import is_outdated
 from bot.assess.pulls_of_run import is_of_default_branch
 from bot.github.rate_limit import share_left
-from bot.history.commits import WINDOW, learn_line, note_tip
+from bot.history.commits import WINDOW, find_tip, learn_line, note_built, note_tip
 from bot.history.dating import Dater
 from bot.history.read_back import read_back
 from bot.history.record import learn_from_rerun, record_run
@@ -42,7 +42,7 @@ class Historian:
             return retries.second_look(self._ticket)
         if await self._queue.has_pull_work(self._repo.installation):
             return retries.give_way(self._ticket)
-        if isinstance(task, ReadBack) and not (self._repo.default_branch and self._repo.url):
+        if isinstance(task, ReadBack) and not self._repo.default_branch:
             # An installation's event names its repositories and says no more of them.
             repo_id, url, branch = await reader.github.about()
             if repo_id != self._repo.id:
@@ -54,7 +54,7 @@ class Historian:
         if self._is_short():
             return retries.second_look(self._ticket)
         if isinstance(task, ReadBack):
-            return await self._read_back(reader)
+            return await self._read_back(reader, task)
         if is_of_default_branch(self._repo, task.run):
             setbacks = await self._record(reader, task.run)
         else:
@@ -66,13 +66,13 @@ class Historian:
 
     async def _record(self, reader: RunReader, run: Run) -> Setbacks:
         latest = await latest_commits(reader)
-        await note_tip(reader, latest)
+        await (note_tip(reader, latest) if latest else note_built(reader, run.commit))
         for commit in dict.fromkeys((*(tip.sha for tip in latest[:1]), run.commit)):
             line = await learn_line(reader, commit, WINDOW, run.workflow_id)
         recorded = await record_run(reader, run)
         await self._wake(reader, run.workflow_id)
         await self._write_checks(reader, recorded.commits)
-        if len(line) > 1:
+        if len(line) > 1 and run.event == "push":
             await self._fill_gaps(reader, line[1])
         return recorded.setbacks
 
@@ -83,28 +83,22 @@ class Historian:
             await self._queue.put(ticket, _GAP_SECONDS if await reader.cache.one(_READ_BACK, bool) else 0)
         await reader.cache.keep({_READ_BACK: True})
 
-    async def _read_back(self, reader: RunReader) -> Again | None:
-        latest = await latest_commits(reader)
-        if not latest:
+    async def _read_back(self, reader: RunReader, task: ReadBack) -> Again | None:
+        if (tip := await find_tip(reader)) is None:
             return None
-        await note_tip(reader, latest)
         await reader.cache.keep({_READ_BACK: True})
-        line = await learn_line(reader, latest[0].sha, WINDOW)
+        line = await learn_line(reader, tip, WINDOW)
         is_whole = await read_back(
             reader, line, self._repo.default_branch or "", lambda _: not self._is_short()
         )
         await self._wake(reader, None)
-        recorded = [
-            point.commit.sha for point in await reader.history.line(latest[0].sha, WINDOW) if point.runs
-        ]
-        await self._write_checks(reader, recorded[:1])
+        recorded = [point.commit.sha for point in await reader.history.line(tip, WINDOW) if point.runs]
+        await self._write_checks(reader, recorded[:1] if task.writes_check else ())
         return retries.second_look(self._ticket) if not is_whole and self._is_short() else None
 
     async def _write_checks(self, reader: RunReader, commits: Iterable[str]) -> None:
-        url, branch = self._repo.url, self._repo.default_branch or ""
+        url, branch = self._repo.url or reader.github.url, self._repo.default_branch or ""
         for commit in commits:
-            # A task from an earlier release does not have the address.
-            url = url or (await reader.github.about())[1]
             await write_history_check(reader, self._author, commit, url, branch)
 
     async def _wake(self, reader: RunReader, workflow_id: int | None) -> None:

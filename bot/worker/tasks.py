@@ -1,6 +1,7 @@
 """Running one task, and deciding what becomes of it when it fails."""
 
 import asyncio
+import dataclasses
 import random
 import time
 
@@ -9,7 +10,8 @@ from cachetools import LRUCache
 from msgspec.structs import replace
 
 from bot import metrics
-from bot.assess.pulls_of_run import is_of_default_branch
+from bot.assess.broken_base import is_undated
+from bot.assess.pulls_of_run import is_of_default_branch, with_default_branch
 from bot.github.app import App
 from bot.github.errors import NotInstalledError, RateLimitedError, RefusedError, UnavailableError
 from bot.github.repository import Repository
@@ -132,7 +134,8 @@ class Tasks:
         return None
 
     async def _resolve(self, task: Resolve, ticket: Ticket) -> None:
-        repo, run, github = task.repo, task.run, await self._github(task.repo)
+        run, github = task.run, await self._github(task.repo)
+        repo = await with_default_branch(github, task.repo, run)
         numbers = await pulls_to_refresh(github, RunStore(self._database, repo), repo, run)
         is_base = run.finished and is_of_default_branch(repo, run)
         # A cancelled run is most often of a head that has been replaced.
@@ -163,6 +166,7 @@ class Tasks:
             if pull.repo_id != repo.id:
                 log.info("the repository's name now belongs to another")
                 return None
+        reader = dataclasses.replace(reader, default_branch=repo.default_branch or pull.default_branch)
         memory = PullStore(self._database, repo, pull.number)
         to = Destination(github=github, pull=pull, author=self._app, memory=memory)
         again = retries.retrial(ticket, random.random()) if retries.is_suspect(ticket) else None
@@ -174,6 +178,9 @@ class Tasks:
             done = await refresh_group(reader, to, task.group, retried)
         for other in done.then.wake:
             await self._queue.put(Ticket(task=Refresh(repo=repo, pull=other), delivery=ticket.delivery))
+        if pull.is_open and done.report and is_undated(pull, done.report.verdict.failures):
+            reading = ReadBack(repo=repo, writes_check=False)
+            await self._queue.put(Ticket(task=reading, delivery=ticket.delivery))
         if not pull.is_open:
             await reader.memory.watch(pull.number, {})
             await reader.history.note_trail(pull.number, Trail())

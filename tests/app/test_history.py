@@ -141,10 +141,32 @@ async def test_a_push_that_changes_only_prose_shows_a_flake(server, repo, land, 
 
 async def test_a_failure_that_two_pull_requests_of_prose_met_is_a_flake(server, repo, land):
     await land(suite())
-    pulls = [repo.pull_request({f"docs/{name}.md": "Words\n"}) for name in ("one", "two")]
-    for pull in pulls:
+    # The test's name holds "a" and "rain", but only "drain" as a word.
+    first, second, named = (
+        repo.pull_request({f"docs/{each}.md": "Words\n"}) for each in ("a", "rain", "drain")
+    )
+    for pull in (named, first):
         await server.hear(pull.run([suite(test_drain=TIMEOUT)]).completed())
-    assert ["flak" in text(pull) for pull in pulls] == [False, True]
+        assert "flak" not in text(pull)
+    await server.hear(second.run([suite(test_drain=TIMEOUT)]).completed())
+    assert ["flak" in text(pull) for pull in (first, second)] == [True, True]
+
+
+async def test_a_broken_base_whose_runs_were_never_delivered_is_dated(server, repo):
+    _, first, _ = (
+        repo.run(repo.commit("main"), [each]) for each in (build(repo.tip.files), broken(), broken())
+    )
+    pull = await failing_pull(server, repo, broken(), fork="stranger")
+    await server.until(lambda: f"since [{short(first)}]" in text(pull))
+    assert history_checks(repo, repo.tip) == []
+
+
+async def test_a_scheduled_run_reads_nothing_back(server, repo):
+    earlier = base_ci(repo)
+    await server.hear(
+        repo.run(repo.commit("main"), [suite()], workflow="Nightly", event="schedule").completed()
+    )
+    assert (len(history_checks(repo, repo.tip)), asked(server, repo, f"/runs/{earlier.id}/jobs")) == (1, [])
 
 
 async def test_a_rerun_on_a_branch_with_no_pull_request_is_learnt(server, repo, land):

@@ -3,8 +3,13 @@
 import json
 from dataclasses import replace
 
+import pytest
+
 from bot.fake_github import Fault, artifact, job
-from bot.fake_github.payloads import actions
+from bot.fake_github.payloads import accounts, actions, code
+from bot.fake_github.replies import invalid
+from bot.fake_github.routes import checks
+from tests.support.gates import require, required
 from tests.support.server import counts, logscan, summary
 from tests.support.stored_tasks import hurry_until
 from tests.support.stories import (
@@ -19,6 +24,7 @@ from tests.support.stories import (
     with_unused,
     writes,
 )
+from tests.support.suites import TIMEOUT, history_checks, suite
 
 ONE_NEW = {"new": 1, "unchanged": 1}
 
@@ -105,3 +111,75 @@ async def test_unclaimed_artifacts_pair_when_each_run_has_a_name_of_its_own(serv
     pull = repo.pull_request(with_unused("fresh"))
     await server.hear(pull.run([quiet("check", artifacts=[after]), quiet("lint")]).completed())
     assert counts(pull) == {"new": 1, "fixed": 1}
+
+
+@pytest.fixture
+def bare(repo, monkeypatch):
+    """Replies with none of what GitHub calls optional, and one time for all. Lists take no branch's name."""
+
+    def strip(module, name, *absent, **changed):
+        whole = getattr(module, name)
+        monkeypatch.setattr(
+            module, name, lambda *args: {k: v for k, v in whole(*args).items() if k not in absent} | changed
+        )
+
+    long_ago = "2020-01-01T00:00:00Z"
+    strip(accounts, "repository", "default_branch", "html_url")
+    strip(actions, "job", "steps", "labels", html_url=None, started_at=long_ago, completed_at=long_ago)
+    strip(actions, "run", "head_commit", "html_url", created_at=long_ago)
+    strip(code, "commit", "commit")
+    strip(code, "full_pull", "mergeable")
+    monkeypatch.setattr(repo, "resolve", lambda ref: repo.tip if ref == "HEAD" else repo.commits.get(ref))
+
+
+async def land(server, repo, *jobs):
+    run = repo.run(repo.commit("main", {"n.py": f"N = {len(repo.commits)}\n"}), jobs)
+    await server.hear(run.completed())
+    await server.until(lambda: history_checks(repo, repo.tip))
+    return run
+
+
+async def test_bare_replies_still_date_a_broken_base_and_its_mend(server, repo, bare):
+    failing = suite(test_total="assert 1 == 2")
+    _, first, _ = [(await land(server, repo, each)).trigger.head.sha for each in (suite(), failing, failing)]
+    pull = repo.pull_request(with_unused("fresh"))
+    await server.hear(pull.run([failing]).completed())
+    assert f"since [{first[:7]}]({server.github.world.url}/{repo.full_name}/commit/{first})" in text(pull)
+    settings = {"LOGSCAN_GITHUB_API_URL": server.github.api_url, "GH_TOKEN": server.github.personal_token()}
+    found = json.loads((await logscan("history", repo.full_name, "--format", "json", **settings)).stdout)
+    assert [each["since"] for each in found["broken"]] == [first]
+
+    mend = (await land(server, repo, suite())).trigger.head.sha
+    await server.until(lambda: f"mended in [{mend[:7]}]" in text(pull))
+    [failure] = json.loads((await logscan("pr", pull.url, "--format", "json", **settings)).stdout)["failures"]
+    assert (failure["since"], failure["mended"]) == (first, mend)
+
+
+async def test_bare_replies_still_teach_a_flake(server, repo, bare):
+    run = await land(server, repo, suite(test_drain=TIMEOUT))
+    evidence = run.job("test")
+    await server.hear(run.rerun(suite()).completed())
+    await land(server, repo, suite())
+    pull = repo.pull_request(with_unused("fresh"), fork="stranger")
+    await server.hear(pull.run([suite(test_drain=TIMEOUT)]).completed())
+    assert "This is flaky" in text(pull)
+    assert f"/actions/runs/{run.id}/job/{evidence.id})" in text(pull)
+
+
+@pytest.mark.parametrize("is_refused", [False, True])
+async def test_a_pass_that_cannot_be_renamed_is_still_taken_back(server, repo, monkeypatch, is_refused):
+    def apply(check, body, whole=checks._apply):
+        if is_refused and check.conclusion:
+            raise invalid("CheckRun", "status", "it has concluded")
+        whole(check, body | {"name": check.name})
+
+    monkeypatch.setattr(checks, "_apply", apply)
+    require(repo)
+    pull = repo.pull_request({B: "\n"})
+    run = pull_ci(pull)
+    await server.hear(run.completed())
+    assert required(pull) == "success"
+    await server.hear(run.rerun(run.job("build").plan, finished=False).requested())
+    assert required(pull) == "cancelled"
+    await server.hear(run.finish())
+    assert required(pull) == "success"
