@@ -73,6 +73,21 @@ def test_both_prefilters_find_the_same_lines():
     assert Re2Prefilter(trigger_masks()).hits(data, 1, len(data)) == hits
 
 
+@pytest.mark.parametrize("count", [1, 2, 51, 52, 300])
+def test_each_of_many_go_results_in_a_row_is_read(count):
+    results = [f"    --- PASS: TestTill/case_{n} (0.00s)" for n in range(count)]
+    output = [
+        "--- FAIL: TestTill (0.00s)",
+        *results,
+        f"        {WARNING}",
+        "    --- FAIL: TestTill/last (0.00s)",
+        "FAIL\tshop/till\t0.1s",
+    ]
+    scanned = scan(job(run("./check", *output, EXIT)))
+    assert [each.test for each in scanned.diagnostics] == ["shop/till.TestTill/last"]
+    assert scanned.steps[1].passed_tests == {f"shop/till.TestTill/case_{n}" for n in range(count)}
+
+
 def test_leaving_out_evidence_changes_no_diagnostic_or_cause():
     for log in LOGS:
         full, lean = scan(log), scan(log, evidence=False)

@@ -136,7 +136,7 @@ def read_libtest(cursor: Cursor) -> Found | None:
     line = cursor.line
     if cursor.memory.get(_IN_NEXTEST):
         return None
-    if failed := _FAILED.match(line):
+    if "FAILED" in line and (failed := _FAILED.match(line)):
         return [_uncaptured(cursor, failed["value"] or failed["terse"], line)]
     if captured := _CAPTURED.match(line):
         output = take(
