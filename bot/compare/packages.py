@@ -56,7 +56,7 @@ class Folders:
         path, part = printed.path or "", part_of(_step_of(source, step), printed)
         if is_foreign(path) or (printed.package and (part is None or part.folder)):
             return printed if printed.test else replace(printed, package="")
-        names = {basename(printed.package)} if printed.package else self._input_folders(source, step)
+        names = {basename(printed.package).lower()} if printed.package else self._input_folders(source, step)
         folder = self._folder_of_package(path, printed.package) or self._named_folder(path, names)
         if folder:
             package = (printed.package or folder) if printed.test else ""
@@ -80,7 +80,7 @@ class Folders:
         return None if path.partition("/")[0] == folder.partition("/")[0] else folder
 
     def _named_folder(self, path: str, names: set[str]) -> str | None:
-        """The one folder with such a file that has one of these names."""
+        """The one folder with such a file that has one of these names, which are in lower case."""
         named = [folder for folder in self._choices(path) if basename(folder).lower() in names]
         return named[0] if len(named) == 1 else None
 

@@ -28,9 +28,11 @@ def both_ways(reporter, silent, changes=None):
         ("make lint", ["flake8 pkg"], True),
         ("tox -e lint", ["lint: commands[0]> flake8 pkg", "  lint: OK (1.2 seconds)"], True),
         ("flake8 --jobs $(nproc) $(git ls-files '*.py')", [], True),
+        ("FILES=`git ls-files`\nflake8 $FILES", [], True),
         ("make lint", [], False),
         ("./lint.sh", [], False),
         (CHANGED, [], False),
+        (f"cat <<EOF > note\nIt's quick.\nEOF\n{CHANGED}", [], False),
     ],
 )
 def test_the_whole_needs_the_tools_own_command_to_choose_nothing(script, echo, is_proof):
@@ -205,3 +207,12 @@ def test_one_relative_path_in_two_folders_is_two_files(checked, tree):
     verdict = judge(base, head, edit, tree=tree)
     assert counts(verdict) == {"new": 1, "unchanged": 1}
     assert [failure.origin for failure in verdict.failures] == [Origin.BASE, Origin.NEW]
+
+
+@pytest.mark.parametrize("name", ["web", "Web"])
+def test_a_package_is_found_in_the_folder_of_its_name(name):
+    heading = f"{name}:check: cache miss, executing 4081513f"
+    base = logged(run("turbo run check", heading))
+    head = logged(run("turbo run check", heading, f"{name}:check: {TYPE_ERROR}", EXIT))
+    verdict = judge(base, head, tree=frozenset({f"{name}/src/index.ts", "api/src/index.ts"}))
+    assert [finding.diagnostic.path for finding in verdict.new] == [f"{name}/src/index.ts"]

@@ -9,6 +9,7 @@ _CLOSER = {"(": ")", "{": "}", '"': '"', "'": "'", "`": "`"}
 _OPERATORS = ";&|\n()"
 _ASSIGNMENT = re.compile(r"\$?(?P<name>[A-Za-z_]\w*+)\+?=(?P<value>.*)", re.DOTALL)
 _REDIRECTION = re.compile(r"[\d&]?(?:>>?|<{1,3})(?P<target>.*)", re.DOTALL)
+_HERE_DOCUMENT = re.compile(r"""(?<!<)<<-? ?['"]?(?P<end>[A-Za-z_]\w*+)""")
 _DECLARES = ("export", "local", "readonly", "declare", "env", "sudo", "time", "exec")
 _KEYWORDS = ("if", "then", "elif", "else", "do", "while", "until", "!", "{", "}")
 _READS = ("read", "mapfile", "readarray")
@@ -38,10 +39,28 @@ class Script(NamedTuple):
 @lru_cache(1024)
 def parse_script(text: str, depth: int = 0) -> Script:
     reader = _Reader(depth)
-    for token in _tokens(text.replace("\\\n", " ").replace("`\n", " ")):
+    # PowerShell continues a line with a backtick after a space. Any other closes a command.
+    for token in _tokens(_without_stray_quotes(text).replace("\\\n", " ").replace(" `\n", " ")):
         reader.take(token)
     reader.take(_Token("\n", is_operator=True))
     return Script(tuple(reader.pipelines), reader.variables)
+
+
+def _without_stray_quotes(text: str) -> str:
+    """In a here-document, a lone quote is only text. Left in, it would swallow the commands after it."""
+    if "<<" not in text:
+        return text
+    lines, end = text.split("\n"), None
+    whole_lines = set(map(str.strip, lines))
+    for at, line in enumerate(lines):
+        if end is None:
+            opening = _HERE_DOCUMENT.search(line)
+            end = opening["end"] if opening and opening["end"] in whole_lines else None
+        elif line.strip() == end:
+            end = None
+        else:
+            lines[at] = line.translate({ord(quote): None for quote in "'\"`" if line.count(quote) % 2})
+    return "\n".join(lines)
 
 
 def split_words(text: str) -> list[str]:
