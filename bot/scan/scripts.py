@@ -1,8 +1,9 @@
 """A shell script as its commands, read well enough to tell where each runs and whether it is repeated.
 
-It keeps the keywords and brackets, and ignores quotes. For a command's words, see `compare.evidence.shell`.
+It keeps the keywords and brackets between commands. For a command's words, see `compare.evidence.shell`.
 """
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -15,6 +16,9 @@ ANY_TOOL = ""
 
 _RUNNERS = frozenset(("pre-commit", *(runner.name for runner in TASK_RUNNERS)))
 _MARKS = regex(r"&&|\|\||[;|\n()]")
+# The marks in these cut no command, as in `-run 'A|B'` and `-j$(nproc)`, unless a whole script is quoted.
+_ARGUMENT = regex(r"""'[^'\n]{0,500}'|"[^"\n]{0,500}"|(?<!=)\$\(\w++\)""")
+_HOLDS_COMMANDS = regex(r"&&|\|\||;| \| |\$\((?!\w++\))")
 _KEYWORDS = regex(r"^\s*(?:(?:if|then|else|do|until|while|time|sudo|[{!]|\w+=\S*)(?:\s+|$))*")
 # These run no checker, or, as Docker does, run it in a folder of their own.
 _IDLE = regex(
@@ -37,6 +41,17 @@ class Command(NamedTuple):
 
 
 def commands_of(script: str) -> Iterator[Command]:
-    for piece, mark in zip(_MARKS.split(script), [*_MARKS.findall(script), ""], strict=True):
-        text = _KEYWORDS.sub("", piece, count=1)
-        yield Command(text.strip(), mark, piece.removesuffix(text))
+    start = 0
+    for mark in _MARKS.finditer(_ARGUMENT.sub(_blanked, script)):
+        yield _command(script[start : mark.start()], mark[0])
+        start = mark.end()
+    yield _command(script[start:], "")
+
+
+def _blanked(argument: re.Match[str]) -> str:
+    return argument[0] if _HOLDS_COMMANDS.search(argument[0]) else " " * len(argument[0])
+
+
+def _command(piece: str, then: str) -> Command:
+    text = _KEYWORDS.sub("", piece, count=1)
+    return Command(text.strip(), then, piece.removesuffix(text))
