@@ -75,6 +75,9 @@ async def _awaits(reporter: Reporter, pull: Pull, base: Run) -> bool:
     thread = reporter.thread(pull.number)
     await thread.read()
     if thread.basis.head == pull.head:
+        if (base.event, base.conclusion) == ("push", "success") and base.workflow_id in thread.basis.unmended:
+            thread.passed_on_base.add(base.workflow_id)
+            return True
         return await reporter.base_has_news(thread.basis, base.commit, base.event)
     reader = await reporter.reader()
     if thread.comments or reader.config.comment is CommentMode.ALWAYS:

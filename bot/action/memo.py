@@ -43,6 +43,7 @@ class Basis(Struct, frozen=True, kw_only=True, omit_defaults=True):
     final: bool = False  # Nothing was put off, missing or awaited.
     awaited: dict[str, Awaited] = {}  # By commit of the base.
     base_runs: Progress = frozenset()
+    unmended: frozenset[int] = frozenset()  # The ids of workflows that failed as they do on the base.
 
 
 class Memo(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -57,6 +57,8 @@ class Thread:
         self.has_commands = False  # Some are not answered in the comment.
         # Another run has reported something else since, and our check may have been written after its.
         self.was_overtaken = False
+        # Workflows that have just passed on the base. If that proves no mend, looking again costs too much.
+        self.passed_on_base: set[int] = set()
 
     async def read(self) -> None:
         thread = await self._publisher.comments(self._number)
@@ -161,6 +163,7 @@ class Thread:
             final=self.basis.final and not (setbacks.trouble or setbacks.awaits_base),
             awaited=awaited,
             base_runs=progress_of(self._step.noted(awaited)),
+            unmended=setbacks.awaits_mend - self.passed_on_base,
         )
         shown = [each for each in self._commands.values() if each.answered_on == basis.head]
         self._last_written = structs.replace(

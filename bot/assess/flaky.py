@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from bot.assess.baseline import Match
 from bot.assess.lookups import Lookups
 from bot.compare.failures import FailedJob, find_failures
+from bot.compare.outcomes import reference
 from bot.history import flake_memory
 from bot.history.executions import errors_of, execution_of, executions_of, first_release_keys, key_of
 from bot.history.flakes import TOO_STEADY, Seen, across_push, in_reruns, may_have_flaked, streak, tally
+from bot.history.read_back import read_reruns
 from bot.model.history import Execution, JobRecord, Push
 from bot.model.jobs import Job
 from bot.model.patch import UNKNOWN_PATCH, Patch
@@ -102,6 +104,11 @@ class FlakeFinder:
             await self._learn(
                 across_push(job.name, [execution_of(base.job)], execution_of(job), own, self._suspect)
             )
+
+    async def read_back(self, job: JobRef) -> None:
+        """Learn from the latest re-runs of this job, for a reader that keeps no history."""
+        if head := next((each for each in self._heads if reference(each.job) == job), None):
+            await read_reruns(self._lookups.reader, head.run, job.name)
 
     async def find(self) -> Flakes:
         jobs: dict[JobRef, Flake] = {}

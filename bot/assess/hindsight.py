@@ -19,8 +19,8 @@ from bot.history.record import present_marks
 from bot.model.github import Run
 from bot.model.history import JobRecord, Trail
 from bot.model.jobs import Comparison
-from bot.model.scan import Outcome
-from bot.model.verdict import Failure, Finding, JobRef, Landing, Note, Verdict
+from bot.model.scan import Cause, Outcome
+from bot.model.verdict import Failure, Finding, JobRef, Landing, Note, Origin, Verdict
 from bot.runs.reader import RunReader
 
 _MOST_NOTES = 3
@@ -36,6 +36,7 @@ class Hindsight:
         self._leaves_trail = self._memory.is_kept_up and bool(matches) and not lookups.pull.queued_on
         self._stored = self._trail = Trail()
         self._finder = FlakeFinder(lookups, matches, ())
+        self.unmended = frozenset[int]()  # The ids of workflows, once `apply` has dated their failures.
 
     @property
     def cleared(self) -> frozenset[int]:
@@ -70,6 +71,9 @@ class Hindsight:
                 if head.outcome is Outcome.FAILED:
                     await self._finder.learn_from_base(head, comparison.patch)
         flakes = await self._finder.find() if verdict.failures else Flakes({}, {})
+        if job := self._worth_reading_back(verdict, flakes):
+            await self._finder.read_back(job)
+            flakes = await self._finder.find()
         verdict = _each_failure(flakes.on_findings(verdict), flakes.on_failure)
         dates = await self._date(verdict)
 
@@ -79,10 +83,19 @@ class Hindsight:
 
         return _each_failure(verdict, dated) if dates else verdict
 
+    def _worth_reading_back(self, verdict: Verdict, flakes: Flakes) -> JobRef | None:
+        """A workflow remembers no flake. It looks for one with the requests that dating does not need."""
+        reader, origins = self._lookups.reader, {each.origin for each in verdict.failures}
+        if not (reader.thrifty and reader.jobs_read_back) or Origin.BASE in origins:
+            return None
+        tests = (each.job for each in verdict.failures if each.cause is Cause.TEST)
+        return next((job for job in tests if job not in flakes.jobs), None)
+
     async def _date(self, verdict: Verdict) -> dict[JobRef, Dates]:
         found = breakages(self._lookups, self._matches, verdict.failures)
         dates = await date_all(self._lookups, found)
         trail = replace(self._trail, waits=waits_for(found, dates))
+        self.unmended = frozenset(wait.breakage.workflow_id for wait in trail.waits)
         if self._leaves_trail and trail != self._stored:
             await self._memory.note_trail(self._lookups.pull.number, trail)
             # A run that was recorded before the trail was stored has woken nobody.

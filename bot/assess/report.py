@@ -70,7 +70,7 @@ async def assess(lookups: Lookups, runs: Sequence[Run], notes: tuple[Note, ...] 
     matches = await hindsight.prepare()
     comparisons = await gather(lookups, base_runs, matches)
     verdict = await hindsight.apply(comparisons, await _judge(lookups, comparisons))
-    setbacks |= Setbacks(notes=tuple(await hindsight.notes()))
+    setbacks |= Setbacks(notes=tuple(await hindsight.notes()), awaits_mend=hindsight.unmended)
     results = [result for workflow in workflows for result in workflow.results]
     early = {result.job.workflow for one in workflows if one.early for result in one.results}
     verdict = _so_far(verdict, early) if early else verdict

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from bot.history.breakage import broken_since
 from bot.history.commits import WINDOW, last_pushed, learn_line, note_tip
 from bot.history.dating import Dater
-from bot.history.record import record_job, record_run
+from bot.history.record import learn_from_rerun, record_job, record_run
 from bot.model.github import BASE_EVENTS, Run
 from bot.model.history import Breakage, Point
 from bot.runs.find import settled
@@ -16,6 +16,9 @@ from bot.runs.setbacks import optional
 _MOST_BEHIND = 100
 # Commits in a row whose logs have all expired, after which the older ones are not tried.
 _EXPIRED_IN_A_ROW = 2
+# The re-runs that are searched for flakes, at some three requests each, and how old one may be.
+_MOST_RERUNS = 5
+_RERUN_SECONDS = 14 * 86400
 
 
 async def read_back(
@@ -78,6 +81,15 @@ async def read_around(reader: RunReader, breakage: Breakage, branch: str) -> Non
             mended = await Dater(reader).mended(breakage)
             if not (mended and mended.after):
                 break
+
+
+async def read_reruns(reader: RunReader, failed: Run, job: str) -> None:
+    """Learn one job's flakes from its workflow's latest re-runs that passed. A fork's prove nothing."""
+    listed, _ = await optional(reader.github.workflow_runs(failed.workflow_id, reader.repo_id))
+    passed = (run for run in listed or () if run.attempt > 1 and run.conclusion == "success")
+    recent = (run for run in passed if failed.created_at - run.created_at < _RERUN_SECONDS)
+    for run in [run for run in recent if run.head_repo_id == reader.repo_id][:_MOST_RERUNS]:
+        await learn_from_rerun(reader, run, job)
 
 
 def _speaking(listed: Iterable[Run], repo_id: int, branch: str) -> list[Run]:

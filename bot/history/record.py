@@ -69,10 +69,10 @@ async def record_job(reader: RunReader, run: Run, name: str) -> None:
     await reader.history.note_record(replace(record, jobs=(*others, *record.jobs)))
 
 
-async def learn_from_rerun(reader: RunReader, run: Run) -> Setbacks:
-    """For a run of another branch, of which only the flakes are kept."""
+async def learn_from_rerun(reader: RunReader, run: Run, name: str | None = None) -> Setbacks:
+    """For a run of which only the flakes are kept: those of all its jobs, or of the one named."""
     listed, setbacks = await list_run(reader, run, with_artifacts=False)
-    again = [attempt for attempt in listed.attempts if attempt.earlier] if listed else []
+    again = [each for each in listed.attempts if each.earlier and name in (None, each.name)] if listed else []
     if not (listed and again):
         return setbacks
     results, met = await read_logs(reader, listed, again)

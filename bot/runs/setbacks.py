@@ -27,6 +27,8 @@ class Setbacks:
     trouble: Trouble = Trouble.NONE
     # The base's run has not finished, and its end will change the report.
     awaits_base: bool = False
+    # The ids of the workflows that fail on the base too, and whose mending there will change the report.
+    awaits_mend: frozenset[int] = frozenset()
     # Jobs and artifacts that could not be fetched again, and whose earlier scans were used.
     not_renewed: frozenset[str] = frozenset()
 
@@ -35,6 +37,7 @@ class Setbacks:
             notes=tuple(dict.fromkeys((*self.notes, *other.notes))),
             trouble=max(self.trouble, other.trouble),
             awaits_base=self.awaits_base or other.awaits_base,
+            awaits_mend=self.awaits_mend | other.awaits_mend,
             not_renewed=self.not_renewed | other.not_renewed,
         )
 

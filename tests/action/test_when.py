@@ -9,6 +9,7 @@ from bot.fake_github.payloads import actions
 from bot.github.publisher import Publisher
 from tests.support.server import counts, summary, until
 from tests.support.stories import base_ci, broken, build, id_of, merge_of, pull_ci, quiet, text, with_unused
+from tests.support.suites import TIMEOUT, suite
 
 NEW = {"new": 1, "unchanged": 1}
 
@@ -198,3 +199,34 @@ async def test_a_retry_that_another_run_has_just_asked_for_holds_the_check(runne
     assert (len(run.attempts), pull.check_runs) == (2, [])
     await runner.hear(run.finish())
     assert conclusion(pull) in ("success", "skipped")
+
+
+@pytest.mark.parametrize(("fork", "retries"), [(None, 1), ("stranger", 0)])
+async def test_a_flake_is_read_back_from_the_repositorys_own_reruns(runner, repo, fork, retries):
+    repo.run(repo.commit("main", {".github/logscan.yml": "retry: flaky\n"}), [suite()])
+    repo.pull_request(with_unused("other"), fork=fork).run([suite(test_drain=TIMEOUT)]).rerun(suite())
+    pull = repo.pull_request(with_unused("fresh"), fork="visitor")
+    spent = await runner.hear(pull.run([suite(test_drain=TIMEOUT)]).completed())
+    assert sum(each.path.endswith("/rerun-failed-jobs") for each in spent) == retries
+    assert ("This is flaky" in text(pull)) is bool(retries)
+
+
+async def test_a_mend_of_the_base_is_told_once_to_those_who_share_its_failure(runner, repo):
+    def on_main(job):
+        return repo.run(repo.commit("main", {"n.py": f"N = {len(repo.commits)}\n"}), [job])
+
+    on_main(suite())
+    on_main(suite(test_total="assert 1 == 2"))
+    sharing, other = (repo.pull_request(with_unused(name), fork="visitor") for name in ("one", "two"))
+    await runner.hear(sharing.run([suite(test_total="assert 1 == 2")]).completed())
+    await runner.hear(other.run([suite(test_other="assert 3 == 4")]).completed())
+
+    async def looked_at(run):
+        paths = {each.path.rpartition("/pulls/")[2] for each in await runner.hear(run.completed())}
+        return [pull for pull in (sharing, other) if str(pull.number) in paths]
+
+    assert await looked_at(on_main(suite(test_total="assert 1 == 2"))) == []
+    mend = on_main(suite())
+    assert await looked_at(mend) == [sharing]
+    assert f"mended in [{mend.trigger.head.sha[:7]}]" in text(sharing)
+    assert await looked_at(on_main(suite())) == []
