@@ -15,6 +15,7 @@ from bot.model.github import Pull
 from bot.model.history import Breakage, Wait
 from bot.model.scan import Outcome
 from bot.model.verdict import Failure, JobRef, Landing, Origin
+from bot.runs.fetch_config import latest_commits
 from bot.runs.reader import RunReader
 from bot.scan.version import scanner_version
 
@@ -92,11 +93,15 @@ def _span(landing: Landing | None) -> tuple[str, str | None] | None:
     return (landing.sha, landing.after) if landing else None
 
 
-def is_undated(pull: Pull, failures: Sequence[Failure]) -> bool:
-    """Whether runs of the default branch that were never heard of might say when it broke."""
+async def is_undated(reader: RunReader, pull: Pull, failures: Sequence[Failure]) -> bool:
+    """Whether runs of the default branch that were never heard of might say when it broke, or was mended."""
     sinces = [failure.since for failure in failures if failure.origin is Origin.BASE and not failure.mended]
-    is_vague = any(since is None or since.after or since.or_earlier for since in sinces)
-    return is_vague and pull.default_branch in (None, pull.base_branch)
+    if not sinces or pull.default_branch not in (None, pull.base_branch):
+        return False
+    if any(since is None or since.after or since.or_earlier for since in sinces):
+        return True
+    latest = await latest_commits(reader)
+    return bool(latest) and not any(point.runs for point in await reader.history.line(latest[0].sha, 1))
 
 
 async def is_outdated(dater: Dater, wait: Wait) -> bool:

@@ -182,6 +182,7 @@ class Report:
     complete: bool = True
     newer_head: str | None = None  # Set when the pull request has moved on to a commit with no results.
     pending: tuple[str, ...] = ()  # The names of the workflows that still run.
+    restarted: bool = False  # Failed jobs have just been started again, which `pending` does not show yet.
     notes: tuple[Note, ...] = ()
     answers: tuple[Answer, ...] = ()
     queue_failure: QueueFailure | None = None

@@ -81,9 +81,10 @@ async def refresh(
     await commands.obey(shown)
     retry = RetryState() if commands.restarted else await retry_flakes(to, reader.config.retry, runs, own)
     report = await with_acceptances(await _explained(reader, shown, commands.answers), commands.acceptances)
-    report = replace(report, answers=commands.answers, notes=(*retry.notes, *report.notes))
+    restarted, notes = commands.restarted or retry.outstanding, (*retry.notes, *report.notes)
+    report = replace(report, answers=commands.answers, notes=notes, restarted=restarted)
     wrote = await publish(report, reader.config, to, comment, to.memory.memo(own.setbacks))
-    awaited = own.setbacks.awaits_base or commands.restarted or retry.outstanding or bool(put_off)
+    awaited = own.setbacks.awaits_base or restarted or bool(put_off)
     then = await gate.conclude(
         lookups,
         runs,

@@ -109,7 +109,8 @@ def advice_sentence(failures: Sequence[Failure], report: Report | None, *, in_co
 
 def _is_worth_a_retry(failure: Failure, report: Report) -> bool:
     """GitHub refuses while the run goes on, and the command reaches no run of the merge queue."""
-    is_possible = not (failure.job.workflow in report.pending or report.newer_head or report.queue_failure)
+    is_going = report.restarted or failure.job.workflow in report.pending
+    is_possible = not (is_going or report.newer_head or report.queue_failure)
     may_pass = failure.cause is Cause.INFRASTRUCTURE or failure.origin is Origin.FLAKY or failure.mended
     return is_possible and bool(may_pass)
 

@@ -178,7 +178,7 @@ class Tasks:
             done = await refresh_group(reader, to, task.group, retried)
         for other in done.then.wake:
             await self._queue.put(Ticket(task=Refresh(repo=repo, pull=other), delivery=ticket.delivery))
-        if pull.is_open and done.report and is_undated(pull, done.report.verdict.failures):
+        if pull.is_open and done.report and await is_undated(reader, pull, done.report.verdict.failures):
             reading = ReadBack(repo=repo, writes_check=False)
             await self._queue.put(Ticket(task=reading, delivery=ticket.delivery))
         if not pull.is_open:

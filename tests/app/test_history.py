@@ -161,6 +161,15 @@ async def test_a_broken_base_whose_runs_were_never_delivered_is_dated(server, re
     assert history_checks(repo, repo.tip) == []
 
 
+async def test_a_mend_that_was_never_delivered_is_found(server, repo, land):
+    await land()
+    await land(broken())
+    pull = await failing_pull(server, repo, broken())
+    mend = base_ci(repo, repo.commit("main"))
+    await server.hear(pull.say("author", "/logscan rerun"))
+    await server.until(lambda: f"mended in [{short(mend)}]" in text(pull))
+
+
 async def test_a_scheduled_run_reads_nothing_back(server, repo):
     earlier = base_ci(repo)
     await server.hear(
@@ -196,6 +205,7 @@ async def test_flakes_are_retried_once_for_each_commit(server, repo, land, setti
     assert ("retry: flaky" in text(pull)) is bool(retries)
     if retries:
         assert pull.check_runs == []
+        assert "can `/logscan retry`" not in text(pull)
         await server.hear(run.finish())
         assert len(asked(server, repo, "/rerun-failed-jobs")) == 1
         assert len(pull.check_runs) == 1
