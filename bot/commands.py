@@ -75,7 +75,7 @@ _REFUSALS = {
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Command:
+class SlashCommand:
     verb: Verb
     target: str = ""
     reason: str = ""  # All that follows the target. Its leading words may be further ids.
@@ -93,24 +93,24 @@ def help_table() -> str:
     return "\n".join(("| Command | Who | Effect |", "| :-- | :-- | :-- |", *rows))
 
 
-def needs_role(command: Command, is_author: bool) -> bool:
+def needs_role(command: SlashCommand, is_author: bool) -> bool:
     """Whether the answer depends on the commenter's access, which costs a request to learn."""
     return COMMANDS[command.verb].role > (Role.AUTHOR if is_author else Role.STRANGER)
 
 
-def refusal(command: Command, role: Role) -> Note | None:
+def refusal(command: SlashCommand, role: Role) -> Note | None:
     """Why someone in this role may not give the command, or None if they may."""
     needed = COMMANDS[command.verb].role
     return None if role >= needed else Note(text=_REFUSALS[needed])
 
 
-def parse_commands(body: str) -> tuple[Command, ...]:
+def parse_commands(body: str) -> tuple[SlashCommand, ...]:
     """The commands in a comment, in order."""
     lines = _command_lines(body)
     commands = [_parse(line) for line in lines[:MAX_COMMANDS_IN_COMMENT]]
     if len(lines) > len(commands):
         text = f"Only the first {len(commands)} commands of a comment are read, and this had {len(lines):,}."
-        commands.append(Command(verb=Verb.HELP, problem=Note(text=text)))
+        commands.append(SlashCommand(verb=Verb.HELP, problem=Note(text=text)))
     return tuple(commands)
 
 
@@ -138,18 +138,20 @@ _ARGUMENTS = re.compile(
 )
 
 
-def _parse(line: str) -> Command:
+def _parse(line: str) -> SlashCommand:
     word, _, arguments = " ".join(line.split()).partition(" ")
     name = word.lower().replace("-", "").strip("`.,:!") if word else Verb.HELP
     if name not in COMMANDS:
-        return Command(verb=Verb.HELP, problem=Note(text="There is no command {}.", quoted=(word,)))
+        return SlashCommand(verb=Verb.HELP, problem=Note(text="There is no command {}.", quoted=(word,)))
     verb = Verb(name)
     if not COMMANDS[verb].target:
-        return Command(verb=verb)
+        return SlashCommand(verb=verb)
     target, rest = first_word(arguments)
     if not target:
-        return Command(verb=verb, problem=Note(text="An id is missing. Write {}.", quoted=(usage(verb),)))
-    return Command(verb=verb, target=target, reason=rest if COMMANDS[verb].takes_more else "")
+        return SlashCommand(
+            verb=verb, problem=Note(text="An id is missing. Write {}.", quoted=(usage(verb),))
+        )
+    return SlashCommand(verb=verb, target=target, reason=rest if COMMANDS[verb].takes_more else "")
 
 
 def first_word(arguments: str) -> tuple[str, str]:

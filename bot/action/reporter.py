@@ -10,12 +10,12 @@ from functools import partial
 
 from msgspec import structs
 
+from bot.action.comment_state import Basis, progress_of, without_memo
 from bot.action.current_runs import current_base_runs, current_runs
-from bot.action.memo import Basis, progress_of, without_memo
-from bot.action.memory import StepMemory
-from bot.action.patience import persist, until_read
-from bot.action.plan import Plan, base_has_news, plan_report, whole_report
-from bot.action.thread import Thread
+from bot.action.in_process_store import StepMemory
+from bot.action.report_or_defer import ReportPlan, base_has_news, plan_report, whole_report
+from bot.action.retries import persist, until_read
+from bot.action.thread_store import Thread
 from bot.assess.head_runs import concerns
 from bot.github.publisher import Publisher
 from bot.github.repository import Repository
@@ -23,8 +23,8 @@ from bot.github.transport import Transport
 from bot.model.github import Comment, Pull, Repo, Run
 from bot.model.merge_queue import QueueGroup, group_of
 from bot.publish.check import CheckKeeper
+from bot.publish.check_waits import note_seen
 from bot.publish.destination import Destination, unless_refused
-from bot.publish.gate import note_seen
 from bot.publish.merge_queue import as_pull
 from bot.publish.refresh import Refreshed, refresh, refresh_group
 from bot.repo_config import CommentMode
@@ -146,7 +146,7 @@ class Reporter:
         await self.thread(number).read()
         return pull
 
-    async def _plan(self, pull: Pull, urge: Urge, *, is_first: bool) -> Plan | None:
+    async def _plan(self, pull: Pull, urge: Urge, *, is_first: bool) -> ReportPlan | None:
         thread, reader = self.thread(pull.number), await self.reader()
         counts = self._counting(lambda run: concerns(run, pull))
         runs = await current_runs(reader, pull.head, counts, thorough=is_first)

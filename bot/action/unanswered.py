@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from bot.action.memo import Memo
+from bot.action.comment_state import Memo
 from bot.commands import queued_commands
 from bot.limits import MAX_COMMANDS_PER_MINUTE
 from bot.model.github import Comment

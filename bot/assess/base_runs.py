@@ -7,7 +7,7 @@ from enum import Enum, auto
 from bot.assess.lookups import Lookups
 from bot.assess.watches import Watches
 from bot.github.calls import PAGE
-from bot.github.once import Once
+from bot.github.single_flight import Once
 from bot.model.github import BASE_EVENTS, Commit, Run
 from bot.runs.concurrency import ahead, both, each
 from bot.runs.find import reconcile

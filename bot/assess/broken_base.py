@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from bot.assess.baseline import Match
 from bot.assess.lookups import Lookups
-from bot.compare.outcomes import reference
+from bot.compare.job_facts import reference
+from bot.history.backfill import read_around
 from bot.history.commits import named
 from bot.history.dating import Dater
 from bot.history.executions import execution_of
-from bot.history.read_back import read_around
 from bot.model.github import Pull
 from bot.model.history import Breakage, Wait
 from bot.model.scan import Outcome

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from bot.assess.baseline import Match
 from bot.assess.lookups import Lookups
 from bot.compare.failures import FailedJob, find_failures
-from bot.compare.outcomes import reference
+from bot.compare.job_facts import reference
 from bot.history import flake_memory
+from bot.history.backfill import read_reruns
 from bot.history.executions import errors_of, execution_of, executions_of, first_release_keys, key_of
 from bot.history.flakes import TOO_STEADY, Seen, across_push, in_reruns, may_have_flaked, streak, tally
-from bot.history.read_back import read_reruns
 from bot.model.history import Execution, JobRecord, Push
 from bot.model.jobs import Job
 from bot.model.patch import UNKNOWN_PATCH, Patch

@@ -12,7 +12,7 @@ from bot.model.scan import Outcome
 from bot.model.verdict import Note
 from bot.runs.attempts import JobAttempt
 from bot.runs.concurrency import each
-from bot.runs.early import list_failed
+from bot.runs.early_failures import list_failed
 from bot.runs.find import runs_of_commit, settled
 from bot.runs.listing import ListedRun, list_run
 from bot.runs.read import ReadJob, read_run

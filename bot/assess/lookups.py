@@ -4,7 +4,7 @@ from collections.abc import Awaitable
 from dataclasses import replace
 from typing import TypeVar
 
-from bot.github.once import Once
+from bot.github.single_flight import Once
 from bot.model.github import Commit, Compared, Pull, Run
 from bot.runs.reader import RunReader
 from bot.runs.setbacks import NO_SETBACKS, Setbacks, optional

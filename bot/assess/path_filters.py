@@ -10,10 +10,10 @@ from collections.abc import Collection
 from bot.assess.base_runs import BaseRuns, Candidate
 from bot.assess.lookups import Lookups
 from bot.github.errors import TooLargeError
-from bot.github.once import Once
+from bot.github.single_flight import Once
 from bot.model.github import Run
 from bot.model.scan import Outcome
-from bot.repo_config.workflow import push_filter
+from bot.repo_config.path_filters import push_filter
 from bot.runs.attempts import JobAttempt
 from bot.runs.find import settled
 from bot.runs.listing import list_run

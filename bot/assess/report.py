@@ -4,26 +4,26 @@ import asyncio
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from bot.assess.ahead import likely_base, likely_patches
 from bot.assess.base_runs import BaseRuns, Kinship
 from bot.assess.baseline import Match, match_jobs
+from bot.assess.branch_history import Hindsight
 from bot.assess.built_on import Build, by_claim, verify
 from bot.assess.comparisons import gather
 from bot.assess.head_runs import HeadWorkflow, read_head
-from bot.assess.hindsight import Hindsight
 from bot.assess.lookups import Lookups
+from bot.assess.prefetch import likely_base, likely_patches
 from bot.assess.unread import base_gaps, head_gaps
 from bot.compare.failures import examine
 from bot.compare.failures.origins import passing_step
-from bot.compare.outcomes import reference
+from bot.compare.job_facts import reference
 from bot.compare.policy import without_ignored
 from bot.compare.verdict import compare
-from bot.diff.file_tree import is_installed
+from bot.diff.path_resolution import is_installed
 from bot.model.github import Pull, Run
 from bot.model.jobs import Comparison, Pair
 from bot.model.scan import Outcome
 from bot.model.verdict import Baseline, Finding, JobRef, Note, Report, Verdict
-from bot.report.phrases import count, first_few
+from bot.report.quoting import count, first_few
 from bot.runs.concurrency import ahead, each
 from bot.runs.fetch_logs import fetch_logs
 from bot.runs.read import ReadJob

@@ -6,7 +6,7 @@ from dataclasses import replace
 from bot.model.jobs import Job, Pair
 from bot.model.scan import Outcome
 from bot.model.verdict import Note
-from bot.report.phrases import first_few
+from bot.report.quoting import first_few
 
 
 def head_gaps(pairs: Sequence[Pair]) -> list[Note]:

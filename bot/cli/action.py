@@ -15,7 +15,7 @@ import structlog
 from structlog.typing import EventDict, WrappedLogger
 
 from bot.action import permissions
-from bot.action.events import on_comment, on_run
+from bot.action.event_handlers import on_comment, on_run
 from bot.action.reporter import Reporter, Urge
 from bot.cli.errors import UsageError, warn
 from bot.cli.live import REPO, checked_token

@@ -16,7 +16,7 @@ from bot.fake_github import FakeGitHub
 from bot.limits import MAX_SCAN_SECONDS
 from bot.logs import configure_logs
 from bot.model.scan import UnreadableError
-from bot.report.terminal import comment_for_terminal
+from bot.report.comment_preview import comment_for_terminal
 from bot.settings import load_settings
 
 _WIDEST = 120

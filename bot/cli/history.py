@@ -11,9 +11,9 @@ from functools import partial
 from bot.cli.errors import UsageError, warn
 from bot.cli.live import HOST, REPO, Session, read_live
 from bot.github.errors import RateLimitedError, UnavailableError
+from bot.history.backfill import read_back
 from bot.history.commits import find_tip, learn_line, with_pull
 from bot.history.overview import overview
-from bot.history.read_back import read_back
 from bot.model.history import Overview, Point
 from bot.report.history import render_history
 from bot.runs.concurrency import each

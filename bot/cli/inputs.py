@@ -12,8 +12,8 @@ from bot.cli.progress import reading
 from bot.encoding import decode_file, mend
 from bot.model.jobs import Job, ScannedFile
 from bot.model.scan import ScanOptions, UnreadableError
+from bot.sources.file_name_filter import is_archive_name, without_log_extension
 from bot.sources.files import scan_path, scan_stream
-from bot.sources.names import is_archive_name, without_log_extension
 from bot.sources.run_logs import job_in_name
 
 STDIN = "-"

@@ -13,7 +13,7 @@ from bot.compare.inventory import take_inventory
 from bot.model.jobs import Job
 from bot.model.scan import Outcome
 from bot.repo_config import RepoConfig
-from bot.report.phrases import note_phrase, plain
+from bot.report.quoting import note_phrase, plain
 from bot.runs.fetch_config import configured
 from bot.runs.listing import ListedRun, list_run
 from bot.runs.read import read_run

@@ -6,7 +6,7 @@ changes are none of the job's business, a difference counts anywhere but in thei
 """
 
 from bot.diff.changes import Changes
-from bot.diff.file_tree import is_prose
+from bot.diff.path_resolution import is_prose
 from bot.model.patch import FileChange, Patch
 from bot.model.scan import Diagnostic
 

@@ -7,10 +7,10 @@ from functools import partial
 from itertools import islice
 
 from bot.compare import testnames
+from bot.compare.message_identity import rule, same_fault, wording
 from bot.compare.occurrences import Occurrence, Source
 from bot.compare.random_values import random_values, without_random_values
-from bot.compare.wording import rule, same_fault, wording
-from bot.diff.file_tree import is_foreign
+from bot.diff.path_resolution import is_foreign
 from bot.model.jobs import Job
 from bot.model.scan import Diagnostic, Kind, Severity
 from bot.model.verdict import JobRef

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from bot.compare import testnames
 from bot.compare.entries import Entry
+from bot.compare.message_identity import plain, without_line_names, without_lines, wording
 from bot.compare.random_values import without_random_values
-from bot.compare.wording import plain, without_line_names, without_lines, wording
 from bot.diff.syntax import squeeze
 from bot.model.scan import Diagnostic
 
@@ -17,7 +17,7 @@ SHORT = 6
 _GROWTH = 3
 
 
-class Identity(NamedTuple):
+class FindingIds(NamedTuple):
     id: str
     # The id at its full length, then the same for each other wording of the diagnostic, masked or not.
     long_ids: tuple[str, ...]
@@ -29,7 +29,7 @@ def digest(text: str) -> str:
 
 def assign_ids(
     ranks: Iterable[Sequence[Entry]], source_of: Callable[[Entry], str | None] = lambda entry: None
-) -> dict[Entry, Identity]:
+) -> dict[Entry, FindingIds]:
     """Give each entry a distinct id. An earlier rank's ids do not depend on the later ranks.
 
     Twins are told apart by `source_of`, then by column, and last by their order in the rank.
@@ -41,15 +41,15 @@ def assign_ids(
     # An acceptance may be stored under the id that has the random values in it.
     literal = _assign(ranks, source_of, _essence, str)
     return {
-        entry: Identity(id, tuple(dict.fromkeys(long_ids + literal[entry].long_ids)))
+        entry: FindingIds(id, tuple(dict.fromkeys(long_ids + literal[entry].long_ids)))
         for entry, (id, long_ids) in steady.items()
     }
 
 
-def assign_short_ids(ranks: Iterable[Sequence[Entry]]) -> dict[Entry, Identity]:
+def assign_short_ids(ranks: Iterable[Sequence[Entry]]) -> dict[Entry, FindingIds]:
     """The same ids, for where nothing is looked up by a long one."""
     return {
-        entry: Identity(id, ())
+        entry: FindingIds(id, ())
         for entry, id, _ in _ids(ranks, lambda entry: None, _steady_essence, without_random_values)
     }
 
@@ -59,9 +59,9 @@ def _assign(
     source_of: Callable[[Entry], str | None],
     essence_of: Callable[[Diagnostic], str],
     spell_test: Callable[[str], str],
-) -> dict[Entry, Identity]:
+) -> dict[Entry, FindingIds]:
     return {
-        entry: Identity(id, (long_id, *_aliases(entry, long_id, essence_of)))
+        entry: FindingIds(id, (long_id, *_aliases(entry, long_id, essence_of)))
         for entry, id, long_id in _ids(ranks, source_of, essence_of, spell_test)
     }
 

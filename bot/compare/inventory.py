@@ -8,9 +8,9 @@ from bot.compare.failures.culprits import with_culprits
 from bot.compare.failures.remedies import with_remedies
 from bot.compare.failures.root_causes import root_causes
 from bot.compare.ids import assign_short_ids
+from bot.compare.namesakes import Folders, keep_only_telling_packages
 from bot.compare.occurrences import occurrences_of, printed_paths, respell
-from bot.compare.packages import Folders, keep_only_telling_packages
-from bot.diff.file_tree import PathIndex, resolve_by_spelling
+from bot.diff.path_resolution import PathIndex, resolve_by_spelling
 from bot.model.jobs import Job, Pair
 from bot.model.verdict import Finding, Inventory
 

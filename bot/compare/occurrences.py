@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
-from bot.compare.notices import with_places
-from bot.compare.outcomes import reference
+from bot.compare.annotation_places import with_places
+from bot.compare.job_facts import reference
 from bot.model.jobs import Artifact, Job, Pair
 from bot.model.scan import Diagnostic, Scan
 from bot.model.verdict import JobRef

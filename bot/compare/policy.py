@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from bot.compare.ids import SHORT
-from bot.compare.wording import rule
+from bot.compare.message_identity import rule
 from bot.model.scan import Diagnostic, Severity
 from bot.model.verdict import Acceptance, Finding, Verdict
 

@@ -8,10 +8,10 @@ from itertools import islice
 from bot.compare.entries import Entry
 from bot.compare.evidence import Evidence
 from bot.compare.matching import Place
+from bot.compare.namesakes import Folders, keep_only_telling_packages
 from bot.compare.occurrences import Occurrence, occurrences_of, printed_paths, respell
-from bot.compare.packages import Folders, keep_only_telling_packages
 from bot.diff.changes import Changes
-from bot.diff.file_tree import (
+from bot.diff.path_resolution import (
     PathIndex,
     base_tree,
     is_foreign,

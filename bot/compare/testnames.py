@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Generic, TypeVar
 
+from bot.compare.message_identity import plain
 from bot.compare.random_values import random_values, without_random_values
-from bot.compare.wording import plain
 
 T = TypeVar("T")
 Words = tuple[str, ...]

@@ -7,13 +7,13 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from bot.compare import testnames
-from bot.compare.sharing import shared
+from bot.compare.index_cache import shared
 from bot.diff.changes import Changes
-from bot.diff.file_tree import basename
 from bot.diff.outline import Outline
+from bot.diff.path_resolution import basename
 from bot.diff.syntax import squeeze
 from bot.model.scan import Diagnostic, Step
-from bot.parsers.conventions import (
+from bot.parsers.tool_traits import (
     HOLDS_CASES,
     SELECTS_TESTS,
     SKIP_MARK,

@@ -4,14 +4,14 @@ import re
 from collections.abc import Hashable
 from functools import lru_cache
 
-from bot.compare.wording import rule
+from bot.compare.message_identity import rule
 from bot.model.scan import Cause, Diagnostic, Kind, Severity
-from bot.parsers import TOOLS, conventions
+from bot.parsers import TOOLS, tool_traits
 from bot.parsers.general import GENERAL
 from bot.parsers.tool import Closes, Tool, Works
 
 # A tool that is known only from a report, a matcher or a shared format may be any linter.
-_UNDECLARED = Tool(name="", title="", reads="", cause=Cause.LINT, fatal=conventions.ANY_FATAL_CODE.pattern)
+_UNDECLARED = Tool(name="", title="", reads="", cause=Cause.LINT, fatal=tool_traits.ANY_FATAL_CODE.pattern)
 
 
 def declared(tool: str) -> Tool:
@@ -46,13 +46,13 @@ def _has_code(pattern: str, code: str | None) -> bool:
 def is_fatal(diagnostic: Diagnostic) -> bool:
     """Whether its tool gives up after it."""
     tool, code = declared(diagnostic.tool), diagnostic.code
-    if conventions.SYNTAX_ERROR_CODE.fullmatch(rule(code)) or _has_code(tool.fatal, code):
+    if tool_traits.SYNTAX_ERROR_CODE.fullmatch(rule(code)) or _has_code(tool.fatal, code):
         return True
     if diagnostic.severity is not Severity.ERROR:
         return False
     if tool.works is Works.BY_PROGRAM and _is_set_up(diagnostic):
         return True
-    return conventions.FATAL_MESSAGE.search(diagnostic.message) is not None
+    return tool_traits.FATAL_MESSAGE.search(diagnostic.message) is not None
 
 
 def _is_set_up(diagnostic: Diagnostic) -> bool:
@@ -85,17 +85,17 @@ def fatal_scope(tool: str, path: str | None) -> tuple[str, str | None]:
 def breaks_build(diagnostic: Diagnostic) -> bool:
     if diagnostic.severity is not Severity.ERROR or diagnostic.kind is not Kind.CODE:
         return False
-    return compiles(diagnostic.tool) and not conventions.PROMOTED_CODE.match(rule(diagnostic.code))
+    return compiles(diagnostic.tool) and not tool_traits.PROMOTED_CODE.match(rule(diagnostic.code))
 
 
 def is_unloaded_file(test: Diagnostic) -> bool:
     """Runners report a file that they cannot load as one failed test, and run none of those in it."""
-    return conventions.UNLOADED_FILE.search(test.test or "") is not None
+    return tool_traits.UNLOADED_FILE.search(test.test or "") is not None
 
 
 def unit_of(diagnostic: Diagnostic) -> str | None:
     """The unit that its tool named, or its folder in a language where each folder is one."""
     path = diagnostic.path
-    if diagnostic.unit is None and path and path.endswith(conventions.FOLDER_UNIT_SUFFIXES):
+    if diagnostic.unit is None and path and path.endswith(tool_traits.FOLDER_UNIT_SUFFIXES):
         return path.rpartition("/")[0] + "/"
     return diagnostic.unit

@@ -15,7 +15,7 @@ from bot.compare.failures.culprits import with_culprits
 from bot.compare.failures.origins import JudgedDiagnostic, with_origin
 from bot.compare.failures.remedies import with_remedies
 from bot.compare.failures.root_causes import root_causes
-from bot.compare.ids import Identity, assign_ids
+from bot.compare.ids import FindingIds, assign_ids
 from bot.compare.matching import match
 from bot.compare.occurrences import Occurrence
 from bot.compare.sides import Sides
@@ -208,7 +208,7 @@ def _why_new(diagnostic: Diagnostic, proof: Proof, on_changed_line: bool) -> str
 
 
 def _findings(
-    rulings: Mapping[Entry, _Ruling], identities: Mapping[Entry, Identity], partners: Mapping[Entry, Entry]
+    rulings: Mapping[Entry, _Ruling], identities: Mapping[Entry, FindingIds], partners: Mapping[Entry, Entry]
 ) -> dict[_Bucket, tuple[Finding, ...]]:
     buckets: dict[_Bucket, list[Finding]] = {bucket: [] for bucket in _Bucket}
     for entry, ruling in rulings.items():

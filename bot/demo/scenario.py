@@ -4,13 +4,13 @@ import codecs
 from pathlib import Path
 from typing import NamedTuple
 
-from bot.fake_github.plans import JobPlan, job, step
+from bot.fake_github.job_specs import JobPlan, job, step
 from bot.fake_github.pulls import Pull
 from bot.fake_github.routes.code import PULL_FILES
 from bot.fake_github.server import FakeGitHub
 from bot.fake_github.world import Event
 from bot.model.scan import INTERRUPTED, Outcome, ScanOptions
-from bot.scan.text import scan_text
+from bot.scan.detect_and_scan import scan_text
 
 # The sources end in .txt so that this project's own linters and tests pass over their deliberate faults.
 # `head` holds only the files that the pull request changes.

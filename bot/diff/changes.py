@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from bot.diff.file_tree import PathIndex, is_foreign
+from bot.diff.path_resolution import PathIndex, is_foreign
 from bot.diff.syntax import squeeze
 from bot.model.patch import Hunk, Patch
 

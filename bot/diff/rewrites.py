@@ -9,7 +9,7 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from bot.diff.changes import Changes
-from bot.diff.file_tree import basename
+from bot.diff.path_resolution import basename
 from bot.diff.sequences import Link, align, gaps
 
 # Formatters add, drop and swap the punctuation that this leaves out.

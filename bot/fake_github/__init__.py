@@ -21,7 +21,7 @@ words for jobs, steps and artifacts, and `faults` lists what can go wrong. The A
 """
 
 from bot.fake_github.faults import Fault
-from bot.fake_github.plans import CheckoutPlan, annotation, artifact, job, step
+from bot.fake_github.job_specs import CheckoutPlan, annotation, artifact, job, step
 from bot.fake_github.server import FakeGitHub
 from bot.fake_github.world import Event
 

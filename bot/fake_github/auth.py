@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import jwt
 
-from bot.fake_github.app import ACTIONS, Installation, Quota, signing_key
+from bot.fake_github.installations import ACTIONS, Installation, Quota, signing_key
 from bot.fake_github.replies import ApiError
 from bot.fake_github.world import RepositoryRecord, World
 

@@ -9,9 +9,9 @@ from functools import partial
 
 from aiohttp import web
 
-from bot.fake_github.app import Quota
 from bot.fake_github.auth import Token
 from bot.fake_github.faults import Fault, Rule, Target, striking
+from bot.fake_github.installations import Quota
 from bot.fake_github.replies import ApiError, found, primary_limit, refusal
 from bot.fake_github.routes import actions, apps, checks, code, comments, reviews
 from bot.fake_github.routes.table import APP, NOBODY, REPO, Call, Route, Services

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from bot.fake_github.archives import Content, zip_of
-from bot.fake_github.framing import STEP_TIME, Section, log_of
+from bot.fake_github.job_logs import STEP_TIME, Section, log_of
 from bot.fake_github.world import Attempt
 
 _LONGEST_ENTRY_NAME = 90

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Unpack
 
-from bot.fake_github.framing import Checkout
 from bot.fake_github.history import Commit, Edits, edited, merged_files
+from bot.fake_github.job_logs import Checkout
+from bot.fake_github.job_specs import JobPlan
 from bot.fake_github.payloads import events
-from bot.fake_github.plans import JobPlan
 from bot.fake_github.runs import Run, RunOptions
 from bot.fake_github.triggers import Trigger, direct_trigger
 from bot.fake_github.world import CheckRunRecord, CommentRecord, Event, PullRecord, now

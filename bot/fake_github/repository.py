@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Unpack
 
 from bot.fake_github.history import Commit, Edits, edited
+from bot.fake_github.job_specs import JobPlan
 from bot.fake_github.payloads import events
-from bot.fake_github.plans import JobPlan
 from bot.fake_github.pulls import Pull
 from bot.fake_github.runs import Run, RunOptions
 from bot.fake_github.triggers import Fork, direct_trigger

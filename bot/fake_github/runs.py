@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypedDict, Unpack
 
-from bot.fake_github.framing import STEP_TIME, execute
+from bot.fake_github.job_logs import STEP_TIME, execute
+from bot.fake_github.job_specs import ArtifactPlan, JobPlan
 from bot.fake_github.payloads import events
-from bot.fake_github.plans import ArtifactPlan, JobPlan
 from bot.fake_github.triggers import Trigger
 from bot.fake_github.world import Artifact, Attempt, Event, Job, RepositoryRecord, RunRecord
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from bot.fake_github.framing import Checkout
 from bot.fake_github.history import Commit
+from bot.fake_github.job_logs import Checkout
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,11 +15,11 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any
 
-from bot.fake_github.app import App, Installation, Quota
 from bot.fake_github.archives import Content
-from bot.fake_github.framing import STEP_TIME, Section, log_of
 from bot.fake_github.history import Commit, Edits, Files, edited
-from bot.fake_github.plans import Annotation, ArtifactPlan, JobPlan
+from bot.fake_github.installations import App, Installation, Quota
+from bot.fake_github.job_logs import STEP_TIME, Section, log_of
+from bot.fake_github.job_specs import Annotation, ArtifactPlan, JobPlan
 from bot.fake_github.triggers import Fork, Trigger, Workflow
 from bot.manifest import load_manifest
 

@@ -7,7 +7,7 @@ from bot.github import payloads
 from bot.github.calls import PAGE, Calls
 from bot.github.downloads import Download
 from bot.github.errors import RefusedError, TooLargeError, UnavailableError
-from bot.github.once import Once
+from bot.github.single_flight import Once
 from bot.github.transport import Transport
 from bot.model.github import Commit, Compared, ListedArtifact, ListedJob, Pull, Run
 from bot.model.jobs import Annotation

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from bot.compare import testnames
-from bot.compare.evidence.command import Command
-from bot.compare.evidence.selection import Selection, strongest
+from bot.compare.evidence.changed_only import Selection, strongest
+from bot.compare.evidence.command import ToolCommand
 from bot.compare.failures import OWN_CAUSES, FailedJob, examine, signature
 from bot.compare.ids import digest
-from bot.compare.outcomes import outcome_of
+from bot.compare.job_facts import outcome_of
+from bot.compare.message_identity import without_counts, wording
 from bot.compare.tools import is_unloaded_file
-from bot.compare.wording import without_counts, wording
-from bot.diff.file_tree import basename
+from bot.diff.path_resolution import basename
 from bot.model.history import Error, Execution, JobRecord
 from bot.model.jobs import Job
 from bot.model.scan import Cause, Diagnostic, Outcome, Step
-from bot.parsers.conventions import DOES_NOT_COMPILE
+from bot.parsers.tool_traits import DOES_NOT_COMPILE
 from bot.runs.read import ReadJob
 
 MOST_ERRORS = 100
@@ -119,4 +119,4 @@ def _hash(step: Step) -> str:
 
 def _selection(step: Step) -> Selection:
     tools = {total.tool for total in step.totals}
-    return strongest(Command(step, None, tool, was_seen=True).selection for tool in tools)
+    return strongest(ToolCommand(step, None, tool, was_seen=True).selection for tool in tools)

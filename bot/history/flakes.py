@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from bot.diff.file_tree import basename, is_prose
+from bot.diff.path_resolution import basename, is_prose
 from bot.history.breakage import passes_where_it_failed
 from bot.model.history import Error, Execution, FlakeRecord, JobRecord, Sighting
 from bot.model.patch import Patch

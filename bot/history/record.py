@@ -15,7 +15,7 @@ from bot.history import flake_memory
 from bot.history.commits import WINDOW, stored_tip
 from bot.history.executions import executions_of, job_record
 from bot.history.flakes import across_push, in_reruns, may_have_flaked, sightings
-from bot.history.marks import change_of, marks_of
+from bot.history.introducing_commits import change_of, marks_of
 from bot.model.github import Run
 from bot.model.history import Marks, Point, RunRecord
 from bot.model.jobs import Comparison, Job, Pair

@@ -64,7 +64,7 @@ class JobRecord:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Change:
+class RunDelta:
     """What a run's comparison with an ancestor's run showed. A mark is a diagnostic's short hash."""
 
     against: str
@@ -89,7 +89,7 @@ class RunRecord:
     # The name under which its `Marks` are stored. Runs with the same diagnostics share them.
     marks: str | None = None
     # Against the nearest ancestor with a run, and if that was not whole, also the nearest that was.
-    changes: tuple[Change, ...] = ()
+    changes: tuple[RunDelta, ...] = ()
     unchecked: frozenset[str] = frozenset()  # Tools that did not look again at all that they had found.
 
     def job(self, name: str) -> JobRecord | None:
@@ -185,7 +185,7 @@ class CommitCounts:
     failed_jobs: int | None
     by_tool: Mapping[str, int | None]  # Warnings and errors together.
     # The runs that were compared with an ancestor's.
-    changes: tuple[Change, ...]
+    changes: tuple[RunDelta, ...]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -2,7 +2,7 @@
 
 from bot.model.scan import Cause
 from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Sign, regex
-from bot.parsers.records import from_groups
+from bot.parsers.diagnostic_builders import from_groups
 from bot.parsers.shapes import NUMBER, severity_of
 from bot.parsers.tool import Tool, files
 

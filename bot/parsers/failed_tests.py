@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bot.model.scan import Diagnostic
-from bot.parsers.records import failed_test
+from bot.parsers.diagnostic_builders import failed_test
 
 
 class Spot(NamedTuple):
@@ -15,7 +15,7 @@ class Spot(NamedTuple):
     column: int | None = None
 
 
-class Failure(NamedTuple):
+class FailureDetails(NamedTuple):
     """What a runner printed about a failed test, which may come long before the test's full id."""
 
     message: str = ""

@@ -5,7 +5,7 @@ from itertools import takewhile
 from bot.model.scan import Cause
 from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, regex
 from bot.parsers.failed_tests import Spot
-from bot.parsers.javascript.reports import Outline, failure_from, indent_of
+from bot.parsers.javascript.reports import SuiteStack, failure_from, indent_of
 from bot.parsers.shapes import NUMBER, PATH, number
 from bot.parsers.tool import Tool
 from bot.parsers.under_test import TAP_COMMENT, tests_began
@@ -24,7 +24,7 @@ _OUTLINE = "tap.outline"
 
 def _read_plan(cursor: Cursor) -> Found | None:
     if _PLAN.match(cursor.line):
-        cursor.memory.setdefault(_OUTLINE, Outline())
+        cursor.memory.setdefault(_OUTLINE, SuiteStack())
     if cursor.line.startswith("TAP version "):
         tests_began(cursor, TAP_COMMENT)
     return None
@@ -40,7 +40,7 @@ def _read_result(cursor: Cursor) -> Found | None:
     # Where the plan comes last, a first result counts if another, or the plan, is in sight.
     if _OUTLINE not in cursor.memory and (found["number"] != "1" or all(map(_is_detail, cursor.ahead()))):
         return None
-    outline = cursor.memory.setdefault(_OUTLINE, Outline())
+    outline = cursor.memory.setdefault(_OUTLINE, SuiteStack())
     directive, indent = _DIRECTIVE.search(found["rest"]), indent_of(cursor.line)
     title = _TIME.sub("", found["rest"][: directive.start() if directive else None]).strip()
     if cursor.line.endswith(" {"):

@@ -56,7 +56,7 @@ def files(*names: str) -> tuple[SettingsFile, ...]:
 
 
 class Flags(NamedTuple):
-    """Patterns for a tool's own options. Those that many tools share are in `conventions`."""
+    """Patterns for a tool's own options. Those that many tools share are in `tool_traits`."""
 
     # These three are matched at the start of one word of a command.
     narrow: str = ""  # It checks less with this.

@@ -5,17 +5,17 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from bot.assess.report import Assessment
-from bot.commands import Command, Role, Verb, needs_role, refusal
+from bot.commands import Role, SlashCommand, Verb, needs_role, refusal
 from bot.github.errors import RefusedError, UnavailableError
 from bot.limits import MAX_COMMANDS_PER_MINUTE
 from bot.model.github import Run
 from bot.model.pulls import PullState
 from bot.model.tasks import QueuedCommand
 from bot.model.verdict import Answer, Note
+from bot.publish.command_outcomes import Reply, ignore, refuse, rerun, together, unignore
 from bot.publish.destination import Destination
-from bot.publish.replies import Reply, ignore, refuse, rerun, together, unignore
 from bot.publish.report import with_acceptances
-from bot.publish.retry import retry_run
+from bot.publish.rerun_jobs import retry_run
 from bot.publish.suggest import suggest
 
 # Until the next push, the comment keeps the answers to this many of the latest comments, and to all that
@@ -90,7 +90,7 @@ class CommandDesk:
             return _FLOOD
         if command.comment_id is None:
             return None  # GitHub shows the Re-run button only to people with write access.
-        asked = Command(verb=Verb(command.verb))
+        asked = SlashCommand(verb=Verb(command.verb))
         is_author = command.user.lower() == self._pull.author.lower()
         if needs_role(asked, is_author) and await self._can_write(command.user):
             return refusal(asked, Role.WRITER)

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from bot.assess.branch_history import with_bringers
 from bot.assess.head_runs import concerns, head_runs
-from bot.assess.hindsight import with_bringers
 from bot.assess.lookups import Lookups
 from bot.assess.report import Assessment, assess
 from bot.commands import Verb
@@ -13,15 +13,15 @@ from bot.model.merge_queue import QueueGroup, group_of
 from bot.model.verdict import Answer, Note, Report
 from bot.publish import merge_queue
 from bot.publish.check import CheckKeeper
+from bot.publish.check_waits import FollowUp, Gate
 from bot.publish.commands import CommandDesk
 from bot.publish.comment import CommentKeeper
 from bot.publish.destination import Destination, unless_refused
-from bot.publish.gate import FollowUp, Gate
 from bot.publish.report import publish, with_acceptances
-from bot.publish.retry import RetryState, retry_flakes
-from bot.report.phrases import first_few
+from bot.publish.rerun_jobs import RetryState, retry_flakes
+from bot.report.quoting import first_few
 from bot.runs.concurrency import both
-from bot.runs.early import early_look
+from bot.runs.early_failures import early_look
 from bot.runs.fetch_config import configured
 from bot.runs.find import runs_of_commit, settled
 from bot.runs.reader import RunReader

@@ -3,10 +3,10 @@
 from bot.github.errors import RefusedError, UnavailableError
 from bot.model.github import ReviewComment
 from bot.model.verdict import Note, Report
+from bot.publish.command_outcomes import Reply, refuse
 from bot.publish.destination import Destination
-from bot.publish.replies import Reply, refuse
 from bot.publish.suggestions import LeftOut, Review, plan_review
-from bot.report.phrases import count, first_few
+from bot.report.quoting import count, first_few
 from bot.report.review import review_body
 
 

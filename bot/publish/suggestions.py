@@ -11,7 +11,7 @@ from bot.model.github import ReviewComment, Suggestion
 from bot.model.patch import Patch
 from bot.model.scan import Replacement
 from bot.model.verdict import Finding
-from bot.publish.fitting import Change, fitted, in_pieces
+from bot.publish.fix_placement import LineEdit, fitted, in_pieces
 from bot.report.review import can_be_posted, ids_in, suggestion_body
 
 # The head's lines in each of a file's hunks, by their numbers.
@@ -66,7 +66,7 @@ def plan_review(findings: Sequence[Finding], patch: Patch, earlier: Sequence[Rev
     return review
 
 
-def _id(path: str, change: Change) -> str:
+def _id(path: str, change: LineEdit) -> str:
     """It has no line number, so it outlasts a push."""
     return digest(repr((path, change.old, change.new)))
 
@@ -75,10 +75,10 @@ class _Posted:
     def __init__(self, comments: Sequence[ReviewComment]) -> None:
         places = [(id, each.line) for each in comments for id in ids_in(each.comment.body)]
         self._places, self._counts = set(places), Counter(id for id, _ in places)
-        self.changes: set[tuple[str, Change]] = set()
+        self.changes: set[tuple[str, LineEdit]] = set()
         self.lines: set[tuple[str, int]] = set()
 
-    def recognise(self, changes: Sequence[tuple[str, Change]]) -> None:
+    def recognise(self, changes: Sequence[tuple[str, LineEdit]]) -> None:
         """A file may need one change at several places. GitHub says where each comment now is, if it can."""
         named = [(_id(path, change), path, change) for path, change in dict.fromkeys(changes)]
         for id, path, change in sorted(
@@ -101,9 +101,9 @@ def _head_lines(patch: Patch) -> dict[str, _Hunks]:
     }
 
 
-def _changes(finding: Finding, hunks: _Hunks) -> tuple[list[Change], list[LeftOut]]:
+def _changes(finding: Finding, hunks: _Hunks) -> tuple[list[LineEdit], list[LeftOut]]:
     """The parts of a fix that fit the head, and why any others do not."""
-    changes: list[Change] = []
+    changes: list[LineEdit] = []
     reasons = []
     for piece in _pieces(finding):
         first, last = piece[0].line, piece[-1].end_line
@@ -134,12 +134,12 @@ def _pieces(finding: Finding) -> Iterator[list[Replacement]]:
         yield together
 
 
-def _not_blank(change: Change, head: dict[int, str]) -> Change:
+def _not_blank(change: LineEdit, head: dict[int, str]) -> LineEdit:
     """A suggestion of blank lines alone looks like one that deletes, so it takes in a neighbour."""
     line, old, new = change
     if not new or any(map(str.strip, new)):
         return change
     if head.get(line - 1, "").strip():
-        return Change(line - 1, (head[line - 1], *old), (head[line - 1], *new))
+        return LineEdit(line - 1, (head[line - 1], *old), (head[line - 1], *new))
     after = head.get(line + len(old))
-    return change if after is None else Change(line, (*old, after), (*new, after))
+    return change if after is None else LineEdit(line, (*old, after), (*new, after))

@@ -7,11 +7,11 @@ from bot.compare.policy import lookup
 from bot.model.verdict import Answer, Failure, Finding, Report
 from bot.report import cause_sentences as said
 from bot.report.escape import fence, inline, span
-from bot.report.layout import EntryList, blocks
-from bot.report.phrases import Phrase, Quote, count, job_quote, joined, listing, note_phrase
 from bot.report.places import place_quote, tree_of, tree_url
+from bot.report.quoting import Phrase, Quote, count, job_quote, joined, listing, note_phrase
 from bot.report.review import fix_block
 from bot.report.sentences import acceptance_phrase, flake_phrase, landing_phrase
+from bot.report.size_budget import EntryList, blocks
 from bot.report.tables import description, icon
 from bot.report.tally import buckets
 

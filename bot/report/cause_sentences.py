@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from bot.model.scan import Cause
 from bot.model.verdict import Failure, Origin, Report, RootCause
-from bot.report.accounts import Account
 from bot.report.escape import is_verbatim
-from bot.report.phrases import Link, Phrase, Quote, count, joined, listing
+from bot.report.failure_summaries import Account
+from bot.report.quoting import Link, Phrase, Quote, count, joined, listing
 from bot.report.sentences import flake_phrase, landing_phrase
 from bot.report.tally import with_cause
 

@@ -8,9 +8,9 @@ from bot.model.check import CheckAnnotation, CheckOutput
 from bot.model.scan import Severity
 from bot.model.verdict import Finding, Report
 from bot.report.escape import publishable_line, publishable_lines
-from bot.report.layout import lay_out
 from bot.report.markdown import body, footer
 from bot.report.places import repository_path
+from bot.report.size_budget import lay_out
 from bot.report.tally import headline, without_flakes
 
 # Each 50 cost a request.

@@ -7,8 +7,8 @@ from bot.model.scan import Cause
 from bot.model.verdict import Report
 from bot.repo_config import CONFIG_PATHS
 from bot.report.answers import answers
-from bot.report.layout import lay_out
 from bot.report.markdown import body, footer
+from bot.report.size_budget import lay_out
 from bot.report.tally import buckets, counted, failed, with_cause
 
 MARKER = "<!-- logscan -->"

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import count
 from urllib.parse import quote
 
-from bot.report.controls import harmless, harmless_line
-from bot.report.phrases import Link, Phrase, Quote
+from bot.report.control_characters import harmless, harmless_line
+from bot.report.quoting import Link, Phrase, Quote
 from bot.report.secrets import mask
 
 _SPAN_CHARACTERS = 300

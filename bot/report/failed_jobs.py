@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from bot.model.scan import EXCERPT_LINES, Cause
 from bot.model.verdict import Failure, Origin, Report
 from bot.report import cause_sentences as said
-from bot.report.accounts import Account
 from bot.report.escape import fence, fold, inline, row, span
-from bot.report.layout import EntryList, Part, blocks
-from bot.report.phrases import Phrase, Quote, count, joined
+from bot.report.failure_summaries import Account
 from bot.report.places import tree_url
+from bot.report.quoting import Phrase, Quote, count, joined
+from bot.report.size_budget import EntryList, Part, blocks
 from bot.report.tables import group_description, group_place, table_head
 
 _OPEN_CAUSES = 6

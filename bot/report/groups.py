@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 
-from bot.compare.wording import rule, template, wording
+from bot.compare.message_identity import rule, template, wording
 from bot.model.scan import Diagnostic, Severity
 from bot.model.verdict import Finding
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 
 from bot.model.verdict import Failure, Finding, Inventory, Report, Verdict
-from bot.report.phrases import note_phrase, plain
+from bot.report.quoting import note_phrase, plain
 from bot.report.tally import buckets
 
 SCHEMA = 1

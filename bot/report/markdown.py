@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from bot.model.verdict import Inventory, Report, Verdict
 from bot.report import sentences, tables
-from bot.report.accounts import accounts_of
 from bot.report.cause_sentences import bystanders_sentence
 from bot.report.escape import inline
 from bot.report.failed_jobs import failed_jobs, told
-from bot.report.layout import EntryList, Part, lay_out
-from bot.report.phrases import Phrase, count
+from bot.report.failure_summaries import accounts_of
+from bot.report.quoting import Phrase, count
+from bot.report.size_budget import EntryList, Part, lay_out
 from bot.report.tally import Mood, counted, headline, mood, verdict_of
 
 _ICONS = {Mood.BAD: "🔴", Mood.WORSE: "🟡", Mood.WAITING: "⏳", Mood.UNSURE: "⚪", Mood.CLEAR: "✅"}

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from bot.model.scan import Diagnostic
 from bot.model.verdict import Finding, Report
-from bot.report.phrases import Quote, place
+from bot.report.quoting import Quote, place
 from bot.report.secrets import mask
 
 _LONGEST_PATH = 500

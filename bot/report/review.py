@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from bot.commands import PREFIX, Verb
 from bot.model.scan import Diagnostic, Replacement
 from bot.model.verdict import Finding
-from bot.report.controls import harmless
+from bot.report.control_characters import harmless
 from bot.report.escape import MOST_BACKTICKS, fence, fence_for, span
-from bot.report.layout import blocks
-from bot.report.phrases import count
+from bot.report.quoting import count
 from bot.report.secrets import mask
+from bot.report.size_budget import blocks
 
 # Only at a comment's start, where no text from a log can stand.
 _ID = re.compile(r"<!-- logscan:suggestion (?P<id>[0-9a-f]+) -->")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from bot.model.verdict import Acceptance, Flake, Landing, Report, VersionChange
-from bot.report.phrases import Link, Phrase, Quote, count, joined, listing, note_phrase
+from bot.report.quoting import Link, Phrase, Quote, count, joined, listing, note_phrase
 
 _NAMED_WORKFLOWS = 8
 _NAMED_VERSIONS = 6

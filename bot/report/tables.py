@@ -7,10 +7,10 @@ from bot.model.scan import Diagnostic, Severity
 from bot.model.verdict import Finding, Report, Verdict
 from bot.report.escape import inline, row, span, words
 from bot.report.groups import Group, by_urgency
-from bot.report.layout import EntryList
-from bot.report.phrases import count, place, seen_in
 from bot.report.places import place_quote, tree_of, tree_url
+from bot.report.quoting import count, place, seen_in
 from bot.report.sentences import acceptance_phrase, flake_phrase
+from bot.report.size_budget import EntryList
 from bot.report.tally import buckets, counted, flakes, is_ambient, without_flakes
 
 _OPEN_ROWS = 10

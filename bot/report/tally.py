@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from bot.model.scan import Cause, Kind, Severity
 from bot.model.verdict import Failure, Finding, Inventory, Origin, Report, Verdict
-from bot.report.phrases import count
+from bot.report.quoting import count
 
 
 class Mood(Enum):

@@ -8,11 +8,11 @@ from bot.model.scan import Diagnostic, Kind, Severity
 from bot.model.verdict import Failure, Finding, Inventory, Report, Verdict
 from bot.report import cause_sentences as said
 from bot.report import sentences
-from bot.report.accounts import Account, accounts_of
-from bot.report.controls import harmless, harmless_line
+from bot.report.control_characters import harmless, harmless_line
 from bot.report.escape import publishable_lines
+from bot.report.failure_summaries import Account, accounts_of
 from bot.report.groups import by_urgency
-from bot.report.phrases import Phrase, Quote, count, listing, place, plain, seen_in
+from bot.report.quoting import Phrase, Quote, count, listing, place, plain, seen_in
 from bot.report.tally import Mood, counted, flakes, headline, is_ambient, mood, verdict_of, without_flakes
 
 _BOLD, _DIM, _RED, _GREEN, _YELLOW, _CYAN = "1", "2", "1;31", "1;32", "1;33", "36"

@@ -13,7 +13,7 @@ from bot.runs.fetch_logs import DOWNLOAD_ERRORS, explain
 from bot.runs.reader import RunReader
 from bot.runs.setbacks import NO_SETBACKS, Setbacks
 from bot.runs.stored_scans import artifact_scans
-from bot.sources.partial import NotAZipError, fetch_useful
+from bot.sources.remote_zip import NotAZipError, fetch_useful
 
 # Below this, the whole costs less than the round trips to pick from it.
 _LARGE_BYTES = 4 * MB

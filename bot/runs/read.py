@@ -12,8 +12,8 @@ from bot.runs.concurrency import both
 from bot.runs.fetch_annotations import fetch_annotations
 from bot.runs.fetch_artifacts import fetch_artifacts
 from bot.runs.fetch_logs import fetch_logs
-from bot.runs.holding import Holding
 from bot.runs.listing import ListedRun
+from bot.runs.memory_budget import Holding
 from bot.runs.reader import RunReader
 from bot.runs.setbacks import Setbacks
 

@@ -7,8 +7,8 @@ from bot.github.repository import Repository
 from bot.model.scan import ScanOptions
 from bot.repo_config import RepoConfig
 from bot.runs.history_memory import BriefHistory, HistoryMemory
-from bot.runs.holding import Holding
 from bot.runs.memory import Cache, RunMemory
+from bot.runs.memory_budget import Holding
 from bot.runs.scanner_pool import ScannerPool
 
 

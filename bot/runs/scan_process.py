@@ -14,7 +14,7 @@ import msgspec
 from bot.limits import MAX_RESULT_BYTES, MAX_SCANNER_BYTES, MB
 from bot.model.jobs import ScannedFile
 from bot.model.scan import ScanOptions
-from bot.runs.holding import Holding
+from bot.runs.memory_budget import Holding
 
 # Each message is JSON behind its length. An empty one ends the replies to a request.
 LENGTH = struct.Struct(">Q")

@@ -32,7 +32,7 @@ from bot.limits import (
 from bot.model.jobs import ScannedFile
 from bot.model.scan import ScanOptions
 from bot.runs import scan_process
-from bot.runs.holding import Holding
+from bot.runs.memory_budget import Holding
 from bot.runs.scan_process import LENGTH, OUT_OF_MEMORY, Request, frame
 from bot.sources.room import NO_ROOM
 

@@ -26,26 +26,26 @@ from bot.parsers.hiccups import facts_of_hiccup
 from bot.parsers.launchers import RUNS_A_SCRIPT
 from bot.parsers.wrapper import Wrapper
 from bot.parsers.wrappers import WRAPPERS
-from bot.scan.assembly import StepAssembly, forget_earlier_tries, forget_explained_hooks
 from bot.scan.checkout import CheckoutRecord
 from bot.scan.cursor import LineCursor
 from bot.scan.failure_cause import explain, explain_bare, explain_others
 from bot.scan.findings import Findings
-from bot.scan.later_steps import passed_in_a_later_step
 from bot.scan.outcome import settle
 from bot.scan.parts import NOT_RUN, PartRecord, StepParts, prefix_of
 from bot.scan.paths import is_absolute, repo_path, with_slashes
-from bot.scan.places import Origin, Places, owner, relative
-from bot.scan.retries import Sighting, is_retrying_action
+from bot.scan.places import Places, PrintContext, owner, relative
+from bot.scan.retries import LastPrinted, is_retrying_action
+from bot.scan.retry_steps import passed_in_a_later_step
 from bot.scan.scripts import ANY_TOOL
-from bot.scan.steps import StepRecord
+from bot.scan.step_assembly import StepAssembly, forget_earlier_tries, forget_explained_hooks
+from bot.scan.step_record import StepRecord
 from bot.scan.tail import NOT_KEPT, Tail
 
 _STARTED_BY = [(wrapper, regex(wrapper.command)) for wrapper in WRAPPERS.values() if wrapper.command]
 _EVIDENCE = frozenset(EVIDENCE)
 _OF_FILES = frozenset((Sign.BUILT, Sign.REUSED))
 _OF_TOOLS = frozenset((Sign.RAN, Sign.FINISHED))
-_UNWRAPPED = Origin(None, "", "")
+_UNWRAPPED = PrintContext(None, "", "")
 _FACT_CHARS = 500
 _MOST_ROOTS = 16
 _MOST_VERSIONS = 200
@@ -75,7 +75,7 @@ class ScanBuilder:
         self._findings = Findings()
         self._facts_left = MAX_FACTS_PER_JOB
         self._roots: list[str] = []
-        self._origins: dict[Hashable, Origin] = {}
+        self._origins: dict[Hashable, PrintContext] = {}
         self._entered: dict[str, list[str]] = {}  # For each label, the folders that make is in.
         self._paths: dict[tuple[str, str], str] = {}
 
@@ -160,14 +160,14 @@ class ScanBuilder:
             part = part.parent
         return (*works, self.step)
 
-    def _origin(self, tool: str, path: str | None, cursor: LineCursor) -> Origin:
+    def _origin(self, tool: str, path: str | None, cursor: LineCursor) -> PrintContext:
         folder = self._assemblies[-1].folder_of(tool, cursor.label)
         part = self._part(cursor)
         if not (part or folder):
             return _UNWRAPPED
         part = owner(part, tool)
         is_entered = self._entered.get(cursor.label)
-        return Origin(part, folder, relative(tool, path) if (part or folder) and not is_entered else "")
+        return PrintContext(part, folder, relative(tool, path) if (part or folder) and not is_entered else "")
 
     def _with_folder(self, news: PartNews) -> PartNews:
         if not news.folder:
@@ -200,7 +200,7 @@ class ScanBuilder:
         works = self._works(origin.part)
         if found.severity is Severity.ERROR and not self._findings.overflowed:
             tries = works[0].tries
-            tries.errors[key] = Sighting(
+            tries.errors[key] = LastPrinted(
                 found.tool, found.test, self.step.attempt, len(tries.totals.get(found.tool, ()))
             )
             if found.test:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from bot.model.scan import Checkout
-from bot.scan.steps import StepRecord
+from bot.scan.step_record import StepRecord
 
 _MOST_HEADS = 20
 

@@ -20,12 +20,12 @@ from bot.parsers.base import (
     regex,
 )
 from bot.parsers.shapes import number, severity_of
-from bot.scan import notices
-from bot.scan.echoes import ECHOES
+from bot.scan import runner_messages
+from bot.scan.echoed_commands import ECHOES
 from bot.scan.prefilter import AdaptivePrefilter, Hit, Re2Prefilter
 from bot.scan.runner_lines import LANDMARKS, Landmark
-from bot.scan.signals import SIGNALS
-from bot.scan.wrappers import ANNOUNCEMENTS
+from bot.scan.tool_status_lines import SIGNALS
+from bot.scan.wrapper_lines import ANNOUNCEMENTS
 
 Reader = Callable[[Cursor], Found | None]
 Search = Callable[[str], re.Match[str] | None]
@@ -79,7 +79,14 @@ class Dispatch:
         )
 
 
-_BUILT_IN: tuple[_Entry, ...] = (*LANDMARKS, *ANNOUNCEMENTS, *PARSERS, *notices.PARSERS, *SIGNALS, ECHOES)
+_BUILT_IN: tuple[_Entry, ...] = (
+    *LANDMARKS,
+    *ANNOUNCEMENTS,
+    *PARSERS,
+    *runner_messages.PARSERS,
+    *SIGNALS,
+    ECHOES,
+)
 
 
 @lru_cache(maxsize=16)

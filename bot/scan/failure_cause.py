@@ -8,13 +8,13 @@ from bot.parsers import TOOLS
 from bot.parsers.general import GENERAL
 from bot.scan import symptoms
 from bot.scan.boilerplate import is_filler
-from bot.scan.coverage import missed_coverage
+from bot.scan.coverage_thresholds import missed_coverage
+from bot.scan.failure_kinds import CLOSING_LINES, could_not_start, kind_of, kind_of_work, tests_failed
 from bot.scan.findings import Findings
 from bot.scan.gates import is_gate
-from bot.scan.kinds import CLOSING_LINES, could_not_start, kind_of, kind_of_work, tests_failed
 from bot.scan.outcome import culprit, other_suspects
 from bot.scan.paths import is_absolute
-from bot.scan.steps import StepRecord
+from bot.scan.step_record import StepRecord
 from bot.scan.telling_lines import telling_lines
 
 _LINE_CHARS = 500

@@ -7,17 +7,17 @@ from bot.model.scan import FilesRun, Total
 from bot.parsers import TOOLS
 from bot.parsers.base import FileResult, Sign
 from bot.scan.paths import repo_path
-from bot.scan.places import Origin
-from bot.scan.steps import StepRecord
+from bot.scan.places import PrintContext
+from bot.scan.step_record import StepRecord
 
 
 class FileResults:
     def __init__(self) -> None:
-        self._results: defaultdict[str, list[tuple[FileResult, Origin]]] = defaultdict(list)
+        self._results: defaultdict[str, list[tuple[FileResult, PrintContext]]] = defaultdict(list)
         # For each tool, the runs that listed files, each known by the total that came before it.
         self._runs: defaultdict[str, set[int]] = defaultdict(set)
 
-    def add(self, result: FileResult, origin: Origin, last_total: Total | None) -> None:
+    def add(self, result: FileResult, origin: PrintContext, last_total: Total | None) -> None:
         self._results[result.tool].append((result, origin))
         self._runs[result.tool].add(id(last_total))
 

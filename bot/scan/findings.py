@@ -11,7 +11,7 @@ from bot.limits import (
     MAX_MESSAGE_CHARS,
 )
 from bot.model.scan import Diagnostic, Kind, Replacement
-from bot.scan import notices
+from bot.scan import runner_messages
 from bot.scan.paths import is_absolute, repo_path
 
 # For each tool, the keys of the first diagnostics that it printed in a step, in order.
@@ -120,23 +120,23 @@ def _fullness(failure: Diagnostic, text: str) -> tuple[bool, int]:
 
 def _without_echoes(found: Collection[Diagnostic]) -> Collection[Diagnostic]:
     """On GitHub, many tools say each thing twice: in their own format, and as an annotation."""
-    steps = {each.step for each in found if each.tool == notices.TOOL}
+    steps = {each.step for each in found if each.tool == runner_messages.TOOL}
     if not steps:
         return found
     said = {
         (each.step, words, line)
         for each in found
-        if each.step in steps and each.tool != notices.TOOL
+        if each.step in steps and each.tool != runner_messages.TOOL
         for words in (each.message, (each.test or "").rpartition("::")[2])
         for line in (each.line, None)
     }
     detailed = {each.step for each in found if each.step in steps and each.kind is not Kind.CI}
 
     def is_echo(notice: Diagnostic) -> bool:
-        is_summary = notice.step in detailed and notices.only_sums_up(notice)
+        is_summary = notice.step in detailed and runner_messages.only_sums_up(notice)
         return is_summary or (notice.step, notice.message, notice.line) in said
 
-    return [each for each in found if each.tool != notices.TOOL or not is_echo(each)]
+    return [each for each in found if each.tool != runner_messages.TOOL or not is_echo(each)]
 
 
 def _shown_roots(found: Iterable[Diagnostic]) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bot.parsers.base import regex
 from bot.scan.outcome import is_work
-from bot.scan.steps import StepRecord
+from bot.scan.step_record import StepRecord
 
 _GATE_NAME = regex(
     r"(?i)ci|gate|conclusion|done|results?|status|summary|required|success|finish|pass|alls?[-_ ]green"

@@ -7,11 +7,11 @@ from functools import cache
 from bot.model.scan import Cause, Diagnostic, Scan, ScanOptions
 from bot.parsers import TOOLS
 from bot.parsers.under_test import RUNNING, is_from_a_passing_test
-from bot.scan.blocks import BLOCK_BYTES, blocks
 from bot.scan.builder import ScanBuilder
 from bot.scan.cursor import BYTES_AHEAD, BYTES_BEHIND, LineCursor
 from bot.scan.dispatch import Route, dispatch_for
 from bot.scan.lines import clean
+from bot.scan.log_chunks import BLOCK_BYTES, blocks
 
 DEFAULT_OPTIONS = ScanOptions()
 _CHECKERS = frozenset(name for name, tool in TOOLS.items() if tool.cause in (Cause.BUILD, Cause.LINT))

@@ -6,7 +6,7 @@ from itertools import islice
 from bot.model.scan import Cause, Outcome
 from bot.parsers import TOOLS
 from bot.parsers.base import regex
-from bot.scan.steps import StepRecord
+from bot.scan.step_record import StepRecord
 from bot.scan.symptoms import ERROR_LINE, FAILURE, NAMES_A_LINE, without_frames
 
 # Steps that workflows run whatever came before, and that fail for lack of what a failed step makes.

@@ -12,7 +12,7 @@ from bot.parsers.base import Effect, PartNews
 from bot.parsers.wrapper import Wrapper
 from bot.parsers.wrappers import WRAPPERS
 from bot.scan.commands import tools_run_by
-from bot.scan.steps import StepRecord
+from bot.scan.step_record import StepRecord
 
 _NAME_CHARS = 500
 _DEEPEST = 4

@@ -13,7 +13,7 @@ _RUN_BY_PACKAGES = frozenset(tool.name for tool in javascript.TOOLS)
 _RUN_BY_BUILDS = frozenset(tool.name for tool in jvm.TOOLS)
 
 
-class Origin(NamedTuple):
+class PrintContext(NamedTuple):
     """Where a diagnostic, or a runner's result for a file, was printed."""
 
     part: PartRecord | None
@@ -77,7 +77,7 @@ class Places:
                 if part.wrapper.attribute and part.ran:
                     self._ran.setdefault(step, {})[part.own_name] = part
 
-    def placed(self, found: Diagnostic, origin: Origin) -> Diagnostic:
+    def placed(self, found: Diagnostic, origin: PrintContext) -> Diagnostic:
         part = self._part(found, origin.part)
         if part is not origin.part:
             origin = origin._replace(part=part)

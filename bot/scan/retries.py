@@ -10,7 +10,7 @@ from bot.model.scan import Cause, Total
 from bot.parsers import TOOLS
 from bot.parsers.base import regex
 from bot.parsers.launchers import RUNS_A_SCRIPT, RUNS_A_TASK
-from bot.scan.scripts import ANY_TOOL, Command, commands_of
+from bot.scan.scripts import ANY_TOOL, ShellCommand, commands_of
 
 _MAY_RETRY = regex(r"\|\||\b(?:until|break|if !|exit 0)|retry")
 _FAILED_ONLY = regex(r" --(?:lf|last-failed|only-?[fF]ailures|failed|next-failure|rerun-failed)\b")
@@ -21,7 +21,7 @@ _FAILS_AT_LAST = regex(r"\bexit +(?:[1-9]|\$)")
 _CARRIES_ON = regex(r"(?i)with continue.on.error=true")
 
 
-class Plan(NamedTuple):
+class RetryPlan(NamedTuple):
     """What a step's own text says about trying again."""
 
     tools: frozenset[str] = frozenset()
@@ -38,15 +38,15 @@ def is_retrying_action(name: str) -> bool:
     return "retry" in name.lower()
 
 
-def plan_of_action(name: str, inputs: Sequence[str]) -> Plan:
+def plan_of_action(name: str, inputs: Sequence[str]) -> RetryPlan:
     if not is_retrying_action(name):
-        return Plan()
-    return Plan(frozenset((ANY_TOOL,)), is_strict=not any(map(_CARRIES_ON.match, inputs)))
+        return RetryPlan()
+    return RetryPlan(frozenset((ANY_TOOL,)), is_strict=not any(map(_CARRIES_ON.match, inputs)))
 
 
-def plan_of_script(script: str) -> Plan:
+def plan_of_script(script: str) -> RetryPlan:
     if not _MAY_RETRY.search(script):
-        return Plan(is_hidden=bool(RUNS_A_SCRIPT.match(script) or RUNS_A_TASK.match(script)))
+        return RetryPlan(is_hidden=bool(RUNS_A_SCRIPT.match(script) or RUNS_A_TASK.match(script)))
     commands = list(commands_of(script))
     repeated = {tool for command in _repeated(commands) for tool in command.tools()}
     # Two different runs of one tool may have tests of one name.
@@ -57,14 +57,16 @@ def plan_of_script(script: str) -> Plan:
     tools = frozenset(
         tool for tool in repeated if len(runs[tool]) <= 1 or (tool == ANY_TOOL and _is_lone(runs))
     )
-    return Plan(tools, is_strict=bool(_FAILS_AT_LAST.search(script)) or not _HIDES_FAILURE.search(script))
+    return RetryPlan(
+        tools, is_strict=bool(_FAILS_AT_LAST.search(script)) or not _HIDES_FAILURE.search(script)
+    )
 
 
 def runs_only_failures(script: str) -> bool:
     return _FAILED_ONLY.search(script) is not None
 
 
-def _work(command: Command) -> str:
+def _work(command: ShellCommand) -> str:
     """A second try often differs in its switches, to be slower or to say more."""
     return " ".join(word for word in command.text.split() if "=" in word or not word.startswith("-"))
 
@@ -74,8 +76,8 @@ def _is_lone(runs: dict[str, set[str]]) -> bool:
     return sum("test" in text for text in runs[ANY_TOOL]) <= 1
 
 
-def _repeated(commands: Sequence[Command]) -> Iterator[Command]:
-    in_loop: list[Command] | None = None
+def _repeated(commands: Sequence[ShellCommand]) -> Iterator[ShellCommand]:
+    in_loop: list[ShellCommand] | None = None
     for command in commands:
         if _COUNTING_LOOP.match(command.text) or {"while", "until"} & set(command.keywords.split()):
             in_loop = []
@@ -95,7 +97,7 @@ def _repeated(commands: Sequence[Command]) -> Iterator[Command]:
             yield first
 
 
-def _runs_only_on_failure(commands: Sequence[Command]) -> bool:
+def _runs_only_on_failure(commands: Sequence[ShellCommand]) -> bool:
     """Whether the last command runs only if the first fails. In `a || true; b`, it always does."""
     first, following = commands[:2]
     if first.then == "||":
@@ -104,7 +106,7 @@ def _runs_only_on_failure(commands: Sequence[Command]) -> bool:
     return "if !" in first.keywords or (first.then, following.text) == ("&&", "exit 0")
 
 
-class Sighting(NamedTuple):
+class LastPrinted(NamedTuple):
     """When an error or a failed test was last printed."""
 
     tool: str
@@ -117,7 +119,7 @@ class Sighting(NamedTuple):
 class Tries:
     """What one part, or a step outside its parts, shows of its tries."""
 
-    errors: dict[Hashable, Sighting] = field(default_factory=dict)
+    errors: dict[Hashable, LastPrinted] = field(default_factory=dict)
     totals: defaultdict[str, list[Total]] = field(default_factory=lambda: defaultdict(list))
     # Tools that said that they were running their failed tests again.
     reruns: set[str] = field(default_factory=set)
@@ -132,7 +134,7 @@ class Tries:
     def show_a_retry(self) -> bool:
         return bool(self.reruns or self.passed_again or self.recovered)
 
-    def last_series(self, tool: str, plan: Plan, *, stopped: bool) -> list[Total]:
+    def last_series(self, tool: str, plan: RetryPlan, *, stopped: bool) -> list[Total]:
         """The tool's last total, with those before it that were tries of the same tests."""
         totals = self.totals.get(tool, [])
         start = len(totals) - 1
@@ -141,7 +143,7 @@ class Tries:
                 start -= 1
         return totals[max(start, 0) :]
 
-    def is_outdone(self, seen: Sighting, plan: Plan, *, passed: bool, stopped: bool) -> bool:
+    def is_outdone(self, seen: LastPrinted, plan: RetryPlan, *, passed: bool, stopped: bool) -> bool:
         """Whether a later try went without it. `passed` is the step's outcome."""
         is_planned = plan.covers(seen.tool)
         # A linter's errors may be printed by a try that passes.

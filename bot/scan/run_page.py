@@ -8,7 +8,7 @@ from bot.encoding import decode
 from bot.model.scan import Breakdown, Cause, Diagnostic, Kind, Outcome, Scan, Severity, Step
 from bot.parsers.base import regex
 from bot.scan.gates import has_gate_name
-from bot.scan.notices import TOOL
+from bot.scan.runner_messages import TOOL
 from bot.scan.symptoms import machine_trouble, network_trouble
 from bot.scan.time_limits import TIMED_OUT
 

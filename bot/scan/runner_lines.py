@@ -11,10 +11,10 @@ from bot.parsers.under_test import expect_tests
 from bot.scan.builder import ScanBuilder
 from bot.scan.checkout import CheckoutRecord
 from bot.scan.cursor import JOB_END, POST_STEP, STEP_ENDING, STEP_HEADER, LineCursor
-from bot.scan.inputs import inputs_of
-from bot.scan.notices import command_trigger, unread_command
 from bot.scan.paths import mounted_roots, repo_path, with_slashes, workspace_name
-from bot.scan.steps import StepRecord
+from bot.scan.runner_messages import command_trigger, unread_command
+from bot.scan.step_inputs import inputs_of
+from bot.scan.step_record import StepRecord
 
 _SCRIPT_CHARS = 8_000
 _NAME_CHARS = 500

@@ -28,7 +28,7 @@ _IDLE = regex(
 )
 
 
-class Command(NamedTuple):
+class ShellCommand(NamedTuple):
     text: str  # Without the keywords and variables before it.
     then: str  # The mark that follows it, such as "&&" or "(".
     keywords: str
@@ -40,7 +40,7 @@ class Command(NamedTuple):
         return named if named and _RUNNERS.isdisjoint(named) else [*named, ANY_TOOL]
 
 
-def commands_of(script: str) -> Iterator[Command]:
+def commands_of(script: str) -> Iterator[ShellCommand]:
     start = 0
     for mark in _MARKS.finditer(_ARGUMENT.sub(_blanked, script)):
         yield _command(script[start : mark.start()], mark[0])
@@ -52,6 +52,6 @@ def _blanked(argument: re.Match[str]) -> str:
     return argument[0] if _HOLDS_COMMANDS.search(argument[0]) else " " * len(argument[0])
 
 
-def _command(piece: str, then: str) -> Command:
+def _command(piece: str, then: str) -> ShellCommand:
     text = _KEYWORDS.sub("", piece, count=1)
-    return Command(text.strip(), then, piece.removesuffix(text))
+    return ShellCommand(text.strip(), then, piece.removesuffix(text))

@@ -5,8 +5,8 @@ from itertools import filterfalse, takewhile
 
 from bot.parsers.base import regex
 from bot.scan.boilerplate import STACK_FRAME, is_noise
-from bot.scan.phrases import Phrases
-from bot.scan.steps import StepRecord
+from bot.scan.phrase_search import Phrases
+from bot.scan.step_record import StepRecord
 
 _MACHINE = Phrases(
     r"(?i)No space left on device|\bENOSPC\b|not enough space on the disk"

@@ -6,7 +6,7 @@ from itertools import takewhile
 from bot.model.scan import EXCERPT_LINES
 from bot.parsers.base import regex
 from bot.scan.boilerplate import is_boilerplate, is_noise
-from bot.scan.coverage import is_coverage_row
+from bot.scan.coverage_thresholds import is_coverage_row
 from bot.scan.symptoms import ERROR_LINE, FAILURE
 
 GAP = "…"

@@ -16,7 +16,7 @@ from typing import IO, cast
 
 from bot.encoding import mend
 from bot.model.scan import UnreadableError
-from bot.sources.names import is_other_folder
+from bot.sources.file_name_filter import is_other_folder
 from bot.sources.run_logs import whole_jobs
 from bot.sources.streams import Chunks, ForwardFile, chunks_of
 from bot.sources.zips import check_entry_count, entry_name
@@ -25,7 +25,7 @@ _ENCRYPTED = 0x1
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Entry:
+class ContainedFile:
     name: str
     read: Callable[[], Chunks]
     size: int | None = None  # As declared.
@@ -46,7 +46,7 @@ def readable() -> Iterator[None]:
         raise UnreadableError((error.strerror or str(error)).lower()) from None
 
 
-def file_entry(path: Path, name: str) -> Entry:
+def file_entry(path: Path, name: str) -> ContainedFile:
     def read() -> Chunks:
         with readable(), path.open("rb", buffering=0) as file:
             yield from chunks_of(file.read)
@@ -54,15 +54,15 @@ def file_entry(path: Path, name: str) -> Entry:
     try:
         status = path.stat()
     except (OSError, ValueError):
-        return Entry(name=mend(name), read=read)  # Reading it will name the cause.
+        return ContainedFile(name=mend(name), read=read)  # Reading it will name the cause.
     if not stat.S_ISREG(status.st_mode):
-        return Entry(name=mend(name), read=read)
-    return Entry(name=mend(name), read=read, size=status.st_size, path=path)
+        return ContainedFile(name=mend(name), read=read)
+    return ContainedFile(name=mend(name), read=read, size=status.st_size, path=path)
 
 
-def folder_entries(root: Path) -> list[Entry]:
+def folder_entries(root: Path) -> list[ContainedFile]:
     """Links are followed, but no folder is entered twice. Pipes and devices could block, so they are left."""
-    entries: list[Entry] = []
+    entries: list[ContainedFile] = []
     seen = {root.resolve()}
 
     def add(path: Path) -> None:
@@ -85,11 +85,13 @@ def folder_entries(root: Path) -> list[Entry]:
     return _as_jobs(entries)
 
 
-def zip_entries(archive: zipfile.ZipFile) -> list[Entry]:
+def zip_entries(archive: zipfile.ZipFile) -> list[ContainedFile]:
     files = (info for info in archive.infolist() if not info.filename.endswith(("/", "\\")))
     return _as_jobs(
         [
-            Entry(name=entry_name(info.filename), read=partial(_unzipped, archive, info), size=info.file_size)
+            ContainedFile(
+                name=entry_name(info.filename), read=partial(_unzipped, archive, info), size=info.file_size
+            )
             for info in files
         ]
     )
@@ -108,7 +110,7 @@ def _unzipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Chunks:
         raise UnreadableError(f"its zip header is corrupt: {error}") from None
 
 
-def tar_entries(chunks: Chunks) -> Iterator[Entry]:
+def tar_entries(chunks: Chunks) -> Iterator[ContainedFile]:
     """Each entry can be read only until the next is taken."""
     file = ForwardFile(chunks)
     try:
@@ -121,7 +123,7 @@ def tar_entries(chunks: Chunks) -> Iterator[Entry]:
                 vars(archive)["members"].clear()
                 if member.isreg():
                     read = partial(_untarred, archive, member)
-                    yield Entry(name=entry_name(member.name), read=read, size=member.size)
+                    yield ContainedFile(name=entry_name(member.name), read=read, size=member.size)
     except (ValueError, IndexError, RecursionError):
         raise UnreadableError("it is corrupt: a tar header makes no sense") from None
     # tarfile takes a missing or damaged header for the end.
@@ -140,7 +142,7 @@ def gunzipped(chunks: Chunks) -> Chunks:
         yield from chunks_of(file.read)
 
 
-def _as_jobs(entries: list[Entry]) -> list[Entry]:
+def _as_jobs(entries: list[ContainedFile]) -> list[ContainedFile]:
     """One entry for each job if these are a run's logs, else the entries as they are."""
     by_name = {entry.name: entry for entry in entries if not entry.name.endswith(".DS_Store")}
     jobs = whole_jobs(list(by_name))
@@ -149,8 +151,8 @@ def _as_jobs(entries: list[Entry]) -> list[Entry]:
     return [_joined(name, [by_name[part] for part in parts]) for name, parts in jobs.items()]
 
 
-def _joined(name: str, parts: Sequence[Entry]) -> Entry:
-    return Entry(
+def _joined(name: str, parts: Sequence[ContainedFile]) -> ContainedFile:
+    return ContainedFile(
         name=name,
         read=lambda: chain.from_iterable(part.read() for part in parts),
         size=sum(part.size or 0 for part in parts),

@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from bot.encoding import encoding_of
 from bot.scan.reports.detect import Document, detect
-from bot.sources.names import Promise, extension, is_log_name, promise
+from bot.sources.file_name_filter import Promise, extension, is_log_name, promise
 
 
 class Content(Enum):

@@ -13,14 +13,14 @@ from typing import IO
 from bot.limits import MAX_ARCHIVE_DEPTH, MAX_INFLATED_BYTES, MAX_LOG_BYTES
 from bot.model.jobs import ScannedFile
 from bot.model.scan import Scan, ScanOptions, UnreadableError
-from bot.scan.blocks import peek
+from bot.scan.detect_and_scan import scan_text
 from bot.scan.dispatch import expect_logs
+from bot.scan.log_chunks import peek
 from bot.scan.reports.detect import HEAD_BYTES, Document
-from bot.scan.text import scan_text
 from bot.sources import containers
-from bot.sources.containers import Entry
+from bot.sources.containers import ContainedFile
 from bot.sources.content import ARCHIVES, Content, identify, is_report, is_wanted
-from bot.sources.names import Promise, extension, is_archive_name, is_report_name, promise
+from bot.sources.file_name_filter import Promise, extension, is_archive_name, is_report_name, promise
 from bot.sources.room import check_room
 from bot.sources.streams import ArchiveLimitError, Chunks, InflationBudget, capped, chunks_of
 from bot.sources.zips import LEFT_OUT, open_zip
@@ -51,14 +51,14 @@ def scan_path(
     return reader.scan(entry, given=True)
 
 
-def _size_of_logs(entries: Iterable[Entry]) -> int:
+def _size_of_logs(entries: Iterable[ContainedFile]) -> int:
     return sum(entry.size or 0 for entry in entries if entry.name.endswith((".log", ".txt")))
 
 
 def scan_stream(
     stream: IO[bytes], options: ScanOptions, *, name: str, progress: Progress | None = None
 ) -> Iterator[ScannedFile]:
-    entry = Entry(name=name, read=lambda: chunks_of(stream.read))
+    entry = ContainedFile(name=name, read=lambda: chunks_of(stream.read))
     return _Reader(options, False, progress).scan(entry, given=True)
 
 
@@ -70,14 +70,14 @@ class _Reader:
     depth: int = 0  # How many archives are open around the file.
     budget: InflationBudget | None = None
 
-    def scan_all(self, entries: Iterable[Entry], prefix: str) -> Iterator[ScannedFile]:
+    def scan_all(self, entries: Iterable[ContainedFile], prefix: str) -> Iterator[ScannedFile]:
         for entry in entries:
             if entry.is_job_log or promise(entry.name) is not Promise.NONE:
                 yield from self.scan(
                     replace(entry, name=prefix + entry.name) if prefix else entry, given=False
                 )
 
-    def scan(self, entry: Entry, *, given: bool) -> Iterator[ScannedFile]:
+    def scan(self, entry: ContainedFile, *, given: bool) -> Iterator[ScannedFile]:
         """`given` is for the file that was asked for, as against one that was come across."""
         try:
             with containers.readable():
@@ -87,7 +87,7 @@ class _Reader:
                 raise
             yield ScannedFile(name=entry.name, problem=str(error))
 
-    def _scan(self, entry: Entry, given: bool) -> Iterator[ScannedFile]:
+    def _scan(self, entry: ContainedFile, given: bool) -> Iterator[ScannedFile]:
         chunks = self.budget.charge(entry.read()) if self.budget else entry.read()
         is_unlikely = not (given or entry.is_job_log) and promise(entry.name) <= Promise.LITTLE
         try:
@@ -112,21 +112,25 @@ class _Reader:
             return is_wanted(name, head, content)
         return given or is_report(content) or content is Content.TEXT or extension(name) in ("log", "txt")
 
-    def _read(self, entry: Entry, content: Content | Document, chunks: Chunks) -> tuple[Scan, ...]:
+    def _read(self, entry: ContainedFile, content: Content | Document, chunks: Chunks) -> tuple[Scan, ...]:
         if content is Content.BINARY:
             raise UnreadableError("it is a binary file, not a log, a report or a .zip, .tar or .gz archive")
         if isinstance(content, Document) and (content.format or content.root):
             return (_read_report(content, chunks, entry.size),)
         return scan_text(capped(chunks, MAX_LOG_BYTES, "a log", entry.size), self.options)
 
-    def _unpack(self, entry: Entry, content: Content, chunks: Chunks, given: bool) -> Iterator[ScannedFile]:
+    def _unpack(
+        self, entry: ContainedFile, content: Content, chunks: Chunks, given: bool
+    ) -> Iterator[ScannedFile]:
         if self.depth >= MAX_ARCHIVE_DEPTH:
             raise UnreadableError(f"it is an archive nested more than {MAX_ARCHIVE_DEPTH} deep")
         inner = replace(self, depth=self.depth + 1, budget=self.budget or InflationBudget())
         prefix = "" if given else f"{entry.name}/"
         if content is Content.GZIP:
             name = re.sub(r"(?i)\.gz$", "", re.sub(r"(?i)\.tgz$", ".tar", entry.name))
-            yield from inner.scan(Entry(name=name, read=lambda: containers.gunzipped(chunks)), given=given)
+            yield from inner.scan(
+                ContainedFile(name=name, read=lambda: containers.gunzipped(chunks)), given=given
+            )
         elif content is Content.TAR:
             yield from inner.scan_all(containers.tar_entries(chunks), prefix)
         else:
@@ -173,7 +177,7 @@ def _check_against_name(name: str, head: bytes, content: Content | Document) -> 
 
 
 @contextmanager
-def _seekable(entry: Entry, chunks: Chunks) -> Iterator[IO[bytes]]:
+def _seekable(entry: ContainedFile, chunks: Chunks) -> Iterator[IO[bytes]]:
     """A zip is read from its end, so one that comes as a stream is spooled."""
     with entry.path.open("rb") if entry.path else tempfile.TemporaryFile() as file:
         if not entry.path:

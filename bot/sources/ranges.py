@@ -9,7 +9,7 @@ from typing import NamedTuple
 from zipfile import ZipInfo
 
 from bot.limits import GUESSED_SHARE, KB, MAX_FETCHED_BYTES, MAX_RANGES, MIN_GUESSED_BYTES
-from bot.sources.names import Promise, extension, is_archive_name, promise
+from bot.sources.file_name_filter import Promise, extension, is_archive_name, promise
 from bot.sources.zips import entry_name
 
 # A gap this small costs less to fetch than another request does.

@@ -13,7 +13,7 @@ from bot.model.github import Repo
 from bot.model.history import CommitRecord, FlakeRecord, Point, RunRecord, Sighting, Trail
 from bot.store import tables
 from bot.store.database import Database, in_batches
-from bot.store.records import as_json, records_in
+from bot.store.json_records import as_json, records_in
 from bot.store.repo_rows import RepoRows
 
 log = structlog.get_logger()

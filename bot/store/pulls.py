@@ -12,12 +12,12 @@ from bot.model.verdict import Acceptance
 from bot.runs.setbacks import Setbacks
 from bot.store import tables
 from bot.store.database import Database, in_batches
-from bot.store.records import as_json, records_in
+from bot.store.json_records import as_json, records_in
 from bot.store.repo_rows import RepoRows
-from bot.store.results import Results
+from bot.store.results import ResultStore
 
 
-class PullStore(Results):
+class PullStore(ResultStore):
     def __init__(self, database: Database, repo: Repo, number: int) -> None:
         super().__init__(database, repo)
         self._rows = RepoRows(database, repo, pull=number)

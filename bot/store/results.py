@@ -10,7 +10,7 @@ from bot.store.database import Database, in_batches
 from bot.store.repo_rows import RepoRows
 
 
-class Results:
+class ResultStore:
     def __init__(self, database: Database, repo: Repo) -> None:
         self._database = database
         self._repo_rows = RepoRows(database, repo)

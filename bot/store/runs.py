@@ -7,11 +7,11 @@ import msgspec
 from bot.model.github import Awaited, Run
 from bot.store import tables
 from bot.store.database import in_batches
-from bot.store.records import as_json, records_in
-from bot.store.results import Results
+from bot.store.json_records import as_json, records_in
+from bot.store.results import ResultStore
 
 
-class RunStore(Results):
+class RunStore(ResultStore):
     async def note_run(self, run: Run) -> None:
         """A late delivery never replaces a later state."""
         row = self._repo_rows.row(id=run.id, commit=run.commit, progress=run.progress, record=as_json(run))

@@ -35,9 +35,9 @@ from bot.model.tasks import (
     Task,
     Ticket,
 )
-from bot.publish.gate import has_passed
+from bot.publish.check_waits import has_passed
 from bot.publish.merge_queue import group_built_on
-from bot.runs.early import book_look
+from bot.runs.early_failures import book_look
 from bot.store.database import Database
 from bot.store.history import HistoryStore
 from bot.store.pulls import PullStore

@@ -14,7 +14,7 @@ from bot.model.tasks import Ticket, Upkeep
 from bot.runs.scanner_pool import ScannerPool, prune_spool
 from bot.settings import Credentials, Settings
 from bot.store import heartbeat
-from bot.store.clock import ClockWatch
+from bot.store.clock_steps import ClockWatch
 from bot.store.database import Database
 from bot.store.queue import Queue
 from bot.worker.tasks import Tasks

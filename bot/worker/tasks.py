@@ -34,13 +34,13 @@ from bot.publish.comment import InDoubtError
 from bot.publish.destination import Destination
 from bot.publish.refresh import refresh, refresh_group
 from bot.runs.concurrency import ahead
-from bot.runs.prepare import look_around
+from bot.runs.prefetch import look_around
 from bot.runs.reader import RunReader
 from bot.runs.scanner_pool import ScannerPool, prune_spool
 from bot.runs.setbacks import Trouble
 from bot.settings import Settings
 from bot.store import upkeep
-from bot.store.clock import ClockWatch
+from bot.store.clock_steps import ClockWatch
 from bot.store.database import OUTAGES, Database
 from bot.store.history import HistoryStore
 from bot.store.pulls import PullStore
@@ -48,9 +48,9 @@ from bot.store.queue import Queue
 from bot.store.runs import RunStore
 from bot.worker import retries
 from bot.worker.catch_up import catch_up
+from bot.worker.record_history import Historian
 from bot.worker.resolve import pulls_to_refresh
 from bot.worker.retries import Again
-from bot.worker.scan_run import Historian
 from bot.worker.throttle import Throttle
 
 log = structlog.get_logger()

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from bot.github.errors import RateLimitedError
-from bot.store.clock import ClockWatch
+from bot.store.clock_steps import ClockWatch
 from bot.store.database import Database
 from bot.store.pacing import Pacing
 from bot.worker.retries import pause_for_limit

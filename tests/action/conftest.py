@@ -1,6 +1,6 @@
 import pytest
 
-from bot.action import patience
+from bot.action import retries
 from bot.fake_github import FakeGitHub
 from bot.runs.scanner_pool import ScannerPool
 from tests.support.action import Runner
@@ -16,7 +16,7 @@ async def _scanner():
 @pytest.fixture
 async def runner(_scanner, monkeypatch):
     for name in ("_PATIENT_PAUSES", "_GATED_PAUSES", "_FAULT_PAUSES"):
-        monkeypatch.setattr(patience, name, (0,) * len(getattr(patience, name)))
+        monkeypatch.setattr(retries, name, (0,) * len(getattr(retries, name)))
     async with FakeGitHub(enterprise=True) as github:
         yield Runner(github, _scanner)
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from bot.action.memo import Memo, memo_line, read_memo, without_memo
+from bot.action.comment_state import Memo, memo_line, read_memo, without_memo
 from bot.fake_github import Fault, job, step
 from bot.model.verdict import Acceptance
 from tests.support.action import BOT

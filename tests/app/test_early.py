@@ -3,7 +3,7 @@
 import pytest
 
 from bot.fake_github import Fault, job
-from bot.runs.early import next_look
+from bot.runs.early_failures import next_look
 from tests.support.gates import require, required
 from tests.support.server import counts
 from tests.support.stories import asked, base_ci, broken, build, headline, merge_of, quiet, text, with_unused

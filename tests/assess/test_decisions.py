@@ -9,7 +9,7 @@ from bot.model.scan import Diagnostic, Severity
 from bot.model.tasks import QueuedCommand
 from bot.model.verdict import Acceptance, Finding, Note, Verdict
 from bot.publish.check import still_to_add
-from bot.publish.replies import Reply, refuse, together, unignore
+from bot.publish.command_outcomes import Reply, refuse, together, unignore
 
 
 def test_a_merges_other_parents_are_not_on_the_branchs_line():

@@ -2,8 +2,8 @@
 
 import pytest
 
-from bot.compare.evidence.command import Command
-from bot.compare.evidence.selection import Selection
+from bot.compare.evidence.changed_only import Selection
+from bot.compare.evidence.command import ToolCommand
 from bot.model.scan import Step
 
 SHA = "6e2f1764ffaf2edc06a986888eba31c9ed3b9565"
@@ -14,7 +14,7 @@ def command(tool, script, *inputs, echoes=()):
     step = Step(
         command=script.partition("\n")[0], script="" if is_action else script, inputs=inputs, echoes=echoes
     )
-    return Command(step, None, tool, was_seen=False)
+    return ToolCommand(step, None, tool, was_seen=False)
 
 
 @pytest.mark.parametrize(

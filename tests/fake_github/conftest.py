@@ -9,7 +9,7 @@ from aiohttp.test_utils import TestServer
 from yarl import URL
 
 from bot.fake_github import FakeGitHub
-from bot.fake_github.app import signing_key
+from bot.fake_github.installations import signing_key
 
 
 class Client:

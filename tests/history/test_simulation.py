@@ -7,9 +7,9 @@ import random
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from bot.assess.branch_history import with_bringers
 from bot.assess.broken_base import is_outdated
 from bot.assess.head_runs import head_runs
-from bot.assess.hindsight import with_bringers
 from bot.assess.lookups import Lookups
 from bot.assess.report import assess
 from bot.fake_github import FakeGitHub, job, step

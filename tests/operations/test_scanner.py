@@ -8,7 +8,7 @@ import pytest
 from bot.limits import MAX_SPOOLED_FILES
 from bot.model.scan import ScanOptions
 from bot.runs import scan_process
-from bot.runs.holding import Holding
+from bot.runs.memory_budget import Holding
 from bot.runs.scanner_pool import ScannerPool
 from tests.support.server import until
 

@@ -1,7 +1,7 @@
 import pytest
 
+from bot.scan.detect_and_scan import scan_text
 from bot.scan.log import scan_log
-from bot.scan.text import scan_text
 from tests.support.shared import SHARED, needs_shared
 
 

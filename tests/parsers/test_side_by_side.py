@@ -2,8 +2,8 @@
 
 import pytest
 
-from bot.scan.blocks import blocks
 from bot.scan.log import scan_blocks
+from bot.scan.log_chunks import blocks
 from tests.support.logs import EXIT, WORKSPACE, job, places, run, scan
 
 MIXED = [

@@ -2,11 +2,11 @@ import random
 
 import pytest
 
-from bot.commands import COMMANDS, Command, Role, Verb, help_table, needs_role, parse_commands, refusal
+from bot.commands import COMMANDS, Role, SlashCommand, Verb, help_table, needs_role, parse_commands, refusal
 from bot.limits import MAX_COMMANDS_IN_COMMENT
 from tests.support.shared import ROOT
 
-RERUN = Command(verb=Verb.RERUN)
+RERUN = SlashCommand(verb=Verb.RERUN)
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_quotes_code_and_comments_hold_no_command(body):
     ],
 )
 def test_ignore_takes_a_target_as_pasted_and_a_reason(arguments, target, reason):
-    expected = Command(verb=Verb.IGNORE, target=target, reason=reason)
+    expected = SlashCommand(verb=Verb.IGNORE, target=target, reason=reason)
     assert parse_commands(f"/logscan IGNORE {arguments}") == (expected,)
 
 
@@ -101,14 +101,14 @@ def test_an_unknown_command_asks_for_help_and_is_named():
 
 
 def test_the_prefix_alone_asks_for_help():
-    assert parse_commands("/logscan\nrerun") == (Command(verb=Verb.HELP),)
+    assert parse_commands("/logscan\nrerun") == (SlashCommand(verb=Verb.HELP),)
 
 
 def test_several_commands_keep_their_order():
     commands = parse_commands("/logscan unignore E501\n/logscan explain abc123 please\n/logscan rerun")
     assert commands == (
-        Command(verb=Verb.UNIGNORE, target="E501"),
-        Command(verb=Verb.EXPLAIN, target="abc123"),
+        SlashCommand(verb=Verb.UNIGNORE, target="E501"),
+        SlashCommand(verb=Verb.EXPLAIN, target="abc123"),
         RERUN,
     )
 
@@ -153,19 +153,19 @@ def test_a_quoted_comment_never_holds_a_command():
     ],
 )
 def test_each_role_may_give_its_commands_and_no_others(role, allowed):
-    assert {verb for verb in Verb if refusal(Command(verb=verb), role) is None} == allowed
+    assert {verb for verb in Verb if refusal(SlashCommand(verb=verb), role) is None} == allowed
 
 
 def test_a_refusal_says_who_may():
-    assert "write access" in refusal(Command(verb=Verb.RETRY), Role.AUTHOR).text
+    assert "write access" in refusal(SlashCommand(verb=Verb.RETRY), Role.AUTHOR).text
     assert "author" in refusal(RERUN, Role.STRANGER).text
 
 
 def test_access_is_only_asked_for_when_it_decides():
-    assert not needs_role(Command(verb=Verb.HELP), is_author=False)
+    assert not needs_role(SlashCommand(verb=Verb.HELP), is_author=False)
     assert not needs_role(RERUN, is_author=True)
     assert needs_role(RERUN, is_author=False)
-    assert needs_role(Command(verb=Verb.RETRY), is_author=True)
+    assert needs_role(SlashCommand(verb=Verb.RETRY), is_author=True)
 
 
 def test_the_manual_holds_the_current_table_of_every_command():

@@ -6,7 +6,7 @@ from bot.commands import Verb
 from bot.model.scan import Cause, Kind, Severity
 from bot.model.verdict import Acceptance, Answer, Baseline, Note, Origin, RootCause, VersionChange
 from bot.report.comment import MARKER, described_head, has_news, render_comment
-from bot.report.terminal import comment_for_terminal
+from bot.report.comment_preview import comment_for_terminal
 from tests.support.verdicts import (
     BASE,
     HEAD,

@@ -10,7 +10,7 @@ import yaml
 from bot.limits import MAX_CONFIG_BYTES
 from bot.model.scan import Severity
 from bot.repo_config import CommentMode, Ignore, RepoConfig, RetryMode, parse_config
-from bot.report.phrases import note_phrase, plain
+from bot.report.quoting import note_phrase, plain
 from tests.support.shared import ROOT
 from tests.support.verdicts import finding
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 from bot.limits import KB
 from bot.model.jobs import ScannedFile
 from bot.model.scan import Scan, Step
-from bot.runs.holding import Holding
+from bot.runs.memory_budget import Holding
 from tests.support.comparisons import counts, job, judge, warning
 
 

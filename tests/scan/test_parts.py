@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from bot.scan.blocks import blocks
 from bot.scan.log import scan_blocks
+from bot.scan.log_chunks import blocks
 from tests.support.logs import CANCELLED, EXIT, WARNING, WORKSPACE, action, job, run, scan
 
 WRAPPED = Path(__file__).resolve().parents[1] / "fixtures" / "wrapped"

@@ -1,5 +1,5 @@
 from bot.model.scan import Cause, Kind
-from bot.scan.text import scan_text
+from bot.scan.detect_and_scan import scan_text
 
 PAGE = """\
 Mend the parser #7

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from bot.model.scan import Cause, Kind, Severity
-from bot.scan.text import scan_text
+from bot.scan.detect_and_scan import scan_text
 from tests.support.shared import SHARED, needs_shared
 
 pytestmark = needs_shared

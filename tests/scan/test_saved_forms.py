@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from bot.model.scan import Outcome
-from bot.scan.text import scan_text
+from bot.scan.detect_and_scan import scan_text
 from tests.support.logs import ERROR, EXIT, STAMP, WARNING, checkout, job, places, run, scan
 
 OUTPUT = [

@@ -8,11 +8,11 @@ import pytest
 
 from bot.limits import MAX_DIAGNOSTICS_PER_JOB, MAX_LINE_BYTES, MAX_MESSAGE_CHARS, MAX_STEPS_PER_JOB
 from bot.model.scan import Cause
-from bot.scan.blocks import blocks
+from bot.scan.detect_and_scan import scan_text
 from bot.scan.dispatch import trigger_masks
 from bot.scan.log import scan_blocks, scan_log
+from bot.scan.log_chunks import blocks
 from bot.scan.prefilter import HyperscanPrefilter, Re2Prefilter
-from bot.scan.text import scan_text
 from tests.support.logs import ERROR, EXIT, WARNING, job, places, run, scan
 
 LOGS = [log.read_bytes() for log in sorted((Path(__file__).parents[1] / "fixtures" / "logs").rglob("*.log"))]

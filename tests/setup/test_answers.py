@@ -1,7 +1,7 @@
 import pytest
 
 from bot.settings import load_settings
-from bot.web.setup.answers import AnswerError, read_answers
+from bot.web.setup.form_to_manifest import AnswerError, read_answers
 
 PUBLIC = "https://ci.example.com"
 ENTERPRISE = "https://git.example.com/api/v3"

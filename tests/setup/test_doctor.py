@@ -17,7 +17,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 
 from bot.cli import main
 from bot.cli.doctor.app_checks import check_key
-from bot.cli.doctor.checks import Status
+from bot.cli.doctor.check_results import Status
 from bot.fake_github import FakeGitHub, Fault
 from bot.fake_github.payloads import events
 from bot.fake_github.webhooks import Delivery

@@ -8,7 +8,7 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ed25519
 
-from bot.fake_github.app import signing_key
+from bot.fake_github.installations import signing_key
 from bot.settings import SettingsError, load_settings, save_credentials
 from tests.support.server import logscan
 

@@ -6,7 +6,7 @@ import pytest
 from bot.limits import MAX_PEEKS, MAX_RANGES
 from bot.model.scan import ScanOptions
 from bot.sources.files import scan_path
-from bot.sources.partial import NotAZipError, fetch_useful
+from bot.sources.remote_zip import NotAZipError, fetch_useful
 from tests.support.archives import junit, tarred, warning, zipped
 
 NOISE = random.Random(0).randbytes(6_000_000)

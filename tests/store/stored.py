@@ -7,9 +7,9 @@ from bot.model.history import CommitRecord, FlakeRecord, Marks, RunRecord, Trail
 from bot.model.jobs import Annotation, Artifact, ScannedFile
 from bot.model.tasks import QueuedCommand, Ticket
 from bot.model.verdict import Acceptance
-from bot.publish.gate import Standing
+from bot.publish.check_waits import Standing
 from bot.publish.merge_queue import QueueResult
-from bot.publish.retry import Retried
+from bot.publish.rerun_jobs import Retried
 
 _REPO = '{"installation": 11, "id": 22, "name": "demo/demo"}'
 _RUN = """{"id": 5000000033, "attempt": 1, "workflow_id": 44, "workflow": "CI",

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from bot.cli.doctor import app_checks, local_checks, webhook_checks
-from bot.cli.doctor.checks import Check, is_well, render, with_command
+from bot.cli.doctor.check_results import Check, is_well, render, with_command
 from bot.cli.output import wants_colour
 from bot.cli.own_command import own_command
 from bot.cli.progress import status

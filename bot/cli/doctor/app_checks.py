@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from bot.cli.doctor.checks import Check, Status, some, unanswered
+from bot.cli.doctor.check_results import Check, Status, some, unanswered
 from bot.github.app_status import Grant, Installation, Profile, Repositories
 from bot.github.errors import GitHubError, RateLimitedError, RefusedError
-from bot.report.phrases import count
+from bot.report.quoting import count
 
 _RANKS = {"read": 1, "write": 2, "admin": 3}
 # GitHub sends these to any App that may write checks, listed or not.

@@ -3,9 +3,9 @@
 import shlex
 from pathlib import Path
 
-from bot.cli.doctor.checks import Check, Status
+from bot.cli.doctor.check_results import Check, Status
 from bot.limits import MB
-from bot.report.phrases import count
+from bot.report.quoting import count
 from bot.settings import Settings
 from bot.store.inspection import Condition, Schema
 

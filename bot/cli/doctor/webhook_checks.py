@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.cli.doctor.checks import Check, Status, unanswered
+from bot.cli.doctor.check_results import Check, Status, unanswered
 from bot.github.errors import GitHubError
 from bot.model.github import Delivery
 

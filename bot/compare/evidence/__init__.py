@@ -13,7 +13,8 @@ file is new if the base's job ran at all. Code that only moved to or from such a
 from collections.abc import Sequence
 from functools import cache
 
-from bot.compare.evidence.code import CodeEvidence
+from bot.compare.annotation_places import headline, unplaced_headlines
+from bot.compare.evidence.code_checked import CodeEvidence
 from bot.compare.evidence.counterparts import ENDINGS, Counterparts, Missing
 from bot.compare.evidence.coverage import Coverage
 from bot.compare.evidence.edits import LineEdits
@@ -21,8 +22,7 @@ from bot.compare.evidence.parts import Unseen
 from bot.compare.evidence.proofs import Answer, Checked, Proof, Unchecked
 from bot.compare.evidence.question import Edit, Question
 from bot.compare.evidence.step import StepEvidence
-from bot.compare.evidence.tests import TestEvidence
-from bot.compare.notices import headline, unplaced_headlines
+from bot.compare.evidence.tests_run import TestEvidence
 from bot.compare.occurrences import Occurrence
 from bot.compare.steps import was_replaced
 from bot.compare.testnames import own_name

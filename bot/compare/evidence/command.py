@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from bot.compare.evidence import selection
-from bot.compare.evidence.selection import Selection, by_name, expand, spoken, strongest
+from bot.compare.evidence import changed_only
+from bot.compare.evidence.changed_only import Selection, by_name, expand, spoken, strongest
 from bot.compare.evidence.shell import Pipeline, Words, parse_script, split_words
 from bot.compare.steps import called_in
 from bot.compare.tools import declared
@@ -28,7 +28,7 @@ _HIDES_FAILURE = re.compile(r"\||set \+e")
 _PLAIN_NAME = re.compile(r"[\w@./*-]+")
 
 
-class Command:
+class ToolCommand:
     """One tool's command in one step, or in one part of it."""
 
     def __init__(self, step: Step, part: Part | None, tool: str, *, was_seen: bool) -> None:
@@ -127,12 +127,12 @@ class Command:
     @cached_property
     def selection(self) -> Selection:
         pipelines = (*self._written, *self._runners, *self._echoed)
-        found = [selection.of_pipeline(each, self._variables) for each in pipelines]
+        found = [changed_only.of_pipeline(each, self._variables) for each in pipelines]
         return strongest((*found, *self._of_settings(), self._of_conditions(), self._of_input()))
 
     def _of_input(self) -> Selection:
         """A list may reach `xargs` through a file, or through a pipe that a trace does not show."""
-        if not any(each.commands[0][0] in selection.FED_A_LIST for each in self._own):
+        if not any(each.commands[0][0] in changed_only.FED_A_LIST for each in self._own):
             return Selection.NOTHING
         texts = [each.text for each in (*self._outer, *self._inner)]
         is_whole = any(map(known.LISTS_FILES.match, texts)) and not any(
@@ -149,7 +149,7 @@ class Command:
             # Each step is given its job's whole environment, and a tool reads only what is named for it.
             is_the_tools = spoken(name).partition("-")[0] == self._tool.partition("-")[0]
             if is_the_tools and known.NAMES_OPTIONS.search(spoken(name)):
-                yield selection.of_pipeline(Pipeline((("", *split_words(value)),)), self._variables)
+                yield changed_only.of_pipeline(Pipeline((("", *split_words(value)),)), self._variables)
             elif is_the_tools or not (self.is_shown and not self._is_action):
                 yield by_name(name, value)
 
@@ -194,7 +194,7 @@ class Command:
     @cached_property
     def filters(self) -> frozenset[tuple[str, str]]:
         """The tests, packages or files that its flags and inputs pick, each after the flag's name."""
-        given = [each for words in self._expanded for each in selection.arguments(words)]
+        given = [each for words in self._expanded for each in changed_only.arguments(words)]
         given += [(spoken(name), value) for name, value in self._with.items() if value]
         return frozenset(each for each in given if known.FILTER_FLAG.match(each[0]))
 
@@ -223,7 +223,7 @@ class Command:
             frozenset(
                 word
                 for words in self._expand([call])
-                for flag, word in selection.arguments(words)
+                for flag, word in changed_only.arguments(words)
                 if _PLAIN_NAME.fullmatch(word) and not re.search("exclude|ignore|skip|config", flag)
             )
             for call in self._own

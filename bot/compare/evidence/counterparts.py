@@ -8,8 +8,8 @@ from typing import NamedTuple
 from bot.compare import steps
 from bot.compare.evidence.parts import PartFinder
 from bot.compare.evidence.step import StepEvidence
+from bot.compare.job_facts import outcome_of
 from bot.compare.occurrences import Occurrence, Source
-from bot.compare.outcomes import outcome_of
 from bot.compare.pairing import pair_names
 from bot.compare.tools import declared
 from bot.model.jobs import Artifact, Job, Pair, ScannedFile

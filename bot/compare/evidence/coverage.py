@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
 from bot.compare import tools
+from bot.compare.evidence.changed_only import Selection
+from bot.compare.evidence.command_scope import covers
 from bot.compare.evidence.proofs import Answer, Checked, Proof, Unchecked
 from bot.compare.evidence.question import Question
-from bot.compare.evidence.scope import covers
-from bot.compare.evidence.selection import Selection
 from bot.compare.evidence.step import StepEvidence
 from bot.diff.changes import Changes
-from bot.diff.file_tree import is_foreign
+from bot.diff.path_resolution import is_foreign
 from bot.model.scan import Outcome
 
 # The folders of a workspace's packages, such as `packages/cart`, lie this deep.

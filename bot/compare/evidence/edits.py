@@ -4,7 +4,7 @@ from pathlib import PurePosixPath
 
 from bot.compare.evidence.question import Edit
 from bot.compare.matching.scopes import speaks_of_a_scope
-from bot.compare.wording import quoted_names, wording
+from bot.compare.message_identity import quoted_names, wording
 from bot.diff.changes import Changes
 from bot.diff.syntax import squeeze
 from bot.model.scan import Diagnostic

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bot.compare import tools
 from bot.compare.evidence.step import StepEvidence
 from bot.compare.pairing import pair_names
-from bot.diff.file_tree import is_installed
+from bot.diff.path_resolution import is_installed
 from bot.model.scan import Diagnostic, Outcome, Part, PartState, Severity
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bot.compare import tools
 from bot.compare.evidence.step import StepEvidence
-from bot.diff.file_tree import basename
+from bot.diff.path_resolution import basename
 from bot.model.scan import Diagnostic
 
 

@@ -4,16 +4,16 @@ import re
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache, partial
 
-from bot.compare.evidence.scope import CommandScope, covers
+from bot.compare.evidence.command_scope import CommandScope, covers
+from bot.compare.message_identity import rule
 from bot.compare.steps import called_in
 from bot.compare.tools import declared
-from bot.compare.wording import rule
 from bot.diff.changes import Changes
-from bot.diff.file_tree import basename
+from bot.diff.path_resolution import basename
 from bot.model.scan import Diagnostic
 from bot.parsers import TOOLS
-from bot.parsers.conventions import BUILD_FILES, CHECK_SETTINGS, RULE_SETS
 from bot.parsers.general import GENERAL
+from bot.parsers.tool_traits import BUILD_FILES, CHECK_SETTINGS, RULE_SETS
 
 _SETTING = re.compile(r"[\w@./*:+-]+")
 _EXCLUDES = re.compile(r"(?i)exclude|ignore")

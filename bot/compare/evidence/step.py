@@ -6,14 +6,14 @@ from collections.abc import Hashable
 from functools import cache, cached_property
 
 from bot.compare import tools
-from bot.compare.evidence.command import Command
-from bot.compare.evidence.progress import Progress
+from bot.compare.evidence.command import ToolCommand
+from bot.compare.evidence.suite_progress import SuiteProgress
 from bot.compare.evidence.units import Names
-from bot.compare.outcomes import outcome_of
-from bot.compare.sharing import shared
+from bot.compare.index_cache import shared
+from bot.compare.job_facts import outcome_of
+from bot.compare.message_identity import rule
 from bot.compare.steps import script_of, went_past
 from bot.compare.testnames import own_name
-from bot.compare.wording import rule
 from bot.model.jobs import Job
 from bot.model.scan import INTERRUPTED, Cause, Diagnostic, Kind, Outcome, Part, PartState, Scan, Severity
 from bot.parsers.launchers import INCREMENTAL_BUILD
@@ -55,9 +55,9 @@ class StepEvidence:
         self.command = cache(self._command)
         self.of_part = cache(self._of_part)
 
-    def _command(self, tool: str) -> Command:
+    def _command(self, tool: str) -> ToolCommand:
         was_seen = tool in self.heard or tool in self.step.finished
-        return Command(self.whole_step, self.part, tool, was_seen=was_seen)
+        return ToolCommand(self.whole_step, self.part, tool, was_seen=was_seen)
 
     def _of_part(self, index: int) -> "StepEvidence":
         return StepEvidence(self.job, self.scan, self._index, self._by_part[index], self.step.parts[index])
@@ -148,8 +148,8 @@ class StepEvidence:
         return Counter(group for each in self.diagnostics for group, _ in tools.quotas(each))
 
     @cached_property
-    def progress(self) -> Progress:
-        return Progress(self.step, self._tests)
+    def progress(self) -> SuiteProgress:
+        return SuiteProgress(self.step, self._tests)
 
     @cached_property
     def follows_a_cache(self) -> bool:

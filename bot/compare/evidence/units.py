@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 
-from bot.diff.file_tree import basename
-from bot.parsers.conventions import OBJECT_SOURCES
+from bot.diff.path_resolution import basename
+from bot.parsers.tool_traits import OBJECT_SOURCES
 
 _LEADING_DOTS = re.compile(r"^(?:\.{0,2}/)+")
 # Some builds name only the object, which may have its library's name before its source's.

@@ -7,12 +7,12 @@ import re
 from itertools import islice
 
 from bot.compare import tools
+from bot.compare.evidence.command_scope import compiled_together, covers
 from bot.compare.evidence.question import Edit, Question
-from bot.compare.evidence.scope import compiled_together, covers
 from bot.model.scan import EVERYTHING, Cause, Outcome
-from bot.parsers.conventions import BUILT_LAST
 from bot.parsers.general import GENERAL
 from bot.parsers.launchers import INCREMENTAL_BUILD
+from bot.parsers.tool_traits import BUILT_LAST
 
 
 def veto(question: Question) -> str | None:

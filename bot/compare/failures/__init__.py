@@ -12,10 +12,10 @@ from bot.compare import testnames
 from bot.compare.failures.steps import STOPPED, blamed, with_step
 from bot.compare.failures.tails import clip, specific_lines
 from bot.compare.ids import digest
-from bot.compare.outcomes import artifact_scans, outcome_of, reference
+from bot.compare.job_facts import artifact_scans, outcome_of, reference
+from bot.compare.message_identity import template, without_counts, wording
 from bot.compare.tools import declared
-from bot.compare.wording import template, without_counts, wording
-from bot.diff.file_tree import basename
+from bot.diff.path_resolution import basename
 from bot.model.jobs import Job
 from bot.model.scan import (
     EXCERPT_LINES,

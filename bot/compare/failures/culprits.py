@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from bot.compare.entries import Entry
 from bot.compare.failures import OWN_CAUSES, FailedJob
-from bot.compare.ids import Identity
+from bot.compare.ids import FindingIds
 
 
 def with_culprits(
-    failures: Sequence[FailedJob], entries: Iterable[Entry], identities: Mapping[Entry, Identity]
+    failures: Sequence[FailedJob], entries: Iterable[Entry], identities: Mapping[Entry, FindingIds]
 ) -> list[FailedJob]:
     """The ids come in the order of `entries`."""
     blamed = [failed for failed in failures if failed.failure.cause in OWN_CAUSES]

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from bot.compare.evidence.command import Command
-from bot.compare.evidence.selection import Selection
+from bot.compare.evidence.changed_only import Selection
+from bot.compare.evidence.command import ToolCommand
 from bot.compare.failures import OWN_CAUSES, FailedJob, describe, examine, signatures
 from bot.compare.failures.tails import clip, sharpened
-from bot.compare.outcomes import outcome_of
+from bot.compare.job_facts import outcome_of
 from bot.compare.steps import counterpart
 from bot.model.jobs import Job, Pair
 from bot.model.scan import EXCERPT_LINES, Diagnostic, Outcome, Severity, Step
@@ -73,7 +73,9 @@ def _against_base(
 
 def _is_shard(failed: FailedJob, tool: str) -> bool:
     steps = failed.scan.steps[failed.step : failed.step + 1] if failed.scan else ()
-    return any(Command(step, None, tool, was_seen=True).selection is Selection.OTHER_SHARDS for step in steps)
+    return any(
+        ToolCommand(step, None, tool, was_seen=True).selection is Selection.OTHER_SHARDS for step in steps
+    )
 
 
 def _passed(job: Job) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
 from bot.compare.failures import FailedJob
-from bot.compare.wording import without_counts, wording
+from bot.compare.message_identity import without_counts, wording
 from bot.model.jobs import Job
 from bot.model.scan import Cause
 from bot.model.verdict import RootCause

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from bot.compare.wording import without_counts, without_lines, wording
+from bot.compare.message_identity import without_counts, without_lines, wording
 from bot.model.scan import EXCERPT_LINES
 from bot.scan.boilerplate import is_boilerplate
-from bot.scan.coverage import is_coverage_row
+from bot.scan.coverage_thresholds import is_coverage_row
 from bot.scan.symptoms import ERROR_LINE
 from bot.scan.telling_lines import GAP
 

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache, partial
 
+from bot.compare.annotation_places import headline
 from bot.compare.entries import Entry
-from bot.compare.matching.code import match_code
 from bot.compare.matching.failed_tests import match_tests
+from bot.compare.matching.line_passes import match_code
 from bot.compare.matching.pool import Item, Pool
-from bot.compare.notices import headline
+from bot.compare.message_identity import without_counts, without_lines, wording
 from bot.compare.random_values import without_random_values
 from bot.compare.tools import is_about_many_files
-from bot.compare.wording import without_counts, without_lines, wording
 from bot.diff.changes import Changes
 
 Place = tuple[str | None, int | None]

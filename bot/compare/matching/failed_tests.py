@@ -8,9 +8,9 @@ from bot.compare import testnames
 from bot.compare.entries import MOST_ON_A_LINE, cases_named, is_reported
 from bot.compare.matching.lookalikes import where
 from bot.compare.matching.pool import Item, Pool
+from bot.compare.message_identity import template, wording
 from bot.compare.random_values import fills_in, random_values
 from bot.compare.testruns import Edits
-from bot.compare.wording import template, wording
 from bot.diff.changes import Changes
 
 _WORD = re.compile(r"[^\W_]+")

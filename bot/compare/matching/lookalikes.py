@@ -11,7 +11,7 @@ from functools import cache, cached_property
 
 from bot.compare.entries import MOST_ON_A_LINE
 from bot.compare.matching.pool import Item, Pairing, in_order
-from bot.compare.wording import quoted_names
+from bot.compare.message_identity import quoted_names
 from bot.diff.changes import Changes
 from bot.diff.outline import Outline
 from bot.diff.syntax import declared_names, function_defined, is_import, likeness, names_and_gaps, share_kept

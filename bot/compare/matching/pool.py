@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
 from bot.compare.entries import Entry
-from bot.compare.wording import without_counts
+from bot.compare.message_identity import without_counts
 from bot.diff.changes import Changes
 
 

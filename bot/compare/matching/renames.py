@@ -11,10 +11,10 @@ from collections.abc import Hashable, Iterator
 from bot.compare.matching.edits import heirs
 from bot.compare.matching.lookalikes import where
 from bot.compare.matching.pool import Item, Pool
-from bot.compare.wording import rule
+from bot.compare.message_identity import rule
 from bot.diff.changes import Changes
-from bot.diff.file_tree import basename
 from bot.diff.outline import Outline
+from bot.diff.path_resolution import basename
 from bot.diff.rewrites import Rewrites
 from bot.diff.syntax import declared_names, function_defined, names_and_gaps, squeeze
 

@@ -7,8 +7,7 @@ from pathlib import PurePosixPath
 
 from bot.compare.entries import MOST_ON_A_LINE, distance
 from bot.compare.matching.pool import Item, Pairing
-from bot.compare.tools import compiles
-from bot.compare.wording import (
+from bot.compare.message_identity import (
     numbered_things,
     quotations,
     rule,
@@ -18,6 +17,7 @@ from bot.compare.wording import (
     without_counts,
     wording,
 )
+from bot.compare.tools import compiles
 from bot.diff.syntax import LONGEST_LINE, likeness, squeeze
 from bot.model.scan import Diagnostic
 

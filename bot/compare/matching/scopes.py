@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 
 from bot.compare.matching.lookalikes import Lookalikes, where
 from bot.compare.matching.pool import Item, Pool
-from bot.compare.wording import quoted_names, template
+from bot.compare.message_identity import quoted_names, template
 
 _FILE = r"(?:file|module|package|script)"
 _ABOUT_A_FILE = re.compile(

@@ -3,7 +3,7 @@
 import zlib
 from datetime import datetime
 
-from bot.fake_github.app import ACTIONS, Installation
+from bot.fake_github.installations import ACTIONS, Installation
 from bot.fake_github.triggers import Fork
 from bot.fake_github.world import Json, RepositoryRecord, World, now
 

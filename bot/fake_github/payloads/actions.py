@@ -3,10 +3,10 @@
 from datetime import timedelta, timezone
 
 from bot.fake_github.archives import size_of
-from bot.fake_github.framing import STEP_TIME
+from bot.fake_github.job_logs import STEP_TIME
+from bot.fake_github.job_specs import Annotation
 from bot.fake_github.payloads.accounts import api_url, html_url, minimal_repository, timestamp, user
 from bot.fake_github.payloads.code import pull_links
-from bot.fake_github.plans import Annotation
 from bot.fake_github.world import Artifact, Attempt, Job, Json, RunRecord
 
 # Steps' times are not always in UTC.

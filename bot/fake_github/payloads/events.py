@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 
-from bot.fake_github.app import Installation
 from bot.fake_github.history import Commit
+from bot.fake_github.installations import Installation
 from bot.fake_github.payloads import accounts, actions, code, feedback
 from bot.fake_github.world import (
     CheckRunRecord,

@@ -1,6 +1,6 @@
 """Comments and check runs."""
 
-from bot.fake_github.app import ACTIONS
+from bot.fake_github.installations import ACTIONS
 from bot.fake_github.payloads.accounts import api_url, app, html_url, timestamp, user
 from bot.fake_github.payloads.code import pull_links
 from bot.fake_github.world import CheckRunRecord, CommentRecord, Json, PullRecord, ReviewCommentRecord

@@ -2,7 +2,7 @@
 
 from aiohttp import web
 
-from bot.fake_github.app import ACTIONS
+from bot.fake_github.installations import ACTIONS
 from bot.fake_github.payloads import actions, feedback
 from bot.fake_github.replies import ApiError, found, invalid, paged, reply
 from bot.fake_github.repository import CheckRun

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from bot.model.scan import EVERYTHING, Cause, Severity
 from bot.parsers.base import Cursor, Fact, FactLine, Found, LineParser, Parser, Sign, regex
 from bot.parsers.c.compilers import COMPILER, NINJA_FOLDER, SOURCE_SUFFIX
-from bot.parsers.failed_tests import Failure
+from bot.parsers.failed_tests import FailureDetails
 from bot.parsers.shapes import LABELS, NUMBER, PATH, PLACE
 from bot.parsers.tool import Tool, files
 from bot.parsers.totals import total_line
@@ -80,7 +80,7 @@ def read_test_result(cursor: Cursor) -> Found | None:
         return [Fact(Sign.PASSED_TEST, match["test"])]
     if match["status"] == "SKIP":
         return [Fact(Sign.SKIPPED_TEST, match["test"])]
-    failure = Failure(match["reason"].strip() or match["status"])
+    failure = FailureDetails(match["reason"].strip() or match["status"])
     return [failure.of("meson-test" if meson else "bazel-test", match["test"])]
 
 

@@ -6,7 +6,7 @@ from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
 from bot.parsers.c.compilers import COMPILER
 from bot.parsers.c.tests import CTEST_NAMES
-from bot.parsers.failed_tests import Failure
+from bot.parsers.failed_tests import FailureDetails
 from bot.parsers.shapes import LABELS, NUMBER, PATH, is_indented, number, take
 from bot.parsers.tool import Flags, Tool, files
 from bot.parsers.totals import total_line
@@ -120,7 +120,7 @@ def read_result(cursor: Cursor) -> Found | None:
         list(takewhile(lambda line: not _BETWEEN_TESTS.match(line), cursor.behind()))
     ):
         return []
-    return [Failure(status, lines=[cursor.line, *output[1 - EXCERPT_LINES :]]).of("ctest", test)]
+    return [FailureDetails(status, lines=[cursor.line, *output[1 - EXCERPT_LINES :]]).of("ctest", test)]
 
 
 def read_failed_list(cursor: Cursor) -> Found | None:
@@ -130,7 +130,7 @@ def read_failed_list(cursor: Cursor) -> Found | None:
     lines = take(cursor, lambda line: _LISTED.match(line) or "Errors while running" in line)
     reported = cursor.memory.get(_REPORTED, ())
     return [
-        Failure(match["status"], lines=[match.string.strip()]).of("ctest", match["test"])
+        FailureDetails(match["status"], lines=[match.string.strip()]).of("ctest", match["test"])
         for match in map(_LISTED.match, lines)
         if match and match["test"] not in reported
     ]

@@ -6,7 +6,7 @@ from bot.model.scan import Cause, Severity
 from bot.parsers.base import Cursor, Found, Parser, regex
 from bot.parsers.c.codes import split_code
 from bot.parsers.c.compilers import BUILD_FILES
-from bot.parsers.records import from_groups
+from bot.parsers.diagnostic_builders import from_groups
 from bot.parsers.shapes import PLACE, gutter_source, in_gutter, is_indented, number
 from bot.parsers.tool import Tool
 

@@ -6,7 +6,7 @@ from itertools import dropwhile, islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause
 from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
-from bot.parsers.failed_tests import Failure, Spot
+from bot.parsers.failed_tests import FailureDetails, Spot
 from bot.parsers.shapes import NUMBER, PATH, number
 from bot.parsers.tool import Closes, Flags, Suite, Tool
 from bot.parsers.totals import total_line
@@ -67,7 +67,7 @@ def read_gtest_failure(cursor: Cursor) -> Found | None:
         return None
     details = _details(cursor, lambda line: _GTEST_STATUS.search(line) or _GTEST_FAILURE.match(line))
     message = _one_line([match["message"] or "", *details[:5]])
-    failure = Failure(message, _spot(match), [cursor.line, *details])
+    failure = FailureDetails(message, _spot(match), [cursor.line, *details])
     cursor.memory.setdefault(_GTEST_FAILURES, {}).setdefault(running, failure)
     return []
 
@@ -79,7 +79,7 @@ def read_gtest_result(cursor: Cursor) -> Found | None:
     test = match["value"]
     failures = cursor.memory.get(_GTEST_FAILURES, {})
     # A test that printed much before it failed was out of sight of its assertion, which is under None.
-    failure = failures.pop(test, None) or failures.pop(None, Failure())
+    failure = failures.pop(test, None) or failures.pop(None, FailureDetails())
     return [failure.of("googletest", cursor.memory.get(CTEST_NAMES, {}).get(test, test))]
 
 
@@ -94,7 +94,7 @@ def read_gtest_death(cursor: Cursor) -> Found | None:
             if not test or any(f"] {test}" in later for later in cursor.ahead()):
                 return None
             lines = [line, *reversed(said[: EXCERPT_LINES - 2]), cursor.line]
-            return [Failure(death["signal"], lines=lines).of("googletest", test), Fact(Sign.STOPPED)]
+            return [FailureDetails(death["signal"], lines=lines).of("googletest", test), Fact(Sign.STOPPED)]
         said.append(line)
     return None
 
@@ -117,7 +117,7 @@ def read_catch_failure(cursor: Cursor) -> Found | None:
     details = _details(cursor)
     if total and not _CATCH_REAL_FAILURES.search(total):
         return []
-    return [Failure(_one_line(details[:5]), _spot(match), [cursor.line, *details]).of("catch2", case)]
+    return [FailureDetails(_one_line(details[:5]), _spot(match), [cursor.line, *details]).of("catch2", case)]
 
 
 def read_doctest_failure(cursor: Cursor) -> Found | None:
@@ -126,13 +126,13 @@ def read_doctest_failure(cursor: Cursor) -> Found | None:
     if not (case := next(filter(None, map(_DOCTEST_CASE.match, cursor.behind())), None)):
         return None
     _details(cursor, _DOCTEST_FAILURE.match)
-    return [Failure(match["message"], _spot(match)).of("doctest-cpp", case["test"].rstrip())]
+    return [FailureDetails(match["message"], _spot(match)).of("doctest-cpp", case["test"].rstrip())]
 
 
 def read_boost_failure(cursor: Cursor) -> Found | None:
     if not (match := _BOOST_FAILURE.match(cursor.line)):
         return None
-    return [Failure(match["message"], _spot(match)).of("boost-test", match["test"])]
+    return [FailureDetails(match["message"], _spot(match)).of("boost-test", match["test"])]
 
 
 def read_gtest_banner(cursor: Cursor) -> Found | None:

@@ -4,7 +4,7 @@ from functools import partial
 
 from bot.model.scan import Cause
 from bot.parsers.formatters import diffs, hooks, lists
-from bot.parsers.formatters.verdicts import UNREADABLE
+from bot.parsers.formatters.file_diagnostics import UNREADABLE
 from bot.parsers.tool import CRATE_FOLDER, Remedy, Tool, files
 
 PARSERS = (*lists.PARSERS, *diffs.PARSERS, *hooks.PARSERS)

@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 from bot.model.scan import Cause, Diagnostic, Replacement
 from bot.parsers.base import LINES_AHEAD, Cursor, Fact, Found, Parser, Rank, Sign, regex
 from bot.parsers.fixes import from_hunk
-from bot.parsers.formatters.verdicts import commands, unformatted
+from bot.parsers.formatters.file_diagnostics import commands, unformatted
 from bot.parsers.shapes import NUMBER
 
 BY_HOOKS = "diffs.by_hooks"

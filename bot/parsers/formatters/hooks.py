@@ -5,9 +5,9 @@ from itertools import takewhile
 
 from bot.model.scan import Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, Found, Parser, Sign, regex
+from bot.parsers.diagnostic_builders import excerpt
 from bot.parsers.formatters.diffs import BY_HOOKS
-from bot.parsers.formatters.verdicts import unformatted
-from bot.parsers.records import excerpt
+from bot.parsers.formatters.file_diagnostics import unformatted
 
 TOOL = "pre-commit"
 

@@ -5,7 +5,7 @@ from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause, Severity
 from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, regex
-from bot.parsers.formatters.verdicts import commands, unformatted, unreadable
+from bot.parsers.formatters.file_diagnostics import commands, unformatted, unreadable
 from bot.parsers.shapes import NUMBER, PLACE, WHOLE_PATH, is_carets, take
 
 _PRETTIER_RUN = "prettier.checking"

@@ -6,8 +6,8 @@ from itertools import islice
 
 from bot.model.scan import Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Sign, regex
-from bot.parsers.explanations import explains
-from bot.parsers.records import from_groups
+from bot.parsers.diagnostic_builders import from_groups
+from bot.parsers.failure_reasons import explains
 from bot.parsers.shapes import NUMBER, PATH, is_carets, number, take
 from bot.parsers.tool import Limit, Tool, Units, Works, files
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from bot.model.scan import EXCERPT_LINES
 from bot.parsers.base import regex
-from bot.parsers.failed_tests import Failure, Spot
+from bot.parsers.failed_tests import FailureDetails, Spot
 from bot.parsers.shapes import NUMBER, PATH
 
 LOG_ENTRY = regex(rf"\s+(?P<path>[^\s:]+\.go):(?P<line>{NUMBER}):(?: (?P<message>.*))?")
@@ -20,20 +20,20 @@ def own_frame(lines: Iterable[str]) -> Spot:
     return next((Spot(frame["path"], int(frame["line"])) for frame in frames), Spot())
 
 
-def panicked(heading: str, lines: Sequence[str]) -> Failure:
+def panicked(heading: str, lines: Sequence[str]) -> FailureDetails:
     spot = own_frame(lines)
     place = [f"\t{spot.path}:{spot.line}"] if spot.path else []
-    return Failure(lines[0].partition(" [recovered")[0], spot, [heading, lines[0], *place])
+    return FailureDetails(lines[0].partition(" [recovered")[0], spot, [heading, lines[0], *place])
 
 
-def failure_from(heading: str, output: Sequence[str]) -> Failure:
+def failure_from(heading: str, output: Sequence[str]) -> FailureDetails:
     """`t.Log` and `t.Error` print alike, so the last entry is taken for the complaint."""
     for index, line in enumerate(output):
         if line.startswith("panic: "):
             return panicked(heading, output[index:])
     entries = [(index, entry) for index, entry in enumerate(map(LOG_ENTRY.fullmatch, output)) if entry]
     if not entries:
-        return Failure(lines=[heading, *output])
+        return FailureDetails(lines=[heading, *output])
     # A bare entry opens one of testify's tables, which is always a complaint.
     index, entry = next((pair for pair in entries if not (pair[1]["message"] or "").strip()), entries[-1])
     rest = output[index + 1 :]
@@ -43,4 +43,4 @@ def failure_from(heading: str, output: Sequence[str]) -> Failure:
     # The testing package itself reports a race.
     logged = Spot() if entry["path"] == "testing.go" else Spot(entry["path"], int(entry["line"]))
     shown = output if len(output) < EXCERPT_LINES else output[index:]
-    return Failure(message, traced if traced.path else logged, [heading, *shown])
+    return FailureDetails(message, traced if traced.path else logged, [heading, *shown])

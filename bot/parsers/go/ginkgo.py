@@ -4,7 +4,7 @@ from itertools import islice
 
 from bot.model.scan import EXCERPT_LINES
 from bot.parsers.base import Cursor, Found, Parser, Rank, regex
-from bot.parsers.failed_tests import Failure, Spot
+from bot.parsers.failed_tests import FailureDetails, Spot
 from bot.parsers.go.testing import TOOL
 from bot.parsers.shapes import PLACE, number
 
@@ -26,7 +26,9 @@ def _read_place(cursor: Cursor) -> Found | None:
             # Gomega spreads one sentence over several lines.
             message = " ".join([found["message"], *(part.strip() for part in shown[1:-1][:3])])
             messages = cursor.memory.setdefault(_MESSAGES, {})
-            messages.setdefault((place["path"], place["line"]), []).append(Failure(message, lines=shown))
+            messages.setdefault((place["path"], place["line"]), []).append(
+                FailureDetails(message, lines=shown)
+            )
             break
     return []
 
@@ -37,7 +39,7 @@ def _read_listed(cursor: Cursor) -> Found | None:
     if not (found and place and place["path"].endswith(".go")):
         return None
     waiting = cursor.memory.get(_MESSAGES, {}).get((place["path"], place["line"]))
-    failure = waiting.pop(0) if waiting else Failure(lines=list(islice(cursor.ahead(), 1)))
+    failure = waiting.pop(0) if waiting else FailureDetails(lines=list(islice(cursor.ahead(), 1)))
     failure = failure._replace(
         spot=Spot(place["path"], number(place["line"])), lines=[cursor.line, *failure.lines]
     )

@@ -10,7 +10,7 @@ from itertools import dropwhile, islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic
 from bot.parsers.base import LINES_AHEAD, Cursor, Fact, FileResult, Found, Parser, Rank, Sign, Watcher, regex
-from bot.parsers.failed_tests import Failure
+from bot.parsers.failed_tests import FailureDetails
 from bot.parsers.go.code import PLACE_TRIGGER
 from bot.parsers.go.failures import LOG_ENTRY, failure_from, panicked
 from bot.parsers.shapes import is_indented, take
@@ -53,7 +53,7 @@ class _Run:
     # With `-v`, a test's output comes before its result.
     output: dict[str, deque[str]] = field(default_factory=dict)
     results: list[tuple[Sign, str]] = field(default_factory=list)
-    failures: list[tuple[str, Failure]] = field(default_factory=list)
+    failures: list[tuple[str, FailureDetails]] = field(default_factory=list)
     reported: set[str] = field(default_factory=set)
     parents: set[str] = field(default_factory=set)
     speaker: str = ""
@@ -85,13 +85,13 @@ def _read_log_entry(cursor: Cursor) -> Found | None:
     return []
 
 
-def _in_package(cursor: Cursor, package: str, name: str, failure: Failure) -> Diagnostic:
+def _in_package(cursor: Cursor, package: str, name: str, failure: FailureDetails) -> Diagnostic:
     cursor.memory.setdefault(_FULL_IDS, set()).add(f"{package}.{name}")
     cursor.memory.setdefault(_FAILED_IN, {}).setdefault(package, set()).add(f"{package}.{name}")
     return failure.of(TOOL, f"{package}.{name}")
 
 
-def _report(cursor: Cursor, name: str, failure: Failure) -> list[Diagnostic]:
+def _report(cursor: Cursor, name: str, failure: FailureDetails) -> list[Diagnostic]:
     """Report a failure now if its package is in sight or will never come, so that a cut log keeps it."""
     run = _run(cursor)
     run.reported.add(name)
@@ -219,7 +219,9 @@ def _read_panic(cursor: Cursor) -> Found | None:
     _run(cursor).aborted = True
     names = [found["name"] for found in map(_STILL_RUNNING.fullmatch, takewhile(bool, lines)) if found]
     hung = [name for name in names if not any(other.startswith(f"{name}/") for other in names)]
-    failed = [_report(cursor, name, Failure(cursor.line, lines=[cursor.line, f"\t{name}"])) for name in hung]
+    failed = [
+        _report(cursor, name, FailureDetails(cursor.line, lines=[cursor.line, f"\t{name}"])) for name in hung
+    ]
     # The testing package sees no panic in a goroutine that a test has started, and so gives no result.
     stack = takewhile(bool, dropwhile(lambda line: not line.startswith("goroutine "), lines))
     if not names and (starter := next(filter(None, map(_STARTED_BY_TEST.fullmatch, stack)), None)):

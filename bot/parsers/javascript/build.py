@@ -4,7 +4,7 @@ from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, Found, Parser, Sign, regex
-from bot.parsers.explanations import explains
+from bot.parsers.failure_reasons import explains
 from bot.parsers.javascript.reports import framed_source
 from bot.parsers.shapes import NUMBER, PLACE, number, severity_of, take
 from bot.parsers.tool import Tool, files

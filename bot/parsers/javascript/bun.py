@@ -4,7 +4,7 @@ from itertools import takewhile
 
 from bot.model.scan import Cause
 from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Sign, regex
-from bot.parsers.explanations import explains
+from bot.parsers.failure_reasons import explains
 from bot.parsers.javascript.reports import failure_from
 from bot.parsers.tool import Tool, files
 from bot.parsers.totals import total_line

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from bot.model.scan import Cause
 from bot.parsers.base import Cursor, Fact, FileResult, Found, Parser, Rank, Sign, Watcher, regex
-from bot.parsers.javascript.reports import SCRIPT_FILE, Outline, failure_from
+from bot.parsers.javascript.reports import SCRIPT_FILE, SuiteStack, failure_from
 from bot.parsers.shapes import take
 from bot.parsers.tool import Closes, Family, Suite, Tool, Works, files
 from bot.parsers.totals import total_line
@@ -27,7 +27,7 @@ _NOT_TESTS = ("Cannot log after tests are done", "process.exit called with")
 class _File:
     name: str
     failed: bool
-    outline: Outline = field(default_factory=Outline)
+    outline: SuiteStack = field(default_factory=SuiteStack)
 
 
 def _take_block(cursor: Cursor) -> list[str]:

@@ -4,9 +4,9 @@ from itertools import islice
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, FactLine, Found, LineParser, Parser, Sign, regex
-from bot.parsers.formatters.verdicts import unformatted
+from bot.parsers.diagnostic_builders import from_groups
+from bot.parsers.formatters.file_diagnostics import unformatted
 from bot.parsers.javascript.reports import framed_source
-from bot.parsers.records import from_groups
 from bot.parsers.shapes import NUMBER, PATH, PLACE, number, severity_of, take
 from bot.parsers.tool import Family, Limit, Remedy, Tool, files
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from bot.model.scan import Cause
 from bot.parsers.base import Cursor, Fact, Found, Parser, Sign, regex
-from bot.parsers.javascript.reports import Outline, failure_from
+from bot.parsers.javascript.reports import SuiteStack, failure_from
 from bot.parsers.tool import Closes, Family, Flags, Suite, Tool, files
 from bot.parsers.totals import total_line
 from bot.parsers.under_test import MOCHA_RESULT, tests_began, tests_ended
@@ -18,7 +18,7 @@ _TITLE_INDENT = " " * 7
 
 @dataclass
 class _Run:
-    outline: Outline = field(default_factory=Outline)
+    outline: SuiteStack = field(default_factory=SuiteStack)
     # Many tools print ticks, so these count only once Mocha's total follows them.
     passed: list[str] = field(default_factory=list)
 

@@ -7,8 +7,8 @@ from itertools import islice, takewhile
 
 from bot.model.scan import Cause, Total
 from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, Watcher, regex
-from bot.parsers.failed_tests import Failure, Spot
-from bot.parsers.javascript.reports import Outline, failure_from, indent_of, own_frame
+from bot.parsers.failed_tests import FailureDetails, Spot
+from bot.parsers.javascript.reports import SuiteStack, failure_from, indent_of, own_frame
 from bot.parsers.shapes import PLACE, number, take
 from bot.parsers.tool import Family, Tool
 from bot.parsers.totals import total_line
@@ -26,7 +26,7 @@ _ONLY_SUBTESTS = regex(r" +'\d+ subtests? failed'")
 
 @dataclass
 class _Run:
-    outline: Outline = field(default_factory=Outline)
+    outline: SuiteStack = field(default_factory=SuiteStack)
     last_failed: str = ""
     # The closing list of failures gives each test's own title alone.
     failed: dict[str, deque[str]] = field(default_factory=lambda: defaultdict(deque))
@@ -54,7 +54,7 @@ def _field(block: Sequence[str], name: str) -> list[str]:
     return []
 
 
-def _tap_failure(heading: str, block: Sequence[str]) -> Failure:
+def _tap_failure(heading: str, block: Sequence[str]) -> FailureDetails:
     frames = [f"at {frame.strip()}" for frame in _field(block, "stack")]
     failure = failure_from(heading, [*_field(block, "error"), *frames])
     declared = _PLACE.fullmatch("".join(_field(block, "location")))

@@ -4,7 +4,7 @@ import re
 
 from bot.model.scan import Cause
 from bot.parsers.base import Cursor, Fact, FileResult, Found, Parser, Rank, Sign, Watcher, regex
-from bot.parsers.failed_tests import Failure
+from bot.parsers.failed_tests import FailureDetails
 from bot.parsers.javascript.reports import SCRIPT_FILE, failure_from
 from bot.parsers.shapes import take
 from bot.parsers.tool import Tool, files
@@ -47,10 +47,10 @@ def _read_file(cursor: Cursor) -> list[FileResult]:
     return [FileResult("playwright", path, mark, is_partial=True)]
 
 
-def _failure_of(test: str, details: dict[str, Failure]) -> Failure:
+def _failure_of(test: str, details: dict[str, FailureDetails]) -> FailureDetails:
     """A heading names the step that failed after the test's own titles."""
     in_step = (failure for heading, failure in details.items() if heading.startswith(f"{test} › "))
-    return details.get(test) or next(in_step, Failure())
+    return details.get(test) or next(in_step, FailureDetails())
 
 
 def _read_count(cursor: Cursor) -> Found | None:

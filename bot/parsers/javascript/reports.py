@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from bot.model.scan import EXCERPT_LINES
 from bot.parsers.base import Cursor, regex
-from bot.parsers.failed_tests import Failure, Spot
+from bot.parsers.failed_tests import FailureDetails, Spot
 from bot.parsers.shapes import NUMBER, gutter_source
 
 SCRIPT_FILE = r"\.(?:[cm]?[jt]sx?|vue|svelte|coffee)"
@@ -40,16 +40,16 @@ def framed_source(lines: Iterable[str], line: int | None) -> str | None:
     return gutter_source((text.lstrip().removeprefix(">") for text in lines), line)
 
 
-def failure_from(heading: str, body: Sequence[str]) -> Failure:
+def failure_from(heading: str, body: Sequence[str]) -> FailureDetails:
     """A failure whose first line is its message. A long diff gives way to the place."""
     said = [line for line in body if line.strip() and not _FRAME.fullmatch(line)]
     spot = own_frame(body)
     place = [f"    at {spot.path}:{spot.line}:{spot.column}"] if spot.path else []
-    return Failure(said[0] if said else "", spot, [heading, *said[: EXCERPT_LINES - 2], *place])
+    return FailureDetails(said[0] if said else "", spot, [heading, *said[: EXCERPT_LINES - 2], *place])
 
 
 @dataclass
-class Outline:
+class SuiteStack:
     """The suites that are open at a line of a report, each with its indentation."""
 
     suites: list[tuple[int, str]] = field(default_factory=list)

@@ -4,9 +4,9 @@ from itertools import islice
 
 from bot.model.scan import Severity
 from bot.parsers.base import Cursor, FactLine, Found, LineParser, Parser, Rank, Sign, regex
+from bot.parsers.diagnostic_builders import from_groups
 from bot.parsers.jvm.logger import FILE, LINE_AND_MAYBE_COLUMN, TAGS, tagged_severity
 from bot.parsers.jvm.progress import unit_of
-from bot.parsers.records import from_groups
 from bot.parsers.shapes import NUMBER
 
 _RULE = r"(?P<code>[A-Z]\w+)"

@@ -4,10 +4,10 @@ from itertools import takewhile
 
 from bot.model.scan import Cause, PartState
 from bot.parsers.base import Cursor, Effect, Fact, Found, Parser, PartNews, Sign, regex
-from bot.parsers.jvm.causes import cause_of
+from bot.parsers.diagnostic_builders import excerpt
 from bot.parsers.jvm.progress import progress
+from bot.parsers.jvm.task_failures import cause_of
 from bot.parsers.jvm.tasks import tools_of
-from bot.parsers.records import excerpt
 
 _TASK = regex(r"> Task (?P<task>:\S+)(?: (?P<result>[A-Z-]+))? *")
 _STATES = {

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bot.model.scan import Cause, Severity
 from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
+from bot.parsers.diagnostic_builders import from_groups
 from bot.parsers.jvm.logger import (
     FILE,
     LINE_AND_MAYBE_COLUMN,
@@ -15,7 +16,6 @@ from bot.parsers.jvm.logger import (
     untagged_ahead,
 )
 from bot.parsers.jvm.progress import unit_of
-from bot.parsers.records import from_groups
 from bot.parsers.shapes import NUMBER, is_carets, is_indented, number
 
 # javac is translated into German, Japanese and Chinese.

@@ -5,10 +5,10 @@ from itertools import takewhile
 
 from bot.model.scan import Diagnostic
 from bot.parsers.base import Cursor, Fact, Found, Parser, Sign, regex
+from bot.parsers.diagnostic_builders import excerpt, failed_test, first_text
 from bot.parsers.jvm.frames import FRAME, own_frame, path_of
 from bot.parsers.jvm.logger import untagged, untagged_ahead
 from bot.parsers.jvm.progress import progress, unit_of
-from bot.parsers.records import excerpt, failed_test, first_text
 from bot.parsers.shapes import NUMBER, is_indented, number, take
 from bot.parsers.totals import total_line
 

@@ -2,9 +2,9 @@
 
 from bot.model.scan import Severity
 from bot.parsers.base import Cursor, Found, Parser, Rank, regex
+from bot.parsers.diagnostic_builders import from_groups
 from bot.parsers.jvm.logger import FILE, LINE_AND_MAYBE_COLUMN, TAGS, tagged_severity
 from bot.parsers.jvm.progress import progress, unit_of
-from bot.parsers.records import from_groups
 from bot.parsers.shapes import NUMBER, severity_of, take_underlined
 
 _KOTLIN_FILE = rf"(?P<path>{FILE}\.kts?)"

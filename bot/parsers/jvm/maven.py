@@ -5,10 +5,10 @@ from itertools import islice, takewhile
 
 from bot.model.scan import EVERYTHING, Cause, PartState
 from bot.parsers.base import Cursor, Effect, Fact, Found, Parser, PartNews, Sign, regex
-from bot.parsers.jvm.causes import cause_of
+from bot.parsers.diagnostic_builders import excerpt
 from bot.parsers.jvm.progress import progress
+from bot.parsers.jvm.task_failures import cause_of
 from bot.parsers.jvm.tasks import tools_of
-from bot.parsers.records import excerpt
 
 _GOAL = regex(
     r"\[INFO\] --- (?P<plugin>[\w.-]+):[\w.-]+:(?P<goal>[\w-]+) (?:\([^()]*\) )?"

@@ -6,7 +6,7 @@ from bot.parsers.base import Cursor, Fact, Sign
 
 
 @dataclass(slots=True)
-class Progress:
+class BuildProgress:
     """A unit's start does not show that it saw all of its sources, so it counts once it is over."""
 
     current: str | None = None
@@ -29,10 +29,10 @@ class Progress:
         return built
 
 
-def progress(cursor: Cursor) -> Progress:
+def progress(cursor: Cursor) -> BuildProgress:
     if "jvm.progress" not in cursor.memory:
-        cursor.memory["jvm.progress"] = Progress()
-    known: Progress = cursor.memory["jvm.progress"]
+        cursor.memory["jvm.progress"] = BuildProgress()
+    known: BuildProgress = cursor.memory["jvm.progress"]
     return known
 
 

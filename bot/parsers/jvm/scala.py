@@ -14,6 +14,7 @@ from bot.parsers.base import (
     Sign,
     regex,
 )
+from bot.parsers.diagnostic_builders import failed_test, first_text, from_groups
 from bot.parsers.jvm.logger import (
     FILE,
     LINE_AND_MAYBE_COLUMN,
@@ -22,7 +23,6 @@ from bot.parsers.jvm.logger import (
     untagged,
     untagged_ahead,
 )
-from bot.parsers.records import failed_test, first_text, from_groups
 from bot.parsers.shapes import (
     NUMBER,
     gutter_source,

@@ -2,7 +2,7 @@
 
 from bot.model.scan import Severity
 from bot.parsers.base import Cursor, FactLine, Found, LineParser, Parser, Rank, Sign, regex
-from bot.parsers.records import from_groups
+from bot.parsers.diagnostic_builders import from_groups
 from bot.parsers.shapes import NUMBER, PATH, PLACE, gutter_source, in_gutter, number, take
 
 _TYPO = r"(?P<message>`[^`]+` (?:should be `.+`|is disallowed))"

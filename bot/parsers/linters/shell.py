@@ -6,7 +6,7 @@ from typing import Any
 
 from bot.model.scan import Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, Found, LineParser, Parser, Rank, Sign, regex
-from bot.parsers.records import from_groups
+from bot.parsers.diagnostic_builders import from_groups
 from bot.parsers.shapes import NUMBER, PATH, PLACE, number, severity_of
 
 _LEVEL = r"(?P<severity>error|warning|info|style|note)"

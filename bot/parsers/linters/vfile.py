@@ -4,7 +4,7 @@ import re
 
 from bot.model.scan import Severity
 from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, regex
-from bot.parsers.records import from_groups
+from bot.parsers.diagnostic_builders import from_groups
 from bot.parsers.shapes import NUMBER, PATH
 
 TOOL = "remark"

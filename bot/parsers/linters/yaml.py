@@ -2,7 +2,7 @@
 
 from bot.model.scan import Severity
 from bot.parsers.base import Cursor, Found, LineParser, Parser, Rank, regex
-from bot.parsers.records import from_groups
+from bot.parsers.diagnostic_builders import from_groups
 from bot.parsers.shapes import NUMBER, PATH, PLACE, gutter_source, in_gutter, number, take
 
 _POSITION = rf"(?P<line>{NUMBER}):(?P<column>{NUMBER})"

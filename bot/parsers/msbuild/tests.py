@@ -4,7 +4,7 @@ from itertools import takewhile
 
 from bot.model.scan import Cause, Diagnostic
 from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Sign, regex
-from bot.parsers.failed_tests import Failure, Spot
+from bot.parsers.failed_tests import FailureDetails, Spot
 from bot.parsers.shapes import NUMBER, PATH, is_indented, number
 from bot.parsers.tool import Suite, Tool, files
 from bot.parsers.totals import total_line
@@ -52,7 +52,7 @@ def _failure(cursor: Cursor, test: str) -> Diagnostic:
     method = test.partition("(")[0].rpartition(".")[2].strip()
     place = next((frame for frame in frames if method in frame.string), frames[0] if frames else None)
     spot = Spot(place["path"], number(place["line"])) if place else Spot()
-    return Failure(" ".join(" ".join(message[:4]).split()), spot).of(_TOOL, test)
+    return FailureDetails(" ".join(" ".join(message[:4]).split()), spot).of(_TOOL, test)
 
 
 def read_result(cursor: Cursor) -> Found | None:
@@ -69,13 +69,13 @@ def read_untimed_failure(cursor: Cursor) -> Found | None:
     if cursor.line.strip() != _HEADINGS[0] or not (match := _UNTIMED.match(next(cursor.behind(), ""))):
         return None
     message = next(cursor.ahead(), "").strip()
-    return [Failure(message, lines=[match.string, cursor.line, message]).of(_TOOL, match["test"])]
+    return [FailureDetails(message, lines=[match.string, cursor.line, message]).of(_TOOL, match["test"])]
 
 
 def read_xunit_failure(cursor: Cursor) -> Found | None:
     if not (match := _XUNIT.match(cursor.line)):
         return None
-    return [Failure().of(_TOOL, match["test"])]
+    return [FailureDetails().of(_TOOL, match["test"])]
 
 
 def read_end(cursor: Cursor) -> Found | None:

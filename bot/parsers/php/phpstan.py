@@ -5,7 +5,7 @@ from itertools import islice, takewhile
 
 from bot.model.scan import Diagnostic, Severity
 from bot.parsers.base import Cursor, FactLine, Found, LineParser, Parser, Rank, Sign, regex
-from bot.parsers.records import from_groups
+from bot.parsers.diagnostic_builders import from_groups
 from bot.parsers.shapes import NUMBER, PATH, take
 
 _CONTEXT = r"(?: \(in context of [^()]*\))?"

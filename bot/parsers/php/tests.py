@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
-from bot.parsers.records import excerpt, failed_test, first_text
+from bot.parsers.diagnostic_builders import excerpt, failed_test, first_text
 from bot.parsers.shapes import NUMBER, PATH, take
 from bot.parsers.totals import total_line
 

@@ -2,10 +2,10 @@
 
 from bot.parsers.python import (
     bandit,
-    chores,
-    crash,
     cython,
     doctest,
+    faulthandler_dumps,
+    installers_and_thresholds,
     interpreter,
     lint,
     pyflakes,
@@ -30,5 +30,9 @@ _MODULES = (
     bandit,
     pyflakes,
 )
-PARSERS = tuple(parser for module in (warnings, *_MODULES, chores, crash) for parser in module.PARSERS)
+PARSERS = tuple(
+    parser
+    for module in (warnings, *_MODULES, installers_and_thresholds, faulthandler_dumps)
+    for parser in module.PARSERS
+)
 TOOLS = tuple(tool for module in _MODULES for tool in module.TOOLS)

@@ -4,7 +4,7 @@ from itertools import takewhile
 
 from bot.model.scan import Cause, Severity
 from bot.parsers.base import Cursor, FactLine, Found, Parser, Sign, regex
-from bot.parsers.records import from_groups
+from bot.parsers.diagnostic_builders import from_groups
 from bot.parsers.shapes import PLACE, is_indented, take
 from bot.parsers.tool import Tool, files
 

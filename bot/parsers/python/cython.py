@@ -6,7 +6,7 @@ from typing import Any
 
 from bot.model.scan import Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, FactLine, Found, Parser, Rank, Sign, regex
-from bot.parsers.records import from_groups
+from bot.parsers.diagnostic_builders import from_groups
 from bot.parsers.shapes import NUMBER, PATH, is_carets
 from bot.parsers.tool import Tool, files
 

@@ -4,7 +4,7 @@ from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause
 from bot.parsers.base import Cursor, Found, Parser, regex
-from bot.parsers.records import failed_test, first_text
+from bot.parsers.diagnostic_builders import failed_test, first_text
 from bot.parsers.shapes import NUMBER
 from bot.parsers.tool import Tool
 

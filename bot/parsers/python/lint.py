@@ -5,7 +5,7 @@ from itertools import islice
 
 from bot.model.scan import Cause, Diagnostic, Replacement, Severity
 from bot.parsers.base import LINES_AHEAD, Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
-from bot.parsers.formatters.verdicts import unformatted
+from bot.parsers.formatters.file_diagnostics import unformatted
 from bot.parsers.python.places import PLACE_TRIGGER, SOURCE_FILE
 from bot.parsers.python.ruff_fixes import drawn_fix
 from bot.parsers.shapes import (

@@ -2,8 +2,8 @@
 
 from bot.model.scan import Cause, Severity
 from bot.parsers.base import Cursor, Found, Parser, Rank, regex
+from bot.parsers.diagnostic_builders import from_groups
 from bot.parsers.python.places import PLACE_TRIGGER, SOURCE_FILE
-from bot.parsers.records import from_groups
 from bot.parsers.shapes import NUMBER, take_underlined
 from bot.parsers.tool import Tool
 

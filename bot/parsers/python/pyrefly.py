@@ -4,7 +4,7 @@ import re
 
 from bot.model.scan import Cause
 from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
-from bot.parsers.records import from_groups
+from bot.parsers.diagnostic_builders import from_groups
 from bot.parsers.shapes import NUMBER, PATH, gutter_source, in_gutter, number, severity_of, take
 from bot.parsers.tool import Closes, Family, Flags, Tool, files
 

@@ -11,10 +11,10 @@ from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic
 from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
-from bot.parsers.failed_tests import Failure, Spot
+from bot.parsers.diagnostic_builders import first_text
+from bot.parsers.failed_tests import FailureDetails, Spot
 from bot.parsers.python.places import TESTING, innermost_own, is_library, last_traceback
 from bot.parsers.python.pytest_dots import WATCHERS
-from bot.parsers.records import first_text
 from bot.parsers.shapes import NUMBER, PATH, take
 from bot.parsers.tool import Closes, Flags, Suite, Tool, files
 from bot.parsers.totals import total_line
@@ -62,7 +62,7 @@ _SUBTEST = regex(r" [(\[].*")
 class _Session:
     part: str = ""
     stopped: bool = False
-    waiting: dict[str, deque[Failure]] = field(default_factory=lambda: defaultdict(deque))
+    waiting: dict[str, deque[FailureDetails]] = field(default_factory=lambda: defaultdict(deque))
     # The ids that the progress lines gave, by the name that heads their tracebacks.
     ids: dict[str, deque[str]] = field(default_factory=lambda: defaultdict(deque))
     # Which of FAILED and ERROR the short summary lists, since `-r` can leave out either.
@@ -100,17 +100,19 @@ def _frames(lines: Sequence[str]) -> list[Spot]:
     return [Spot(frame["path"], int(frame["line"])) for frame in frames if not is_library(frame["path"])]
 
 
-def _unmarked_failure(heading: str, lines: Sequence[str]) -> Failure:
+def _unmarked_failure(heading: str, lines: Sequence[str]) -> FailureDetails:
     """Python's own traceback, a doctest, or a bare reason."""
     shown = [heading, *lines[1 - EXCERPT_LINES :]]
     if native := last_traceback(lines):
-        return Failure(native.exception, innermost_own(native.frames), shown)
+        return FailureDetails(native.exception, innermost_own(native.frames), shown)
     if frames := _frames(lines):
-        return Failure(next(filter(_FRAME.fullmatch, reversed(lines))).rpartition(": ")[2], frames[-1], shown)
-    return Failure(first_text(line for line in lines if not line.startswith("[gw")), lines=shown)
+        return FailureDetails(
+            next(filter(_FRAME.fullmatch, reversed(lines))).rpartition(": ")[2], frames[-1], shown
+        )
+    return FailureDetails(first_text(line for line in lines if not line.startswith("[gw")), lines=shown)
 
 
-def _failure(heading: str, lines: Sequence[str]) -> Failure:
+def _failure(heading: str, lines: Sequence[str]) -> FailureDetails:
     """The last exception of a traceback, whose lines begin with an E."""
     marked = [line == "E" or line.startswith("E ") for line in lines]
     if not any(marked):
@@ -125,7 +127,7 @@ def _failure(heading: str, lines: Sequence[str]) -> Failure:
     failed_at = max((index for index in range(start) if lines[index].startswith(">")), default=start - 2)
     statement = [line for line in lines[max(failed_at, 0) : start][:3] if line.startswith((">", " "))]
     place = [f"{spot.path}:{spot.line}"] if spot.path else []
-    return Failure(message, spot, [heading, *place, *statement, *lines[start:end]])
+    return FailureDetails(message, spot, [heading, *place, *statement, *lines[start:end]])
 
 
 def _read_section(cursor: Cursor) -> Found | None:
@@ -146,16 +148,16 @@ def _read_progress(cursor: Cursor) -> Found | None:
     if not found:
         return None
     _session(cursor).ids[_heading_of(found["id"])].append(found["id"])
-    return [Failure(lines=[found["id"]]).of("pytest", found["id"])]
+    return [FailureDetails(lines=[found["id"]]).of("pytest", found["id"])]
 
 
-def _claim(waiting: deque[Failure], test: str, outcome: str) -> Failure:
+def _claim(waiting: deque[FailureDetails], test: str, outcome: str) -> FailureDetails:
     """Tests of one name in several files have like headings, and the summary has its own order."""
     file = test.partition("::")[0]
     near = [each for each in islice(waiting, _MOST_NAMESAKES) if _outcome(each.lines[0]) == outcome]
     failure = next((each for each in near if each.spot.path == file), next(iter(near or waiting), None))
     if failure is None:
-        return Failure()
+        return FailureDetails()
     waiting.remove(failure)
     return failure
 

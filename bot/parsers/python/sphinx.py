@@ -2,7 +2,7 @@
 
 from bot.model.scan import EVERYTHING, Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
-from bot.parsers.records import from_groups
+from bot.parsers.diagnostic_builders import from_groups
 from bot.parsers.shapes import NUMBER, PATH, number, severity_of, without_progress
 from bot.parsers.tool import Tool, Works, files
 

@@ -4,7 +4,7 @@ import re
 
 from bot.model.scan import EXCERPT_LINES, Cause
 from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, regex
-from bot.parsers.failed_tests import Failure
+from bot.parsers.failed_tests import FailureDetails
 from bot.parsers.python.places import TESTING, innermost_own, last_traceback
 from bot.parsers.shapes import is_indented, take
 from bot.parsers.tool import Closes, Flags, Suite, Tool
@@ -38,10 +38,10 @@ def _read_failure(cursor: Cursor) -> Found | None:
     lines = [line for line in lines if line.strip("-")]
     if traceback := last_traceback(lines):
         shown = [*traceback.frames[-EXCERPT_LINES // 2 :], *traceback.said]
-        failure = Failure(traceback.exception, innermost_own(traceback.frames), [cursor.line, *shown])
+        failure = FailureDetails(traceback.exception, innermost_own(traceback.frames), [cursor.line, *shown])
     else:
         said = next((line for line in lines if "Error" in line), found["outcome"].lower())
-        failure = Failure(said, lines=[cursor.line, *lines])
+        failure = FailureDetails(said, lines=[cursor.line, *lines])
     test = found["title"] or _id(found)
     cursor.memory.setdefault(_FAILED, []).append(test)
     # A failed import or fixture stands for tests that never ran.

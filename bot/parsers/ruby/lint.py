@@ -14,7 +14,7 @@ from bot.parsers.base import (
     Sign,
     regex,
 )
-from bot.parsers.records import excerpt, from_groups
+from bot.parsers.diagnostic_builders import excerpt, from_groups
 from bot.parsers.shapes import NUMBER, PATH, PLACE, take_underlined
 
 _STATUS = r"(?:\[(?:Correctable|Corrected|Todo)\] )?"

@@ -3,7 +3,7 @@
 from itertools import takewhile
 
 from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Sign, regex
-from bot.parsers.records import excerpt, failed_test
+from bot.parsers.diagnostic_builders import excerpt, failed_test
 from bot.parsers.shapes import NUMBER, PATH
 from bot.parsers.totals import total_line
 

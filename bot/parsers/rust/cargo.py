@@ -7,7 +7,7 @@ from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, Found, Parser, Rank, Sign, regex
 from bot.parsers.c.codes import split_code
 from bot.parsers.c.compilers import is_aside
-from bot.parsers.records import from_groups
+from bot.parsers.diagnostic_builders import from_groups
 from bot.parsers.shapes import PLACE, gutter_source, in_gutter, is_indented, number, take
 from bot.parsers.tool import Tool, files
 

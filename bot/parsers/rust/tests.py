@@ -11,7 +11,7 @@ from itertools import islice, takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic
 from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
-from bot.parsers.failed_tests import Failure, Spot
+from bot.parsers.failed_tests import FailureDetails, Spot
 from bot.parsers.shapes import PLACE, number, take
 from bot.parsers.tool import Closes, Suite, Tool, files
 from bot.parsers.totals import total_line
@@ -65,7 +65,7 @@ def _failure(tool: str, test: str, heading: str, output: Sequence[str]) -> Diagn
     shown = takewhile(lambda line: "stack backtrace:" not in line, output[start:])
     spot = Spot(place["path"], number(place["line"]), number(place["column"])) if place else Spot()
     lines = [heading, *islice(filter(str.strip, shown), 2 * EXCERPT_LINES)]
-    return Failure(message, spot, lines).of(tool, test)
+    return FailureDetails(message, spot, lines).of(tool, test)
 
 
 def _uncaptured(cursor: Cursor, test: str, heading: str) -> Diagnostic:
@@ -112,7 +112,7 @@ def read_overflow(cursor: Cursor) -> Found | None:
     if not found or found["thread"] == "main" or RUNNING not in cursor.memory:
         return None
     return [
-        _in_program(cursor, Failure("stack overflow").of("cargo-test", found["thread"])),
+        _in_program(cursor, FailureDetails("stack overflow").of("cargo-test", found["thread"])),
         Fact(Sign.STOPPED),
     ]
 

@@ -4,7 +4,7 @@ from itertools import islice
 
 from bot.model.scan import Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
-from bot.parsers.records import excerpt, from_groups
+from bot.parsers.diagnostic_builders import excerpt, from_groups
 from bot.parsers.shapes import (
     GUTTER,
     NUMBER,

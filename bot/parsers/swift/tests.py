@@ -4,7 +4,7 @@ from itertools import takewhile
 
 from bot.model.scan import Cause
 from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
-from bot.parsers.records import failed_test
+from bot.parsers.diagnostic_builders import failed_test
 from bot.parsers.shapes import NUMBER, PATH, take
 from bot.parsers.totals import total_line
 

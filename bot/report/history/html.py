@@ -8,7 +8,7 @@ from bot.report.escape import publishable_line
 from bot.report.history import wording
 from bot.report.history.style import STYLE
 from bot.report.history.wording import Series
-from bot.report.phrases import Link, Phrase, Quote, job_quote
+from bot.report.quoting import Link, Phrase, Quote, job_quote
 from bot.report.sentences import flake_phrase, landing_in, short
 
 _CHARACTERS = 300

@@ -6,9 +6,9 @@ from bot.model.check import CheckOutput
 from bot.model.history import CommitCounts, Overview
 from bot.report.escape import inline, row, span, words
 from bot.report.history import wording
-from bot.report.layout import EntryList, Part, lay_out
-from bot.report.phrases import count, job_quote
+from bot.report.quoting import count, job_quote
 from bot.report.sentences import flake_phrase, landing_in
+from bot.report.size_budget import EntryList, Part, lay_out
 from bot.report.tables import description
 
 _ANY_SIZE = 1 << 30

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from bot.model.history import Overview
-from bot.report.controls import harmless_line
+from bot.report.control_characters import harmless_line
 from bot.report.history import wording
-from bot.report.phrases import plain
+from bot.report.quoting import plain
 from bot.report.sentences import flake_phrase, landing_in
 
 

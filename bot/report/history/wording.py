@@ -6,8 +6,8 @@ from typing import NamedTuple
 from bot.model.history import BrokenJob, CommitCounts, Overview
 from bot.model.scan import Diagnostic
 from bot.model.verdict import Landing
-from bot.report.phrases import Phrase, Quote, count, listing
 from bot.report.places import place_quote
+from bot.report.quoting import Phrase, Quote, count, listing
 
 MOST_BROKEN = 15
 MOST_FLAKY = 10

@@ -7,7 +7,7 @@ from bot.model.scan import Scan, Severity
 from bot.scan.paths import repo_path
 from bot.scan.reports.elements import elements
 from bot.scan.reports.places import Place, number
-from bot.scan.reports.results import Results
+from bot.scan.reports.results import ScanCollector
 
 _ANY_LINTER = "checkstyle"
 _SILENT = {"info", "ignore", "style", "note", "notice"}
@@ -29,7 +29,7 @@ _SOURCES = tuple(
 
 
 def read_checkstyle(text: Iterable[str]) -> Scan:
-    results = Results()
+    results = ScanCollector()
     for element in elements(text, {"file", "error"}, set()):
         file = element if element.tag == "file" else element.parent
         path = repo_path(file.get("name")) if file and file.get("name") else ""

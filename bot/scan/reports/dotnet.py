@@ -7,7 +7,7 @@ from bot.limits import MAX_DIAGNOSTIC_TEXT_CHARS, MAX_REPORT_TESTS
 from bot.model.scan import Scan
 from bot.scan.reports.elements import Element, elements
 from bot.scan.reports.places import place_in_trace
-from bot.scan.reports.results import Results
+from bot.scan.reports.results import ScanCollector
 
 # All three are run by `dotnet test`, and a failure in its log is the same failure.
 _TOOL = "dotnet-test"
@@ -107,12 +107,12 @@ def read_xunit(text: Iterable[str]) -> Scan:
     return results.scan()
 
 
-def _new_results() -> Results:
-    results = Results()
+def _new_results() -> ScanCollector:
+    results = ScanCollector()
     results.tools.add(_TOOL)
     return results
 
 
-def _add_failure(results: Results, test: str, element: Element) -> None:
+def _add_failure(results: ScanCollector, test: str, element: Element) -> None:
     trace = element.text_at("failure", "stack-trace")
     results.failed(_TOOL, test, element.text_at("failure", "message"), trace, place_in_trace(trace))

@@ -8,7 +8,7 @@ from bot.parsers.python.places import TRACEBACK, last_traceback
 from bot.scan.paths import repo_path
 from bot.scan.reports.elements import Element, elements
 from bot.scan.reports.places import Place, number, place_in_class, place_in_trace
-from bot.scan.reports.results import Results, plain
+from bot.scan.reports.results import ScanCollector, plain
 
 _ANY_RUNNER = "junit"
 _NODE = "node-test"
@@ -41,7 +41,7 @@ _LINT_PLACE = re.compile(r"line (?P<line>\d+), col (?P<column>\d+), (?P<warning>
 
 
 def read_junit(text: Iterable[str]) -> Scan:
-    results = Results()
+    results = ScanCollector()
     details = {"failure", "error", "skipped", "system-out", "system-err"}
     for element in elements(text, {"testsuites", "testsuite", "testcase"}, details):
         tool = _tool(element)
@@ -72,14 +72,14 @@ def _tool(element: Element) -> str:
     return _NODE if element.get("classname") == "test" else _ANY_RUNNER
 
 
-def _read_suite(suite: Element, tool: str, results: Results) -> None:
+def _read_suite(suite: Element, tool: str, results: ScanCollector) -> None:
     """A suite that could not be set up has an error of its own, in place of cases."""
     for fault in suite.all("failure", "error"):
         if fault.get("message") or fault.text.strip():
             results.failed(tool, suite.get("name") or suite.tag, fault.get("message"), fault.text, None)
 
 
-def _read_case(case: Element, tool: str, results: Results) -> None:
+def _read_case(case: Element, tool: str, results: ScanCollector) -> None:
     test = _test_id(case, tool)
     states = {case.get("status").lower(), case.get("result").lower()}
     # Surefire's and nextest's flakyFailure and rerunFailure only record further attempts.
@@ -100,7 +100,7 @@ def _read_case(case: Element, tool: str, results: Results) -> None:
             results.tried(case.parent, test, passed=True)
 
 
-def _read_failure(case: Element, faults: list[Element], test: str, tool: str, results: Results) -> None:
+def _read_failure(case: Element, faults: list[Element], test: str, tool: str, results: ScanCollector) -> None:
     message = faults[0].get("message") if faults else ""
     if message == "collection failure":
         results.unfinished.add(tool)
@@ -173,7 +173,7 @@ def _pytest_id(group: str, name: str, file: str) -> str:
     return "::".join(["/".join(parts[:depth]) + ".py", *parts[depth:], name])
 
 
-def _read_offences(case: Element, tool: str, results: Results) -> None:
+def _read_offences(case: Element, tool: str, results: ScanCollector) -> None:
     """A case is named for a rule. golangci-lint gives the place as its class, and RuboCop as its text."""
     code = case.get("name")
     for fault in case.all("failure"):
@@ -184,7 +184,7 @@ def _read_offences(case: Element, tool: str, results: Results) -> None:
             results.complaint(tool, Severity.WARNING, code, message, place)
 
 
-def _read_lint(case: Element, tool: str, results: Results) -> None:
+def _read_lint(case: Element, tool: str, results: ScanCollector) -> None:
     path = repo_path(case.parent.get("name") if case.parent else "")
     results.checked.add(path)
     code = case.get("name").removeprefix(f"org.{tool}.")

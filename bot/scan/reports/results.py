@@ -30,7 +30,7 @@ def headline(text: str) -> str:
     return " ".join(lines[:count]).partition("\n")[0]
 
 
-class Results:
+class ScanCollector:
     def __init__(self) -> None:
         self.tools: set[str] = set()
         self.unfinished: set[str] = set()  # Tools whose run broke off.

@@ -14,7 +14,7 @@ from bot.model.scan import Replacement, Scan, Severity, UnreadableError
 from bot.scan.paths import repo_path
 from bot.scan.reports import sarif_schema as schema
 from bot.scan.reports.places import Place
-from bot.scan.reports.results import Results
+from bot.scan.reports.results import ScanCollector
 from bot.scan.reports.sarif_fixes import read_fix
 
 T = TypeVar("T")
@@ -41,7 +41,7 @@ def read_sarif(text: Iterable[str]) -> Scan:
         raise UnreadableError(f"it is SARIF {log.version[:20]}, and only version 2.1 is read")
     if log.runs is None:
         raise UnreadableError("it is SARIF with no runs, which says that the tool failed")
-    results = Results()
+    results = ScanCollector()
     for run in log.runs:
         _RunReader(run, results).read()
     return results.scan()
@@ -81,7 +81,7 @@ def _tool_name(driver: schema.Component) -> str:
 
 
 class _RunReader:
-    def __init__(self, run: schema.Run, results: Results) -> None:
+    def __init__(self, run: schema.Run, results: ScanCollector) -> None:
         self._run = run
         self._results = results
         self._tool = _tool_name(run.tool.driver)

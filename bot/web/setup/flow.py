@@ -15,8 +15,8 @@ from bot.github.transport import Connection
 from bot.settings import Credentials, Settings, save_credentials
 from bot.store.database import OUTAGES, Database
 from bot.store.setups import StoredSetup, add_setup, digest, end_setups, find_setup
-from bot.web.setup.answers import Plan
-from bot.web.setup.outcome import Outcome, seal, unseal
+from bot.web.setup.form_to_manifest import SetupPlan
+from bot.web.setup.outcome import SetupResult, seal, unseal
 
 log = structlog.get_logger()
 
@@ -26,7 +26,7 @@ class Attempt:
     """One press of the first page's button. Any open tab may hold the one that goes on."""
 
     state: str = field(repr=False)
-    plan: Plan
+    plan: SetupPlan
     stored: StoredSetup
 
 
@@ -49,7 +49,7 @@ class Setup:
         self._begin = begin
         self._lock = asyncio.Lock()
         self._is_stopping = False
-        self._created: tuple[str, Outcome] | None = None  # By this process, with the hash of its code.
+        self._created: tuple[str, SetupResult] | None = None  # By this process, with the hash of its code.
 
     @property
     def has_app(self) -> bool:
@@ -61,7 +61,7 @@ class Setup:
     def admits(self, token: str) -> bool:
         return token.isascii() and hmac.compare_digest(token, self.token)
 
-    async def propose(self, plan: Plan) -> str:
+    async def propose(self, plan: SetupPlan) -> str:
         """The `state` with which GitHub will send the browser back."""
         state = new_secret()
         await add_setup(self._database, state, msgspec.json.encode(plan).decode())
@@ -70,7 +70,7 @@ class Setup:
     async def attempt_for(self, state: str) -> Attempt | None:
         if (stored := await find_setup(self._database, state)) is None:
             return None
-        return Attempt(state=state, plan=msgspec.json.decode(stored.plan, type=Plan), stored=stored)
+        return Attempt(state=state, plan=msgspec.json.decode(stored.plan, type=SetupPlan), stored=stored)
 
     def is_open(self, attempt: Attempt) -> bool:
         return not self.has_app and attempt.stored.ended_by is None
@@ -78,7 +78,7 @@ class Setup:
     def has_redeemed(self, attempt: Attempt, code: str) -> bool:
         return digest(code) in (attempt.stored.ended_by, self._created and self._created[0])
 
-    async def finish(self, attempt: Attempt, code: str, cookie: str) -> Outcome | None:
+    async def finish(self, attempt: Attempt, code: str, cookie: str) -> SetupResult | None:
         """The last page's content, if this browser may see it. After a `GitHubError` nothing has changed."""
         came_early = not self.has_app
         async with self._lock:
@@ -99,7 +99,7 @@ class Setup:
         async with self._lock:
             pass
 
-    async def _adopt(self, attempt: Attempt, code: str, cookie: str) -> Outcome:
+    async def _adopt(self, attempt: Attempt, code: str, cookie: str) -> SetupResult:
         plan = attempt.plan
         async with Connection(plan.api_url) as connection:
             app = await redeem_code(connection, code)
@@ -113,7 +113,7 @@ class Setup:
             save_failure = f"{self.settings.data_dir}: {error.strerror}"
             log.warning("could not save the App's credentials", cause=save_failure)
         log.info("created the App", app=credentials.app_id)
-        outcome = Outcome(
+        outcome = SetupResult(
             app_id=credentials.app_id,
             app_name=app.name,
             app_page=app.page,
@@ -129,7 +129,7 @@ class Setup:
         await self._start(plan, credentials)
         return outcome
 
-    async def _start(self, plan: Plan, credentials: Credentials) -> None:
+    async def _start(self, plan: SetupPlan, credentials: Credentials) -> None:
         settings = replace(
             self.settings, credentials=credentials, api_url=plan.api_url, public_url=plan.public_url
         )

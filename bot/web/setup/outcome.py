@@ -9,7 +9,7 @@ from cryptography.fernet import Fernet, InvalidToken
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Outcome:
+class SetupResult:
     app_id: str
     app_name: str
     app_page: str
@@ -19,13 +19,13 @@ class Outcome:
     github_has_secret: bool
 
 
-def seal(outcome: Outcome, state: str, cookie: str) -> bytes:
+def seal(outcome: SetupResult, state: str, cookie: str) -> bytes:
     return _cipher(state, cookie).encrypt(msgspec.json.encode(outcome))
 
 
-def unseal(sealed: bytes, state: str, cookie: str) -> Outcome | None:
+def unseal(sealed: bytes, state: str, cookie: str) -> SetupResult | None:
     try:
-        return msgspec.json.decode(_cipher(state, cookie).decrypt(sealed), type=Outcome)
+        return msgspec.json.decode(_cipher(state, cookie).decrypt(sealed), type=SetupResult)
     except InvalidToken:
         return None
 

@@ -13,8 +13,8 @@ from bot.manifest import load_manifest
 from bot.settings import address_fault, web_url
 from bot.store.setups import PAGE_SECONDS, PLAN_SECONDS
 from bot.web.pages import page
-from bot.web.setup.answers import FIELDS, LONGEST_ADDRESS, AnswerError, Plan, read_answers
 from bot.web.setup.flow import Attempt, Setup, new_secret
+from bot.web.setup.form_to_manifest import FIELDS, LONGEST_ADDRESS, AnswerError, SetupPlan, read_answers
 
 _CODE = re.compile(r"\w[\w.~-]{0,199}", re.ASCII)
 # How GitHub refuses a code that is over an hour old, or used.
@@ -108,7 +108,7 @@ class SetupRoutes:
     def _has_link(self, request: web.Request) -> bool:
         return not self._setup.has_app and self._setup.admits(request.query.get("token", ""))
 
-    def _plan(self, request: web.Request, form: Mapping[str, str]) -> Plan:
+    def _plan(self, request: web.Request, form: Mapping[str, str]) -> SetupPlan:
         return read_answers(
             form,
             fixed_api_url=self._fixed_api_url,
@@ -148,7 +148,7 @@ def _cookie(request: web.Request) -> str:
     return value if _COOKIE_VALUE.fullmatch(value) else new_secret()
 
 
-def _with_cookie(response: web.Response, plan: Plan, value: str) -> web.Response:
+def _with_cookie(response: web.Response, plan: SetupPlan, value: str) -> web.Response:
     url = URL(f"{plan.browser_url}/setup")
     response.set_cookie(
         _COOKIE,
