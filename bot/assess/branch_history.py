@@ -21,6 +21,7 @@ from bot.model.history import JobRecord, Trail
 from bot.model.jobs import Comparison
 from bot.model.scan import Cause, Outcome
 from bot.model.verdict import Failure, Finding, JobRef, Landing, Note, Origin, Verdict
+from bot.report.quoting import first_few
 from bot.runs.reader import RunReader
 
 _MOST_NOTES = 3
@@ -36,6 +37,7 @@ class Hindsight:
         self._leaves_trail = self._memory.is_kept_up and bool(matches) and not lookups.pull.queued_on
         self._stored = self._trail = Trail()
         self._finder = FlakeFinder(lookups, matches, ())
+        self._not_fixed: set[str] = set()
         self.unmended = frozenset[int]()  # The ids of workflows, once `apply` has dated their failures.
 
     @property
@@ -56,7 +58,7 @@ class Hindsight:
             pushes = sorted((*others, push), key=lambda each: each.started_at)
             self._trail = replace(self._trail, pushes=tuple(pushes[-TOO_STEADY:]))
         await self._finder.learn_from_reruns()
-        rematched = list(map(against_failed_attempt, self._matches))
+        rematched = [against_failed_attempt(match, self._finder.steady) for match in self._matches]
         if any(map(is_not, rematched, self._matches)):
             flaky = (await self._finder.find()).jobs
             both = zip(self._matches, rematched, strict=True)
@@ -66,10 +68,13 @@ class Hindsight:
         return list(self._matches)
 
     async def apply(self, comparisons: Sequence[Comparison], verdict: Verdict) -> Verdict:
-        for comparison in (each for each in comparisons if each.own is None and verdict.failures):
+        for comparison in (each for each in comparisons if each.own is None):
             for head in (pair.head for pair in comparison.pairs if pair.head):
-                if head.outcome is Outcome.FAILED:
-                    await self._finder.learn_from_base(head, comparison.patch)
+                await self._finder.learn_from_base(head, comparison.patch)
+        if passing := {each.diagnostic.test for each in verdict.fixed if each.diagnostic.test}:
+            self._not_fixed = await self._finder.not_fixed(passing)
+            fixed = (each for each in verdict.fixed if each.diagnostic.test not in self._not_fixed)
+            verdict = replace(verdict, fixed=tuple(fixed))
         flakes = await self._finder.find() if verdict.failures else Flakes({}, {})
         if job := self._worth_reading_back(verdict, flakes):
             await self._finder.read_back(job)
@@ -103,7 +108,13 @@ class Hindsight:
         return dates
 
     async def notes(self) -> list[Note]:
-        """Notes on jobs that passed with fewer tests, or took far longer."""
+        """What `apply` took out of the fixed, and what got worse in jobs that passed."""
+        slots, tests = first_few(sorted(self._not_fixed))
+        text = f"Not counted as fixed: {slots} failed on the base, but can pass and fail on the same code."
+        return [*([Note(text=text, quoted=tuple(tests))] if tests else ()), *await self._regressions()]
+
+    async def _regressions(self) -> list[Note]:
+        """Jobs that passed with fewer tests, or took far longer."""
         lines: dict[int, list[JobRecord]] = {}
 
         async def usual(run: Run, name: str) -> list[JobRecord]:

@@ -1,6 +1,6 @@
 """A failure that the base branch has too: since when, and whether it has been mended."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,9 +13,11 @@ from bot.history.dating import Dater
 from bot.history.executions import execution_of
 from bot.model.github import Pull
 from bot.model.history import Breakage, Wait
+from bot.model.jobs import Job
 from bot.model.scan import Outcome
 from bot.model.verdict import Failure, JobRef, Landing, Origin
 from bot.runs.fetch_config import latest_commits
+from bot.runs.read import ReadJob
 from bot.runs.reader import RunReader
 from bot.scan.version import scanner_version
 
@@ -27,10 +29,15 @@ class Dates(NamedTuple):
     mended: Landing | None
 
 
-def against_failed_attempt(match: Match) -> Match:
-    """Where the base failed in this very way and passed on a re-run, its failure is what the head shares."""
+def against_failed_attempt(match: Match, steady: Callable[[Job], Collection[str]]) -> Match:
+    """Where the base failed in this very way and passed on a re-run, its failure is what the head shares.
+
+    Not if the head has `steady` errors, and still had them after the base had passed.
+    """
     head, base = match.head, match.base
     if not (head and base and base.job.earlier and head.job.outcome is Outcome.FAILED):
+        return match
+    if steady(head.job) and _started(head) >= _started(base):
         return match
     errors = execution_of(head.job).keys if base.job.outcome is Outcome.PASSED else frozenset()
     for earlier in reversed(base.job.earlier):
@@ -38,6 +45,10 @@ def against_failed_attempt(match: Match) -> Match:
             job = replace(earlier, workflow=base.job.workflow)
             return replace(match, base=replace(base, job=job))
     return match
+
+
+def _started(result: ReadJob) -> float:
+    return (result.attempt.job.started_at or 0) if result.attempt else 0
 
 
 def breakages(

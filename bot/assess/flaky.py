@@ -1,16 +1,26 @@
 """Which of a pull request's failures are flakes, and what its runs teach of them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bot.assess.baseline import Match
 from bot.assess.lookups import Lookups
-from bot.compare.failures import FailedJob, find_failures
+from bot.compare.failures import FailedJob, examine, find_failures
 from bot.compare.job_facts import reference
 from bot.history import flake_memory
 from bot.history.backfill import read_reruns
+from bot.history.commits import WINDOW
 from bot.history.executions import errors_of, execution_of, executions_of, first_release_keys, key_of
-from bot.history.flakes import TOO_STEADY, Seen, across_push, in_reruns, may_have_flaked, streak, tally
+from bot.history.flakes import (
+    TOO_STEADY,
+    Seen,
+    across_push,
+    in_reruns,
+    may_have_flaked,
+    streak,
+    tally,
+    unrelated,
+)
 from bot.model.history import Execution, JobRecord, Push
 from bot.model.jobs import Job
 from bot.model.patch import UNKNOWN_PATCH, Patch
@@ -26,8 +36,11 @@ _COUNTED_COMMITS = 60
 class Flakes:
     jobs: Mapping[JobRef, Flake]  # Those that nothing but flakes failed.
     tests: Mapping[tuple[JobRef, str], Flake]
+    prose_only: Collection[JobRef] = ()  # Not known to flake, but the pull request is an unlikely cause.
 
     def on_failure(self, failure: Failure) -> Failure:
+        if failure.job in self.prose_only and failure.origin is Origin.NEW:
+            return replace(failure, prose_only=True)
         if (flake := self.jobs.get(failure.job)) is None:
             return failure
         return replace(failure, origin=Origin.FLAKY, evidence_url=flake.evidence_url, flake=flake)
@@ -72,13 +85,15 @@ class FlakeFinder:
     def __init__(self, lookups: Lookups, matches: Sequence[Match], earlier: Sequence[Push]) -> None:
         """`earlier` is the pull request's pushes before this head, oldest first."""
         self._lookups, self._memory, self._earlier = lookups, lookups.reader.history, earlier
-        self._matches = {id(match.head.job): match for match in matches if match.head}
-        self._heads = [match.head for match in self._matches.values() if match.head]
+        self._matches = {reference(match.head.job): match for match in matches if match.head}
+        self._heads = [match.head for match in matches if match.head]
         self._bases = [match.base for match in matches if match.base]
         pull = lookups.pull
         self._fork = pull.number if pull.head_repo_id != pull.repo_id else None
         self._suspect = f"#{pull.number}"
         self._lines: dict[tuple[str, int], list[JobRecord]] = {}
+        # By job, the errors that came or went though the pull request changes nothing they could depend on.
+        self._unrelated: dict[JobRef, set[str]] = {}
         self.cleared: set[int] = set()  # Other pull requests that were blamed for what proved a flake here.
 
     async def learn_from_reruns(self) -> None:
@@ -99,11 +114,41 @@ class FlakeFinder:
 
     async def learn_from_base(self, job: Job, own: Patch) -> None:
         """A pull request that changes only prose is one more run of the base's code."""
-        base = self._matches[id(job)].base
-        if base and base.job.outcome is Outcome.PASSED and own.files:
-            await self._learn(
-                across_push(job.name, [execution_of(base.job)], execution_of(job), own, self._suspect)
-            )
+        base = self._matches[reference(job)].base
+        if not (base and own.files and {base.job.outcome, job.outcome} == {Outcome.PASSED, Outcome.FAILED}):
+            return
+        now = execution_of(job)
+        if errors := unrelated(execution_of(base.job), now, own):
+            self._unrelated[reference(job)] = {error.key for error in errors}
+            seen = across_push(job.name, await self._on_base(base), now, own, self._suspect)
+            await self._learn([each for each in seen if each.error.key not in self.steady(job)])
+
+    def steady(self, job: Job) -> set[str]:
+        """The keys of the errors that a job of the head has had too often running for a flake."""
+        running = [*self._before(name_in_push(job)), *executions_of(job)]
+        return {key for key in running[-1].keys if streak(key, running) >= TOO_STEADY}
+
+    async def not_fixed(self, tests: Collection[str]) -> set[str]:
+        """Those of these tests of the base that come and go by themselves, so that a pass proves nothing."""
+        by_chance, real = set[str](), set[str]()
+        for match in self._matches.values():
+            failed = examine(match.base.job) if match.base else None
+            culprits = [each for each in failed.culprits if each.test in tests] if failed else []
+            if not (failed and culprits and match.head and match.base):
+                continue
+            known = await flake_memory.recall(self._memory, first_release_keys(failed), self._fork)
+            running = await self._on_base(match.base) if known else []
+            keys = {key for key in known if streak(key, running) < TOO_STEADY}
+            keys |= self._unrelated.get(reference(match.head.job), set())
+            for culprit in culprits:
+                (by_chance if key_of(culprit) in keys else real).add(culprit.test or "")
+        return by_chance - real
+
+    async def _on_base(self, base: ReadJob) -> list[Execution]:
+        """The job's last executions on the base branch, oldest first."""
+        line = await self._memory.line(base.run.commit, WINDOW, base.run.workflow_id)
+        jobs = (record.job(base.job.name) for point in reversed(line[1:]) for record in point.runs.values())
+        return [*(each for job in jobs if job for each in job.executions), *executions_of(base.job)]
 
     async def read_back(self, job: JobRef) -> None:
         """Learn from the latest re-runs of this job, for a reader that keeps no history."""
@@ -113,20 +158,24 @@ class FlakeFinder:
     async def find(self) -> Flakes:
         jobs: dict[JobRef, Flake] = {}
         tests: dict[tuple[JobRef, str], Flake] = {}
+        prose_only = set()
         for failed in find_failures([head.job for head in self._heads]):
             found, ref = await self._of_job(failed), failed.failure.job
-            if found and found.keys() == {error.key for error in errors_of(failed)}:
+            keys = {error.key for error in errors_of(failed)}
+            if found and found.keys() == keys:
                 jobs[ref] = max(found.values(), key=lambda flake: flake.failures)
+            elif self._unrelated.get(ref) == keys:
+                prose_only.add(ref)
             # Two packages can each have a test of one name.
             real = {each.test for each in failed.culprits if key_of(each) not in found}
             tests |= {
                 (ref, c.test): found[key_of(c)] for c in failed.culprits if c.test and c.test not in real
             }
-        return Flakes(jobs, tests)
+        return Flakes(jobs, tests, prose_only)
 
     async def _of_job(self, failed: FailedJob) -> dict[str, Flake]:
         """By the key of each error that is a flake."""
-        job, match = failed.job, self._matches[id(failed.job)]
+        job, match = failed.job, self._matches[reference(failed.job)]
         if not any(error.can_flake for error in errors_of(failed)):
             return {}
         attempts = executions_of(job, failed)

@@ -58,18 +58,17 @@ def may_have_flaked(before: Execution, after: Execution) -> bool:
     return has_tests and ran_as_much and passes_where_it_failed(other, failure)
 
 
+def unrelated(before: Execution, after: Execution, patch: Patch) -> list[Error]:
+    """The errors that came or went with a patch on which their tests cannot depend."""
+    errors = (after.errors or before.errors) if may_have_flaked(before, after) else ()
+    return [each for each in errors if each.test and each.can_flake and not could_depend_on(each.test, patch)]
+
+
 def across_push(job: str, before: Sequence[Execution], after: Execution, patch: Patch, by: str) -> list[Seen]:
     """What a push shows that changed only `patch`. `before` is oldest first, and `by` names the push."""
-    if not may_have_flaked(before[-1], after):
-        return []
+    errors = unrelated(before[-1], after, patch)
     seen = sightings(job, after, by) if after.errors else sightings(job, before[-1], None)
-    return [
-        each
-        for each in seen
-        if each.error.test
-        and not could_depend_on(each.error.test, patch)
-        and streak(each.error.key, before) < TOO_STEADY
-    ]
+    return [each for each in seen if each.error in errors and streak(each.error.key, before) < TOO_STEADY]
 
 
 def could_depend_on(test: str, patch: Patch) -> bool:
@@ -127,10 +126,12 @@ def tally(
         for execution in record.executions
         if execution.outcome is Outcome.PASSED or execution.errors
     ]
-    elsewhere = len({sighting.url for sighting in seen} - {execution.url for execution in runs})
+    urls = {execution.url for execution in runs}
+    elsewhere = {sighting.url: sighting for sighting in seen if sighting.url not in urls}.values()
+    failures = sum(bool(keys & execution.keys) for execution in runs) + len(elsewhere)
+    # A suspect's pass came before it, and is most often the branch's.
+    passes = sum(sighting.suspect is None for sighting in elsewhere)
     best = max(reversed(seen), key=lambda sighting: sighting.suspect is None)
     return Flake(
-        failures=sum(bool(keys & execution.keys) for execution in runs) + elsewhere,
-        runs=len(runs) + 2 * elsewhere,
-        evidence_url=best.url,
+        failures=failures, runs=max(len(runs) + len(elsewhere) + passes, failures + 1), evidence_url=best.url
     )

@@ -42,8 +42,12 @@ def _marks(placed: Iterable[tuple[Finding, Diagnostic]]) -> dict[str, str]:
         if not finding.ambient:
             essence = _essence(each)
             twins[essence] += 1
-            marks[finding.id] = digest(f"{essence} {twins[essence]}")[:_MARK_LENGTH]
+            marks[finding.id] = _mark(essence, twins[essence])
     return marks
+
+
+def _mark(essence: str, twin: int = 1) -> str:
+    return digest(f"{essence} {twin}")[:_MARK_LENGTH]
 
 
 def _place(diagnostic: Diagnostic) -> tuple[str, int, int]:
@@ -88,6 +92,21 @@ def change_of(verdict: Verdict, against: Run) -> RunDelta:
         uncompared=sum(not each.ambient for each in verdict.uncompared),
         added_examples=tuple(map(_example, added[:_EXAMPLES])),
         fixed_examples=tuple(map(_example, fixed[:_EXAMPLES])),
+    )
+
+
+def without_tests(change: RunDelta, tests: Collection[str]) -> RunDelta:
+    """As far as its examples show that it has them."""
+    added, fixed = (
+        tuple(each for each in examples if each.test not in tests)
+        for examples in (change.added_examples, change.fixed_examples)
+    )
+    return replace(
+        change,
+        added=change.added - {_mark(_essence(each)) for each in change.added_examples if each.test in tests},
+        fixed=change.fixed - len(change.fixed_examples) + len(fixed),
+        added_examples=added,
+        fixed_examples=fixed,
     )
 
 

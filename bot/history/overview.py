@@ -11,15 +11,18 @@ from bot.history.counts import count_commits
 from bot.history.dating import Dater
 from bot.history.flake_memory import is_of_fork, recall
 from bot.history.flakes import TOO_STEADY, is_flaky, streak, tally
+from bot.history.introducing_commits import without_tests
 from bot.history.record import stored_marks
 from bot.model.history import (
     Breakage,
     BrokenJob,
+    Error,
     FlakeRecord,
     FlakyTest,
     JobRecord,
     Overview,
     Point,
+    RunDelta,
     RunRecord,
 )
 from bot.model.scan import Cause, Outcome
@@ -28,6 +31,8 @@ from bot.runs.reader import RunReader
 
 _MOST_FLAKES = 200
 _MOST_BROKEN = 50
+# By commit, the errors that are flakes there.
+_ByChance = defaultdict[str, set[Error]]
 
 
 async def overview(
@@ -35,12 +40,16 @@ async def overview(
 ) -> Overview:
     """As things stand at `commit`. `may_ask` allows a request for the pull request that broke a job."""
     line = await reader.history.line(commit, most)
-    commits = await asyncio.to_thread(count_commits, line, await stored_marks(reader, line))
-    failing = list(islice(_failing(line), _MOST_BROKEN))
-    flaky = await recall(reader.history, {key: key for _, job in failing for key in job.last.keys})
+    lasts = (job.last for point in line for record in point.runs.values() for job in record.jobs)
+    keys = {error.key: error.key for last in lasts for error in last.errors if error.can_flake}
+    flaky = await recall(reader.history, keys)
+    by_chance = await asyncio.to_thread(_failed_by_chance, line, flaky)
+    commits = await asyncio.to_thread(
+        count_commits, _without_flaky_changes(line, by_chance), await stored_marks(reader, line)
+    )
     broken, dater = [], Dater(reader)
-    for record, job in failing:
-        if (breakage := _breakage(line, record, job, flaky)) and (since := await dater.since(breakage)):
+    for record, job in islice(_failing(line), _MOST_BROKEN):
+        if (breakage := _breakage(record, job, by_chance)) and (since := await dater.since(breakage)):
             ref = JobRef(name=job.name, workflow=record.run.workflow, url=job.last.url)
             tests = tuple(error.test for error in breakage.failure.errors if error.test)
             since = await named(reader, since) if may_ask else since
@@ -62,23 +71,46 @@ def _failing(line: Sequence[Point]) -> Iterator[tuple[RunRecord, JobRecord]]:
                 yield record, job
 
 
-def _breakage(
-    line: Sequence[Point], record: RunRecord, job: JobRecord, flaky: Collection[str]
-) -> Breakage | None:
+def _failed_by_chance(line: Sequence[Point], flaky: Collection[str]) -> _ByChance:
+    """A flake's error is a real break wherever it is one of too many running."""
+    found: _ByChance = defaultdict(set)
+    series: defaultdict[tuple[int, str], list[tuple[str, JobRecord]]] = defaultdict(list)
+    for record in (record for point in reversed(line) for record in point.runs.values()):
+        for job in record.jobs:
+            series[record.run.workflow_id, job.name].append((record.run.commit, job))
+    for jobs in series.values():
+        executions, at = [each for _, job in jobs for each in job.executions], 0
+        for commit, job in jobs:
+            at += len(job.executions)
+            for error in (each for each in job.last.errors if each.key in flaky):
+                so_far, later = executions[:at], reversed(executions[at:])
+                if streak(error.key, so_far) + streak(error.key, later) < TOO_STEADY:
+                    found[commit].add(error)
+    return found
+
+
+def _without_flaky_changes(line: Sequence[Point], by_chance: _ByChance) -> list[Point]:
+    """A commit neither adds a flake by meeting it, nor fixes one by missing it."""
+
+    def steady(record: RunRecord, change: RunDelta) -> RunDelta:
+        errors = by_chance[record.run.commit] | by_chance[change.against]
+        real = {error.test for job in record.jobs for error in job.last.errors if error not in errors}
+        return without_tests(change, {error.test for error in errors if error.test} - real)
+
+    def of_run(record: RunRecord) -> RunRecord:
+        return replace(record, changes=tuple(steady(record, change) for change in record.changes))
+
+    return [replace(point, runs={key: of_run(each) for key, each in point.runs.items()}) for point in line]
+
+
+def _breakage(record: RunRecord, job: JobRecord, by_chance: _ByChance) -> Breakage | None:
     """None for a job that only flakes failed."""
-    workflow_id = record.run.workflow_id
-    runs = (point.runs[workflow_id] for point in reversed(line) if workflow_id in point.runs)
-    executions = [each for run in runs if (same := run.job(job.name)) for each in same.executions]
-    errors = tuple(
-        each
-        for each in job.last.errors
-        if each.key not in flaky or streak(each.key, executions) >= TOO_STEADY
-    )
+    errors = tuple(each for each in job.last.errors if each not in by_chance[record.run.commit])
     if job.last.errors and not errors:
         return None
     failure = replace(job.last, errors=errors)
     return Breakage(
-        workflow_id=workflow_id,
+        workflow_id=record.run.workflow_id,
         commit=record.run.commit,
         job=job.name,
         failure=failure,

@@ -90,6 +90,8 @@ class Failure:
     since: Landing | None = None
     mended: Landing | None = None
     flake: Flake | None = None
+    # With the origin NEW: the pull request changes only prose, on which these tests do not seem to depend.
+    prose_only: bool = False
     culprits: tuple[str, ...] = ()  # The ids of the findings that failed it.
 
 

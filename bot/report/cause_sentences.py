@@ -72,6 +72,9 @@ def origin_sentences(
         base = Quote(report.baseline.branch, url) if report and report.baseline else Link("the base", url)
         subject = "This" if len(alike) == len(failures) else f"In {len(alike):,} of them, this"
         match origin:
+            case Origin.NEW if all(failure.prose_only for failure in alike):
+                doubt = ", but the pull request changes only documentation, so the cause may lie elsewhere."
+                yield (f"{subject} did not happen on ", base, doubt)
             case Origin.NEW if brief:
                 yield (f"{subject} is ", Link("new", url), ".")
             case Origin.NEW:
@@ -112,7 +115,7 @@ def _is_worth_a_retry(failure: Failure, report: Report) -> bool:
     is_going = report.restarted or failure.job.workflow in report.pending
     is_possible = not (is_going or report.newer_head or report.queue_failure)
     may_pass = failure.cause is Cause.INFRASTRUCTURE or failure.origin is Origin.FLAKY or failure.mended
-    return is_possible and bool(may_pass)
+    return is_possible and bool(may_pass or failure.prose_only)
 
 
 def has_short_command(failure: Failure) -> bool:

@@ -93,7 +93,11 @@ def _failure(failure: Failure) -> dict[str, object]:
         "command": failure.command,
         "remedy": failure.remedy,
         "since": failure.since and failure.since.sha,
+        "since_after": failure.since and failure.since.after,
+        "since_or_earlier": failure.since and failure.since.or_earlier,
         "mended": failure.mended and failure.mended.sha,
+        "mended_after": failure.mended and failure.mended.after,
+        "prose_only": failure.prose_only,
     }
     return {
         "job": failure.job.name,

@@ -136,10 +136,11 @@ def _whose(failures: Sequence[Failure]) -> str:
         return " (flaky)"
     if all(failure.cause is Cause.INFRASTRUCTURE for failure in failures):
         return " (infrastructure)"
-    new = sum(failure.origin is Origin.NEW for failure in failures)
+    new = sum(failure.origin is Origin.NEW and not failure.prose_only for failure in failures)
     if not 0 < new < len(failures):
         return ""
     unknown = any(each.origin is None and each.cause is not Cause.INFRASTRUCTURE for each in failures)
+    unknown = unknown or any(each.prose_only for each in failures)
     return f" ({'at least ' if unknown else ''}{new:,} from this change)"
 
 

@@ -302,3 +302,48 @@ async def test_a_mend_leaves_a_pull_request_alone_that_has_been_closed(server, r
     said, looks = text(pull), len(asked(server, repo, f"/pulls/{pull.number}"))
     await land()
     assert (text(pull), len(asked(server, repo, f"/pulls/{pull.number}"))) == (said, looks)
+
+
+async def test_the_first_pull_request_of_prose_to_meet_a_failure_is_not_blamed(server, repo, land):
+    await land(suite())
+    pull = repo.pull_request({"docs/use.md": "Words\n"})
+    await server.hear(pull.run([suite(test_drain=TIMEOUT)]).completed())
+    assert "changes only documentation" in text(pull)
+    assert "can `/logscan retry`" in text(pull)
+    assert "This is new" not in text(pull)
+    assert "This is new" in text(await failing_pull(server, repo, suite(test_drain=TIMEOUT)))
+
+
+async def test_a_flake_that_stays_away_is_not_fixed_unless_it_had_come_to_stay(server, repo, land):
+    run = await land(suite(test_drain=TIMEOUT))
+    await hear(server, run.rerun(suite()).completed())
+    await land(suite(test_drain=TIMEOUT, test_fill="assert 1 == 2"))
+    assert history_checks(repo, repo.tip)[0].title.startswith("1 diagnostic added;")
+    lucky = await failing_pull(server, repo, suite())
+    assert counts(lucky) == {"fixed": 1}
+    assert "Not counted as fixed: `tests/test_q.py::test_drain`" in text(lucky)
+    await land(suite())
+    assert history_checks(repo, repo.tip)[0].title.startswith("1 diagnostic fixed;")
+
+    for _ in range(3):
+        await land(suite(test_drain=TIMEOUT))
+    assert counts(await failing_pull(server, repo, suite())) == {"fixed": 1}
+    await land(suite())
+    assert history_checks(repo, repo.tip)[0].title.startswith("1 diagnostic fixed;")
+
+
+async def test_a_pull_request_of_prose_fixes_no_test_and_shows_a_flake(server, repo, land):
+    await land(suite(test_drain=TIMEOUT))
+    prose = repo.pull_request({"docs/use.md": "Words\n"})
+    await server.hear(prose.run([suite()]).completed())
+    assert counts(prose) == {}
+    await land(suite())
+    assert "flaky" in text(await failing_pull(server, repo, suite(test_drain=TIMEOUT)))
+
+
+async def test_a_flake_on_the_base_does_not_excuse_three_failures_running(server, repo, land):
+    run = await land(suite(test_drain=TIMEOUT))
+    await hear(server, run.rerun(suite()).completed())
+    pull, failing = repo.pull_request({B: source(13)}), suite(test_drain=TIMEOUT)
+    await server.hear(pull.run([failing]).rerun(failing).rerun(failing).completed())
+    assert "This is new" in text(pull)
