@@ -10,8 +10,8 @@ from bot.github.calls import PAGE
 from bot.github.single_flight import Once
 from bot.model.github import BASE_EVENTS, Commit, Run
 from bot.runs.concurrency import ahead, both, each
-from bot.runs.find import reconcile
-from bot.runs.listing import list_run
+from bot.runs.find import FEW_RUNS, reconcile
+from bot.runs.listing import has_no_artifacts, list_run
 
 MAX_DISTANCE = 100
 # Looking in other workflows and in merged pull requests costs requests for each commit.
@@ -59,6 +59,16 @@ class BaseRuns:
     async def at(self, commit: str) -> list[Run]:
         await self.watches.look_at([commit])
         return self._fit(await self._once(self._all_at, commit))
+
+    async def may_have_artifacts(self, head: Run) -> bool:
+        """Whether to list those of this run's baseline before any of its logs has shown an upload.
+
+        Where the head passed and has none, the base's could only be unverified, and an upload that no log
+        shows is too rare to be worth a request for each of many workflows.
+        """
+        reader = self._lookups.reader
+        is_crowded = len(self._head_workflows) > FEW_RUNS and not reader.fresh_since
+        return not (is_crowded and head.conclusion == "success" and await has_no_artifacts(reader, head))
 
     async def of_lower_pull(self, commit: str) -> list[Run]:
         return [run for run in await self.at(commit) if run.event == "pull_request"]

@@ -18,7 +18,7 @@ from bot.runs.attempts import JobAttempt
 from bot.runs.find import settled
 from bot.runs.listing import ListedRun, list_run
 from bot.runs.log_ends import with_endings
-from bot.runs.read import ReadJob, read_run
+from bot.runs.read import ReadJob, may_have_uploaded, read_run
 from bot.runs.setbacks import NO_SETBACKS, Setbacks
 
 # Runs that are tried for a job with something to compare, and for one that could only show a fix.
@@ -58,7 +58,8 @@ async def match_jobs(
     lookups: Lookups, base_runs: BaseRuns, build: Build, head: Sequence[ReadJob]
 ) -> tuple[list[Match], Setbacks]:
     """`head` is the jobs of one workflow that made the same `build`."""
-    search, workflow_id = _Search(lookups, build, head), head[0].run.workflow_id
+    runs, workflow_id = {result.run for result in head}, head[0].run.workflow_id
+    search = _Search(lookups, build, head, any([await base_runs.may_have_artifacts(run) for run in runs]))
     await search.through(base_runs, base_runs.candidates(workflow_id, build.on, build.lower_merge))
     if search.needs_more and not search.is_done:
         await search.through(base_runs, base_runs.stand_ins(workflow_id, build.on))
@@ -95,8 +96,9 @@ async def _with_filters(filters: PathFilters, match: Match) -> Match:
 class _Search:
     """The nearest run that did its work is read whole. Others are read only for the jobs that it lacks."""
 
-    def __init__(self, lookups: Lookups, build: Build, head: Sequence[ReadJob]) -> None:
+    def __init__(self, lookups: Lookups, build: Build, head: Sequence[ReadJob], with_artifacts: bool) -> None:
         self._lookups = lookups
+        self._with_artifacts = with_artifacts
         self._build = build
         self._workflow, self._workflow_id = head[0].run.workflow, head[0].run.workflow_id
         self._jobs = [result for result in head if result.attempt]
@@ -154,9 +156,13 @@ class _Search:
             return
         self._tried += 1
         # The first run nearly always serves. Of the others, the jobs alone tell whether they do.
-        listed, setbacks = await list_run(self._lookups.reader, run, with_artifacts=self._tried == 1)
-        if listed and self._tried > 1 and self._is_of_use(candidate, listed):
-            listed, setbacks = await list_run(self._lookups.reader, run)
+        reader, at_once = self._lookups.reader, self._with_artifacts and self._tried == 1
+        listed, setbacks = await list_run(reader, run, with_artifacts=at_once)
+        if listed and listed.artifacts is None and not at_once and self._is_of_use(candidate, listed):
+            if self._with_artifacts or await may_have_uploaded(reader, listed):
+                listed, setbacks = await list_run(reader, run)
+            else:
+                listed = replace(listed, artifacts=())
         self.setbacks |= setbacks
         if listed:
             await self._take_from(candidate, listed)

@@ -13,7 +13,8 @@ from bot.model.verdict import Note
 from bot.runs.attempts import JobAttempt
 from bot.runs.concurrency import each
 from bot.runs.early_failures import list_failed
-from bot.runs.find import runs_of_commit, settled
+from bot.runs.fetch_config import configured
+from bot.runs.find import recalled_runs, runs_of_commit, settled
 from bot.runs.listing import ListedRun, list_run
 from bot.runs.read import ReadJob, read_run
 from bot.runs.setbacks import LATE, NO_SETBACKS, Setbacks
@@ -44,6 +45,18 @@ async def head_runs(lookups: Lookups, *, thorough: bool = False) -> list[Run]:
     pull = lookups.pull
     runs = await runs_of_commit(lookups.reader, pull.head, await lookups.latest_runs() if thorough else ())
     return [run for run in runs if concerns(run, pull)]
+
+
+async def runs_so_far(lookups: Lookups) -> list[Run]:
+    """The head's runs at no cost, or none. Only for a report that a run which goes on keeps provisional."""
+    pull = lookups.pull
+    runs = [run for run in await recalled_runs(lookups.reader, pull.head) if concerns(run, pull)]
+    if all(run.finished for run in runs):
+        return []
+    ignore = (await configured(lookups.reader))[0].config.ignore
+    newest = {(run.workflow_id, run.event): run for run in reversed(runs)}.values()
+    goes_on = any(not (run.finished or ignore.hides_workflow(run.workflow, run.path)) for run in newest)
+    return runs if goes_on else []
 
 
 def concerns(run: Run, pull: Pull) -> bool:

@@ -20,14 +20,17 @@ def likely_base(lookups: Lookups, base_runs: BaseRuns, head: Sequence[Run]) -> I
     pull, ended = lookups.pull, [run for run in head if run.finished]
 
     async def list_its_runs() -> None:
-        workflows = {run.workflow_id for run in ended}
+        workflows = {run.workflow_id: await base_runs.may_have_artifacts(run) for run in ended}
         runs = [
             run
             for run in await base_runs.at(pull.queued_on or pull.base_hint)
             if run.workflow_id in workflows
         ]
         pushes = [run for run in runs if run.event == "push" and run.finished]
-        await each(lambda run: list_run(lookups.reader, run), pushes[:_MOST_GUESSED_RUNS])
+        await each(
+            lambda run: list_run(lookups.reader, run, with_artifacts=workflows[run.workflow_id]),
+            pushes[:_MOST_GUESSED_RUNS],
+        )
 
     if ended:
         yield list_its_runs()

@@ -15,9 +15,13 @@ class Once:
         self._answers: dict[Hashable, Any] = {}
         self._turns: defaultdict[Hashable, asyncio.Lock] = defaultdict(asyncio.Lock)
 
+    def turn(self, question: Hashable) -> asyncio.Lock:
+        """For one who keeps the answer elsewhere."""
+        return self._turns[question]
+
     async def __call__(self, ask: Callable[..., Awaitable[T]], *about: Hashable) -> T:
         question = ask, about
-        async with self._turns[question]:
+        async with self.turn(question):
             if question not in self._answers:
                 self._answers[question] = await ask(*about)
         return cast(T, self._answers[question])

@@ -87,6 +87,12 @@ class CheckKeeper:
                 # Oldest first: one that kept the name would speak in the newest's place.
                 await self._set_aside([each for each in found if each.external_id == owner])
 
+    async def expect_none(self) -> None:
+        """For a commit with no results yet, which spares the first write its look for an earlier one."""
+        keys = [self._key(kind, self._owner) for kind in ("check", "check-ledger")]
+        if not (self._is_workflow or await self._to.memory.load(keys)):
+            await self._cache.keep(await self._marked(sure=True))
+
     async def abandon(self) -> None:
         """Close the check run that an earlier release left in progress on a commit that is no head now."""
         left = await self._cache.one(self._key("check", self._owner), CheckRun)

@@ -98,9 +98,9 @@ class Gate:
 
     async def withhold(self) -> None:
         """Take back any pass, for a look that ends with no report."""
-        await self._note(Decision.WITHHOLD)
+        changed = await self._note(Decision.WITHHOLD)
         with unless_refused("check run"):
-            await CheckKeeper(self._to).withhold()
+            await CheckKeeper(self._to, reread=changed).withhold()
 
     async def conclude(
         self,

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from bot.assess.branch_history import with_bringers
-from bot.assess.head_runs import concerns, head_runs
+from bot.assess.head_runs import concerns, head_runs, runs_so_far
 from bot.assess.lookups import Lookups
 from bot.assess.report import Assessment, assess
 from bot.commands import Verb
@@ -23,7 +23,7 @@ from bot.report.quoting import first_few
 from bot.runs.concurrency import both
 from bot.runs.early_failures import early_look
 from bot.runs.fetch_config import configured
-from bot.runs.find import runs_of_commit, settled
+from bot.runs.find import FEW_RUNS, runs_of_commit, settled
 from bot.runs.reader import RunReader
 from bot.runs.setbacks import Setbacks, Trouble
 
@@ -40,12 +40,19 @@ class Refreshed:
 
 
 async def refresh(
-    reader: RunReader, to: Destination, retried: Collection[Trouble] = (), put_off: Collection[int] = ()
+    reader: RunReader,
+    to: Destination,
+    retried: Collection[Trouble] = (),
+    put_off: Collection[int] = (),
+    *,
+    prompted: bool = False,
 ) -> Refreshed:
     """While the reader is patient, a report that another try might complete is not published.
 
     `retried` is the kinds of trouble after which the caller will try again, with NONE if it always will.
     `put_off` is the ids of workflows that have passed, and are not worth their requests while others run.
+    `prompted` is for the end of one of the head's runs. While a crowded commit's other runs go on, listing
+    them again and a check run that guards nothing are left to the second look, which the caller must make.
     """
     pull, state = to.pull, await to.memory.visit(to.pull.head)
     commands, comment = CommandDesk(to, state), CommentKeeper(to, state)
@@ -57,9 +64,13 @@ async def refresh(
     if not (pull.is_open or must_speak):
         return Refreshed()
     is_rerun = bool(reader.fresh_since)
-    runs = await head_runs(Lookups(reader, pull), thorough=is_rerun)
+    prompted = prompted and not commands.need_a_comment
+    recalled = await runs_so_far(Lookups(reader, pull)) if prompted else []
+    runs = recalled or await head_runs(Lookups(reader, pull), thorough=is_rerun)
     is_quiet = not (must_speak or gate.has_decided or any(map(settled, runs)))
     is_quiet = is_quiet and not any([await early_look(reader, run) for run in runs])
+    if is_quiet:
+        await CheckKeeper(to).expect_none()
     if is_quiet and gate.age < _YOUNG_SECONDS:
         return Refreshed(then=FollowUp(waiting=True))
     reader, notes = await configured(reader)
@@ -85,18 +96,20 @@ async def refresh(
     report = replace(report, answers=commands.answers, notes=notes, restarted=restarted)
     wrote = await publish(report, reader.config, to, comment, to.memory.memo(own.setbacks))
     awaited = own.setbacks.awaits_base or restarted or bool(put_off)
-    then = await gate.conclude(
-        lookups,
-        runs,
-        report if shown is own else await with_acceptances(own.report, commands.acceptances),
-        outstanding=awaited or own.setbacks.trouble in retried,
-        is_rerun=is_rerun,
-        comment_id=comment.id,
-    )
+    then = FollowUp()
+    if reader.config.fail_on or not (prompted and len(runs) > FEW_RUNS and report.pending and comment.id):
+        then = await gate.conclude(
+            lookups,
+            runs,
+            report if shown is own else await with_acceptances(own.report, commands.acceptances),
+            outstanding=awaited or own.setbacks.trouble in retried,
+            is_rerun=is_rerun,
+            comment_id=comment.id,
+        )
     if described not in (None, pull.head):
         with unless_refused("check run"):
             await CheckKeeper(replace(to, pull=replace(pull, head=described))).abandon()
-    waiting = then.waiting or bool(report.pending) or awaited or comment.may_be_doubled
+    waiting = then.waiting or bool(report.pending or recalled) or awaited or comment.may_be_doubled
     then = replace(then, waiting=waiting, wake=(*then.wake, *sorted(own.cleared)))
     return Refreshed(wrote_comment=wrote, trouble=trouble, then=then, report=report)
 

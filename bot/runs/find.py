@@ -9,13 +9,25 @@ from bot.runs.concurrency import each
 from bot.runs.reader import RunReader
 
 _MOST_FETCHED = 30
+# A commit with more is crowded: a request that is made for each of its runs adds up.
+FEW_RUNS = 3
 
 
 async def runs_of_commit(reader: RunReader, commit: str, also: Iterable[Run] = ()) -> list[Run]:
     """Newest first. `also` is runs that are known in another way, of any commit."""
     listed = await reader.github.once(reader.github.runs_of_commit, commit, reader.repo_id)
+    if len(listed) > FEW_RUNS:
+        await reader.cache.keep({f"runs/{commit}": listed})
     others = [run for run in also if run.commit == commit]
     return await reconcile(reader, [*listed, *others], await reader.memory.runs([commit]))
+
+
+async def recalled_runs(reader: RunReader, commit: str) -> list[Run]:
+    """A crowded commit's runs, by the last list and the webhooks. Newest first, and none for any other."""
+    listed = await reader.cache.one(f"runs/{commit}", list[Run]) or []
+    known = sorted((*listed, *await reader.memory.runs([commit])), key=lambda run: run.progress)
+    runs = {run.id: run for run in known}
+    return _newest_first(runs.values()) if len(runs) > FEW_RUNS else []
 
 
 async def reconcile(reader: RunReader, listed: Iterable[Run], noted: Iterable[Run]) -> list[Run]:

@@ -22,7 +22,13 @@ async def list_run(
     reader: RunReader, run: Run, *, with_artifacts: bool = True
 ) -> tuple[ListedRun | None, Setbacks]:
     """None where GitHub does not list the run's jobs and none are stored."""
-    key = f"listing/{run.id}/{run.attempt}"
+    # Whoever comes while it is being listed ahead finds it stored.
+    async with reader.github.once.turn(_key(run)):
+        return await _list(reader, run, with_artifacts)
+
+
+async def _list(reader: RunReader, run: Run, with_artifacts: bool) -> tuple[ListedRun | None, Setbacks]:
+    key = _key(run)
     known = await reader.cache.recall([key], RunListing)
     stored = known.fresh.get(key)
     (jobs, of_jobs), (artifacts, of_artifacts) = await both(
@@ -46,6 +52,16 @@ async def list_run(
         artifacts=listing.artifacts if listing.jobs else (),
     )
     return listed, setbacks
+
+
+async def has_no_artifacts(reader: RunReader, run: Run) -> bool:
+    """Whether that is known already."""
+    listing = await reader.cache.one(_key(run), RunListing)
+    return listing is not None and listing.artifacts == ()
+
+
+def _key(run: Run) -> str:
+    return f"listing/{run.id}/{run.attempt}"
 
 
 def _is_final(run: Run, listing: RunListing) -> bool:

@@ -74,6 +74,21 @@ async def read_logs(
     return [ReadJob(run=run, attempt=each, job=_job(run, each, logs)) for each in attempts], setbacks
 
 
+async def may_have_uploaded(reader: RunReader, listed: ListedRun) -> bool:
+    """False only for a run that passed, and whose logs were all read and show no upload."""
+    if listed.run.conclusion != "success" or listed.ignored:
+        return True
+    results, _ = await read_logs(reader, listed, [attempt for attempt in listed.attempts if attempt.ran])
+    return any(
+        scan is None
+        or scan.incomplete
+        or scan.artifact_ids
+        # Before its fourth version, which Enterprise Server lacks, the action prints no id.
+        or any("artifact" in step.command.lower() for step in scan.steps)
+        for scan in (result.job.scan for result in results)
+    )
+
+
 async def _read_logs(
     reader: RunReader, run: Run, attempts: Sequence[JobAttempt]
 ) -> tuple[dict[str, ScannedFile], Setbacks]:

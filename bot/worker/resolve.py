@@ -1,9 +1,12 @@
 """From a run to the pull requests that should hear of it."""
 
+from collections.abc import Sequence
+
 from bot.assess.head_runs import HEAD_EVENTS
 from bot.assess.pulls_of_run import pulls_of_run
 from bot.github.repository import Repository
 from bot.model.github import BASE_EVENTS, Repo, Run
+from bot.runs.find import FEW_RUNS
 from bot.store.runs import RunStore
 
 
@@ -13,5 +16,12 @@ async def pulls_to_refresh(github: Repository, store: RunStore, repo: Repo, run:
     may_be_baseline = run.finished and run.event in (*BASE_EVENTS, "pull_request")
     found = set(await store.watchers(run)) if may_be_baseline else set()
     if run.event in HEAD_EVENTS:
-        found.update(await store.pulls_at(run.commit), await pulls_of_run(github, repo, run))
+        known = await store.pulls_at(run.commit)
+        is_settled = known and not run.pulls and _are_of_one_pull(await store.runs([run.commit]))
+        found.update(known, () if is_settled else await pulls_of_run(github, repo, run))
     return found
+
+
+def _are_of_one_pull(runs: Sequence[Run]) -> bool:
+    """A second pull request on a crowded commit would have started some of its workflows again."""
+    return len({(run.workflow_id, run.event) for run in runs}) == len(runs) > FEW_RUNS

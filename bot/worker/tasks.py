@@ -160,7 +160,9 @@ class Tasks:
         number = task.pull if isinstance(task, Refresh) else task.group.pull
         structlog.contextvars.bind_contextvars(pr=number)
         reader = await self._reader(task.repo, ticket)
-        repo, github, ended = task.repo, reader.github, task.ended if isinstance(task, Refresh) else None
+        # A second look has no event behind it, and takes nothing on a webhook's word.
+        ended = task.ended if isinstance(task, Refresh) and ticket.received_at else None
+        repo, github = task.repo, reader.github
         async with ahead(*look_around(reader, ended) if ended else ()):
             pull = await github.pull(number)
             if pull.repo_id != repo.id:
@@ -173,7 +175,7 @@ class Tasks:
         # A retrial comes whatever this try meets, and reads the logs that it leaves.
         retried = [trouble for trouble, most in _TRIES.items() if again or ticket.failures < most]
         if isinstance(task, Refresh):
-            done = await refresh(reader, to, retried)
+            done = await refresh(reader, to, retried, prompted=bool(ended and ended.commit == pull.head))
         else:
             done = await refresh_group(reader, to, task.group, retried)
         for other in done.then.wake:

@@ -71,13 +71,13 @@ async def test_without_fail_on_it_never_fails_or_holds_a_job_that_waits_for_all_
 
 
 async def test_what_was_written_is_not_read_back_and_a_pending_count_rewrites_no_check(server, repo, pull):
-    others = [pull.run([quiet(name)], workflow=name, finished=False) for name in ("One", "Two", "Three")]
+    others = [pull.run([quiet(name)], workflow=name, finished=False) for name in ("One", "Two")]
     await server.hear(pull_ci(pull).completed())
     start = len(asked(server, repo))
     for run in others:
         await server.hear(run.finish())
     ours = [r.method for r in asked(server, repo)[start:] if "/check-runs" in r.path or "/comments" in r.path]
-    assert ours == ["PATCH"] * 4
+    assert ours == ["PATCH"] * 3
     assert [check.title for check in pull.check_runs] == ["1 new warning"]
 
 

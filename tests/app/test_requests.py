@@ -3,8 +3,20 @@
 import pytest
 
 from bot.fake_github import Fault, artifact, job, step
-from tests.support.server import counts
-from tests.support.stories import B, asked, base_ci, build, merge_of, pull_ci, quiet, warning, with_unused
+from tests.support.gates import next_look
+from tests.support.server import counts, summary
+from tests.support.stories import (
+    B,
+    asked,
+    base_ci,
+    build,
+    merge_of,
+    pull_ci,
+    quiet,
+    sarif,
+    warning,
+    with_unused,
+)
 
 ONE_NEW = {"new": 1, "unchanged": 1}
 SETTINGS = ".github/logscan.yml"
@@ -23,21 +35,67 @@ def five(files, **options):
     return [build(files, f"build ({number})", **options) for number in range(5)]
 
 
-@pytest.mark.parametrize(("workflows", "most"), [(6, 50), (20, 150)])
-@pytest.mark.parametrize("fork", [None, "contributor"])
-async def test_a_push_costs_a_few_requests_for_each_workflow(server, repo, workflows, most, fork):
+@pytest.mark.parametrize(
+    ("workflows", "jobs", "fork", "is_scanned", "most"),
+    [
+        (6, 1, None, False, 50),
+        (6, 2, "contributor", False, 50),
+        (6, 5, "contributor", True, 35),
+        (20, 5, "contributor", False, 150),
+    ],
+)
+async def test_a_push_costs_a_few_requests_for_each_workflow(
+    server, repo, workflows, jobs, fork, is_scanned, most
+):
     names = [f"Part {number}" for number in range(workflows)]
-    await server.hear(*(repo.run(jobs=five(repo.tip.files), workflow=name).completed() for name in names))
-    await server.until(lambda: len(asked(server, repo, "/logs")) == workflows)
+    base = [repo.run(jobs=five(repo.tip.files)[:jobs], workflow=name) for name in names]
+    if is_scanned:
+        await server.hear(*(run.completed() for run in base))
+        await server.until(lambda: len(asked(server, repo, "/logs")) == workflows)
     pull = repo.pull_request(with_unused("fresh"), fork=fork)
-    runs = [pull.run(five(merge_of(pull)), workflow=name, finished=False) for name in names]
     spent = await cost(server, repo, pull.opened())
+    runs = [pull.run(five(merge_of(pull))[:jobs], workflow=name, finished=False) for name in names]
     await server.hear(*(run.requested() for run in runs))
     for run in runs:
         spent += await cost(server, repo, run.finish())
+        assert summary(pull)["pending_runs"] == len(runs[runs.index(run) + 1 :])
     assert counts(pull) == ONE_NEW
-    assert len(spent) <= most, [each.path for each in spent]
-    assert {len(asked(server, repo, f"/runs/{run.id}/jobs")) for run in runs} == {1}
+    assert [check.conclusion for check in pull.check_runs] == ["success"]
+    assert len(spent) + 1 <= most, [each.path for each in spent]  # With the token.
+    assert {len(asked(server, repo, f"/runs/{run.id}/jobs")) for run in (*base, *runs)} == {1}
+
+
+CROWD = ("One", "Two", "Three")
+
+
+async def test_what_a_crowded_commit_puts_off_is_done_at_the_second_look(server, repo, pull):
+    others = [pull.run([quiet(name)], workflow=name, finished=False) for name in CROWD]
+    await server.hear(*(run.requested() for run in others))
+    others[0].finish()
+    await server.hear(pull_ci(pull).completed())
+    assert (counts(pull), pull.check_runs) == (ONE_NEW | {"pending_runs": 3}, [])
+    assert next_look(server, repo) == 30
+    await server.hear(pull.opened())
+    assert counts(pull) == ONE_NEW | {"pending_runs": 2}
+    assert [check.title for check in pull.check_runs] == ["1 new warning so far"]
+
+
+@pytest.mark.parametrize("sign", ["id in the log", "older action", "head's artifact", "rerun"])
+async def test_a_crowded_commits_baseline_has_its_artifacts_read_on_any_sign_of_them(server, repo, sign):
+    report = [artifact("audit", {"audit.sarif": sarif("OLD")})]
+    steps = [step("actions/upload-artifact@v3")] if sign == "older action" else []
+    if sign == "id in the log":
+        repo.run(jobs=[quiet("audit", artifacts=report)])
+    else:
+        repo.run(jobs=[job("audit", step("./check.sh"), *steps)], artifacts=report)
+    pull = repo.pull_request(with_unused("fresh"))
+    for name in CROWD:
+        pull.run([quiet(name)], workflow=name)
+    is_kept = sign == "head's artifact"
+    await server.hear(pull.run([quiet("audit")], artifacts=report * is_kept).completed())
+    if sign == "rerun":
+        await server.hear(pull.say("author", "/logscan rerun"))
+    assert counts(pull) == {"unchanged" if is_kept else "unverified": 1}
 
 
 @pytest.mark.parametrize(("workflow", "event"), [("Stale", "schedule"), ("Docs", "push"), ("CI", "schedule")])
