@@ -1,8 +1,8 @@
 """Short ids that last from push to push."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -15,6 +15,8 @@ from bot.model.scan import Diagnostic
 
 SHORT = 6
 _GROWTH = 3
+# Far cheaper than the test that it spares most messages.
+_MAY_NAME_A_LINE = re.compile(r"[\s@]\d")
 
 
 class FindingIds(NamedTuple):
@@ -50,7 +52,7 @@ def assign_short_ids(ranks: Iterable[Sequence[Entry]]) -> dict[Entry, FindingIds
     """The same ids, for where nothing is looked up by a long one."""
     return {
         entry: FindingIds(id, ())
-        for entry, id, _ in _ids(ranks, lambda entry: None, _steady_essence, without_random_values)
+        for entry, id, _, _ in _ids(ranks, lambda entry: None, _steady_essence, without_random_values)
     }
 
 
@@ -61,8 +63,8 @@ def _assign(
     spell_test: Callable[[str], str],
 ) -> dict[Entry, FindingIds]:
     return {
-        entry: FindingIds(id, (long_id, *_aliases(entry, long_id, essence_of)))
-        for entry, id, long_id in _ids(ranks, source_of, essence_of, spell_test)
+        entry: FindingIds(id, (long_id, *_aliases(entry, long_id, essence, essence_of)))
+        for entry, id, long_id, essence in _ids(ranks, source_of, essence_of, spell_test)
     }
 
 
@@ -71,16 +73,17 @@ def _ids(
     source_of: Callable[[Entry], str | None],
     essence_of: Callable[[Diagnostic], str],
     spell_test: Callable[[str], str],
-) -> Iterator[tuple[Entry, str, str]]:
-    """Each entry with its id, as short as is distinct and at full length."""
+) -> Iterator[tuple[Entry, str, str, str]]:
+    """Each entry with its id, as short as is distinct and at full length, and what that is made from."""
     taken: set[str] = set()
     for number, rank in enumerate(ranks):
-        stems = [digest(essence_of(entry.diagnostic)) for entry in rank]
+        essences = [essence_of(entry.diagnostic) for entry in rank]
+        stems = list(map(digest, essences))
         sharing = Counter(stem[:SHORT] for stem in stems)
         seen: dict[str, int] = {}
-        for entry, stem in zip(rank, stems, strict=True):
+        for entry, essence, stem in zip(rank, essences, stems, strict=True):
             diagnostic = entry.diagnostic
-            test = spell_test(diagnostic.test or "")
+            test = diagnostic.test and spell_test(diagnostic.test)
             mark = f"{number} {stem} {test or source_of(entry) or diagnostic.column}"
             seen[mark] = ordinal = seen.get(mark, 0) + 1
             long_id = stem[:SHORT] + digest(f"{mark} {ordinal}")
@@ -88,21 +91,23 @@ def _ids(
             while long_id[:length] in taken and length < len(long_id):
                 length += _GROWTH
             taken.add(long_id[:length])
-            yield entry, long_id[:length], long_id
+            yield entry, long_id[:length], long_id, essence
 
 
-def _aliases(entry: Entry, long_id: str, essence_of: Callable[[Diagnostic], str]) -> list[str]:
+def _aliases(entry: Entry, long_id: str, own: str, essence_of: Callable[[Diagnostic], str]) -> list[str]:
     """The ids that it would have if some of its jobs had not run, or its quoted line had not been read."""
-    shown = [occurrence.shown for occurrence in entry.occurrences] if len(entry.occurrences) > 1 else []
-    if entry.diagnostic.source:
-        shown.append(replace(entry.diagnostic, source=None))
-    essences = set(map(essence_of, shown))
+    diagnostic, occurrences = entry.diagnostic, entry.occurrences
+    essences = {essence_of(each.shown) for each in occurrences} if len(occurrences) > 1 else set()
+    if diagnostic.source and diagnostic.line and not diagnostic.test:
+        essences.add(own[: own.rindex("\n") + 1])
     return sorted({digest(essence)[:SHORT] + long_id[SHORT:] for essence in essences} - {long_id})
 
 
 def _is_unsteady(diagnostic: Diagnostic) -> bool:
     if test := diagnostic.test:
         return not without_random_values(plain(test)) == wording(test) == plain(test)
+    if not _MAY_NAME_A_LINE.search(diagnostic.message):
+        return False
     words = wording(diagnostic.message)
     return without_line_names(words) != words
 

@@ -158,6 +158,14 @@ class Changes:
         file = self._files.get(path or "")
         return file.text.get(line or 0) if file else None
 
+    def texts_around(self, path: str, line: int, offsets: Iterable[int]) -> list[str]:
+        """The same for the lines at these distances from one, or none unless the patch quotes them all."""
+        try:
+            text = self._files[path].text
+            return [text[line + offset] for offset in offsets]
+        except KeyError:
+            return []
+
     def code(self, path: str, line: int) -> str:
         """The line as it is written, or "" if the patch does not quote it."""
         file = self._files.get(path)

@@ -71,8 +71,9 @@ def match_code(pool: Pool, forward: Changes, backward: Changes) -> list[tuple[It
         _rule, by_resemblance(lambda old, new: is_reworded(old, new) and lookalikes.may_travel(old, new))
     )
     _match_likely_renames(pool, moved, gone=old_paths - new_paths, come=new_paths - old_paths)
-    matched = [(old, old.partner) for old in olds if old.partner]
-    return list(edited.repeats(pool.where(lambda item: item.is_touched), matched))
+    spare = pool.where(lambda item: item.is_touched)
+    matched = [(old, old.partner) for old in olds if old.partner] if spare.olds or spare.news else []
+    return list(edited.repeats(spare, matched))
 
 
 def _match_same_message(pool: Pool, edited: EditedLines, lookalikes: Lookalikes) -> list[tuple[Item, Item]]:
@@ -130,10 +131,9 @@ def _among_neighbours(offsets: Sequence[int], item: Item) -> list[Hashable]:
     own = item.changes.text(item.own_path, item.own_line)
     if own is None:
         return []
-    neighbours = [item.changes.text(item.own_path, item.own_line + offset) for offset in offsets]
-    if None in neighbours or sum(bool(_WORD.search(text or "")) for text in neighbours) < (
-        2 if offsets in _TWO_ON_ONE_SIDE else 1
-    ):
+    neighbours = item.changes.texts_around(item.own_path, item.own_line, offsets)
+    are_telling = all if offsets in _TWO_ON_ONE_SIDE else any
+    if not (neighbours and are_telling(map(_WORD.search, neighbours))):
         return []
     return [(words, own, *neighbours) for words in item.gists]
 

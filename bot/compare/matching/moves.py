@@ -48,7 +48,9 @@ def _candidates(olds: list[Item], news: list[Item]) -> Iterator[tuple[Item, Item
             having[word].append(new)
     for old in olds:
         groups = sorted((having[word] for word in _words(old) if word in having), key=len)
-        found = (new for group in groups[:_RAREST_WORDS] for new in group[:MOST_ON_A_LINE])
+        # A word that very many lines have picks out none of them.
+        telling = [group for group in groups if len(group) <= MOST_ON_A_LINE] or groups
+        found = (new for group in telling[:_RAREST_WORDS] for new in group[:MOST_ON_A_LINE])
         yield from ((old, new) for new in dict.fromkeys(found))
 
 

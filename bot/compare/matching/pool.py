@@ -23,11 +23,14 @@ class Item:
     line: int | None
     uncharted: bool  # The patch does not show how its file changed.
     partner: "Item | None" = None
+    _gists: tuple[str, ...] = ()
 
     @property
-    def gists(self) -> list[str]:
+    def gists(self) -> tuple[str, ...]:
         """Its wordings, without the numbers that change as the code grows."""
-        return [without_counts(words) for words in self.entry.wordings]
+        if not self._gists:
+            self._gists = tuple(map(without_counts, self.entry.wordings))
+        return self._gists
 
     @property
     def test(self) -> str:
@@ -97,9 +100,9 @@ class Pool:
 
     def sharing(self, keys: Keys) -> "Pool":
         """The items with a key that the other side has too."""
-        olds, news = ({key for item in side for key in keys(item)} for side in (self.olds, self.news))
-        shared = olds & news
-        return self.where(lambda item: shared and not shared.isdisjoint(keys(item)))
+        olds, news = _grouped(self.olds, keys), _grouped(self.news, keys)
+        sharers = {item for key in olds.keys() & news.keys() for side in (olds, news) for item in side[key]}
+        return self.where(sharers.__contains__)
 
     def pair(self, keys: Keys, pairing: Pairing = in_order) -> list[tuple[Item, Item]]:
         """Pair items that share a key, and take them out."""

@@ -64,11 +64,11 @@ def is_reworded(old: Item, new: Item) -> bool:
     words, other_words = _words(old), _words(new)
     if (one.tool, rule(one.code)) != (other.tool, rule(other.code)):
         return False
-    if numbered_things(words) != numbered_things(other_words) or _name_other_things(old, new):
+    if numbered_things(words) != numbered_things(other_words):
         return False
     statements = squeeze(_statement(old)), squeeze(_statement(new))
     is_edited = all(statements) and statements[0] != statements[1]
-    if not is_edited and _quote_other_names(words, other_words):
+    if (not is_edited and _quote_other_names(words, other_words)) or _name_other_things(old, new):
         return False
     forms = (template(" ".join(_own_words(item))).casefold() for item in (old, new))
     return likeness(*forms) >= (_ALIKE_IN_ONE_RULE if one.code else _ALIKE)
