@@ -94,11 +94,15 @@ class Remedy(NamedTuple):
 
     command: str  # It may end in `{files}`.
     when: str = ""  # Matched at the call's start. The first remedy that fits is taken.
+    before: str = ""  # Matched against its command up to that start, such as a launcher.
     keeps: str = ""  # Options that are repeated from the call. None may need quoting.
     unless: str = ""  # Options that change the result and cannot safely be repeated.
     # For files too many to name, if the command cannot take their folder. It may hold `{globs}`.
     for_many: str = ""
     runs_in: str = ""  # Matched at a path's start: its group `folder` is where the command must be run.
+    project: str = ""  # Files that mark that folder, where an earlier step's input names one.
+    strict: str = ""  # Options under which warnings fail the step too.
+    leaves: str = ""  # Codes for which the tool prints a fix that this command does not apply.
 
 
 CRATE_FOLDER = r"(?!(?:src|tests|examples|benches)/)(?P<folder>.+?)/(?:src|tests|examples|benches)/"

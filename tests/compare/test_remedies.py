@@ -8,7 +8,7 @@ from bot.compare.inventory import take_inventory
 from bot.compare.verdict import compare
 from bot.diff.unified import parse_diff
 from bot.model.jobs import Comparison, Job, Pair
-from tests.support.logs import EXIT, WORKSPACE, job, run, scan
+from tests.support.logs import EXIT, WORKSPACE, action, job, run, scan
 from tests.support.tools import Workspace
 
 UNTIDY = "import sys\nimport os\nx = {  'a':f'b'}\n"
@@ -65,6 +65,9 @@ ESLINT = f"{WORKSPACE}/a.js\n  1:1  error  Missing semicolon  semi\n  2:1  error
 ESLINT += (
     "✖ 2 problems (2 errors, 0 warnings)\n  {} and 0 warnings potentially fixable with the `--fix` option."
 )
+ESLINT_WARNING = ESLINT.format("1 error").replace("error  Unused", "warning  Unused")
+ESLINT_WARNING = ESLINT_WARNING.replace("2 errors, 0 warnings", "1 error, 1 warning")
+RUBOCOP = "a.rb:1:1: C: [Correctable] Style/Not: Use !."
 RUSTFMT = "Diff in {}:1:\n-fn main(){{}}\n+fn main() {{}}\n"
 CLANG_FORMAT = "{}:1:5: error: code should be clang-formatted [-Wclang-format-violations]\nint  n;\n   ^\n"
 CLIPPY = "error[{}]: wrong\n --> src/a.rs:1:1\n  |\n1 | old\n  | ^^^ help: try: `new`\n\n"
@@ -86,7 +89,27 @@ PRETTIER = "Checking formatting...\n[warn] src/a.css\n[warn] Code style issues f
         ("npx prettier -l .", "src/a.ts\nsrc/b.json", "npx prettier --write src/a.ts src/b.json"),
         ("npx eslint .", ESLINT.format("2 errors"), "npx eslint --fix a.js"),
         ("npx eslint .", ESLINT.format("1 error"), None),
-        ("rubocop", "a.rb:1:1: C: [Correctable] Style/Not: Use !.", "bundle exec rubocop -A a.rb"),
+        ("npx eslint .", ESLINT_WARNING, "npx eslint --fix a.js"),
+        ("npx eslint --max-warnings 0 .", ESLINT_WARNING, None),
+        ("gem install rubocop\nrubocop", RUBOCOP, "rubocop -A a.rb"),
+        ("bundle exec rubocop", RUBOCOP, "bundle exec rubocop -A a.rb"),
+        ("bundle exec rake lint", RUBOCOP, "bundle exec rubocop -A a.rb"),
+        (
+            "biome format --indent-style=space .",
+            "a.js format ━━━━\n\n  × Formatter would have printed the following content:\n",
+            "npx @biomejs/biome format --write --indent-style=space a.js",
+        ),
+        ('test -z "$(gofmt -l . | tee /dev/stderr)"', "app/[id]/a.go", "gofmt -w 'app/[id]/a.go'"),
+        ("git ls-files | tee /dev/stderr | xargs gofmt -l", "a.go", None),
+        ("diff -u <(echo -n) <(gofmt -d .)", "+--- cmd/a.go.orig\n++++ cmd/a.go", "gofmt -w cmd/a.go"),
+        (
+            "cargo clippy -p core --features tls,gzip -- -D warnings",
+            CLIPPY.format("clippy::len_zero"),
+            "cargo clippy --fix --allow-dirty -p core --features tls,gzip",
+        ),
+        ("cargo test --all-targets", CLIPPY.format("unused_mut"), "cargo fix --allow-dirty --all-targets"),
+        ('cargo clippy --features "$ALL"', CLIPPY.format("clippy::len_zero"), None),
+        ("cargo clippy -- -D warnings", CLIPPY.format("clippy::ptr_arg"), None),
         ("rubocop", "a.rb:1:1: C: Metrics/AbcSize: Too high.", None),
         ("cargo fmt --check", RUSTFMT.format(f"{WORKSPACE}/src/main.rs"), "cargo fmt"),
         ("cargo fmt --check", RUSTFMT.format(f"{WORKSPACE}/core/src/lib.rs"), "(cd core && cargo fmt)"),
@@ -106,6 +129,11 @@ PRETTIER = "Checking formatting...\n[warn] src/a.css\n[warn] Code style issues f
         ),
         ("pre-commit run -a", hook("tidy", MODIFIED, "", "Fixing x.txt"), "pre-commit run --files x.txt"),
         ("pre-commit run -a", hook("tidy", MODIFIED), "pre-commit run --all-files"),
+        (
+            "pre-commit run -a",
+            hook("tidy", MODIFIED, "", "Fixing x.txt") + hook("ruff-format", MODIFIED),
+            "pre-commit run --all-files",
+        ),
         ("pre-commit run -a", hook("check-yaml", "- exit code: 1", "", "bad"), None),
         ("make generate && git diff --exit-code", GIT_DIFF, None),
     ],
@@ -113,6 +141,27 @@ PRETTIER = "Checking formatting...\n[warn] src/a.css\n[warn] Code style issues f
 )
 def test_a_remedy_is_built_from_the_declaration(script, output, expected):
     assert remedy(script, output) == expected
+
+
+@pytest.mark.parametrize(
+    ("script", "output", "expected"),
+    [
+        ("npx prettier --check .", PRETTIER, "(cd web && npx prettier --write src/a.css)"),
+        ("cargo clippy", CLIPPY.format("clippy::len_zero"), "(cd rs && cargo clippy --fix --allow-dirty)"),
+        (
+            "npm run lint",
+            ESLINT.format("2 errors").replace("/a.js", "/web/a.js"),
+            "(cd web && npx eslint --fix a.js)",
+        ),
+    ],
+    ids=["prettier", "clippy", "eslint"],
+)
+def test_a_remedy_runs_in_the_working_directory_that_the_log_omits(script, output, expected):
+    setup = action("actions/setup-node@v4", inputs=("cache-dependency-path: web/package-lock.json",))
+    head = Job(name="lint", scan=scan(job(setup, run(script, *output.splitlines(), EXIT))))
+    tree = frozenset(("web/src/a.css", "web/a.js", "rs/src/a.rs"))
+    [failure] = compare([Comparison(pairs=(Pair(head=head, base=None),))], tree=tree).failures
+    assert failure.remedy == expected
 
 
 @pytest.mark.parametrize(

@@ -7,14 +7,16 @@ import posixpath
 import re
 import shlex
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from bot.compare.entries import Entry
 from bot.compare.failures import OWN_CAUSES, FailedJob
 from bot.compare.steps import part_of
 from bot.compare.tools import declared
-from bot.model.scan import Diagnostic, Kind, Severity, Step
+from bot.diff.path_resolution import PathIndex, basename
+from bot.model.scan import Diagnostic, Kind, PartState, Scan, Severity, Step
 from bot.parsers.tool import Remedy, Tool
 from bot.scan.paths import is_absolute
 from bot.scan.script_folders import ScriptFolders
@@ -24,6 +26,16 @@ _MOST_FILES = 8
 # Some shells take these for quotes or escapes, even between single quotes. Stars stand for a masked secret.
 _UNQUOTABLE = re.compile(r"[‘’‚‛\\\ufffd]|\*\*\*")
 _END_OF_CALL = re.compile(r"[\n;&|]")
+
+
+class _Call(NamedTuple):
+    """A tool's last call in the log, and the remedy that fits it."""
+
+    remedy: Remedy
+    words: str  # From the tool's name on. An action's options are among its inputs.
+
+    def has(self, options: str) -> bool:
+        return bool(options and re.search(rf"(?<!\S)(?:{options})", self.words))
 
 
 def with_remedies(failures: Sequence[FailedJob], entries: Iterable[Entry]) -> list[FailedJob]:
@@ -38,7 +50,7 @@ def with_remedies(failures: Sequence[FailedJob], entries: Iterable[Entry]) -> li
         found = printed.get((id(failed.scan), failed.step))
         if not (found and failed.scan):
             return failed
-        remedy = _remedy(failed.scan.steps[failed.step], _to_mend(found))
+        remedy = _remedy(failed.scan, failed.step, [each for each in found if each.kind is not Kind.CI])
         return replace(failed, failure=replace(failed.failure, remedy=remedy))
 
     return list(map(mended, failures))
@@ -49,43 +61,92 @@ def _may_be_mended(failed: FailedJob) -> bool:
     return is_own and all(each.fixable for each in failed.culprits)
 
 
-def _to_mend(printed: Sequence[Diagnostic]) -> list[Diagnostic]:
-    found = [each for each in printed if each.kind is not Kind.CI]
-    failing = [
-        each for each in found if each.severity is Severity.ERROR or declared(each.tool).fails_on_warnings
-    ]
-    return failing or found
-
-
-def _remedy(step: Step, found: Sequence[Diagnostic]) -> str | None:
+def _remedy(scan: Scan, index: int, printed: Sequence[Diagnostic]) -> str | None:
     """None unless the tools can mend all that failed the step."""
-    by_tool: dict[str, list[Diagnostic]] = defaultdict(list)
-    for each in found:
-        by_tool[each.tool].append(each)
-    if not all(each.fixable for each in found):
-        return None
+    step = scan.steps[index]
+    calls = {tool: _call(declared(tool), step) for tool in {each.tool for each in printed}}
+    strict = {
+        tool
+        for tool, call in calls.items()
+        if declared(tool).fails_on_warnings or (call and call.has(call.remedy.strict))
+    }
+    failing = [each for each in printed if each.severity is Severity.ERROR or each.tool in strict]
+    by_call: dict[_Call, list[Diagnostic]] = defaultdict(list)
     # A linter's fixes may leave code unformatted.
-    tools = sorted(map(declared, by_tool), key=lambda tool: tool.judges_files)
+    for each in sorted(failing or printed, key=lambda each: declared(each.tool).judges_files):
+        call = calls[each.tool]
+        if not (call and each.fixable) or re.fullmatch(call.remedy.leaves or "(?!)", each.code or ""):
+            return None
+        by_call[call].append(each)
+    folders = _Folders(scan, index)
     for is_brief in (False, True):
-        commands = [_command(tool, step, by_tool[tool.name], is_brief=is_brief) for tool in tools]
+        commands = [
+            _command(call, folders, found, is_brief=is_brief or _has_unnamed_files(step, found))
+            for call, found in by_call.items()
+        ]
         if all(commands) and len(whole := " && ".join(dict.fromkeys(commands))) <= _LONGEST:
             return whole or None
     return None
 
 
-def _command(tool: Tool, step: Step, found: Sequence[Diagnostic], *, is_brief: bool) -> str:
-    calls = _calls(tool, step)
-    remedy = next((each for each in tool.remedies if re.match(each.when, calls)), None)
-    if remedy is None or (remedy.unless and re.search(rf"(?<!\S)(?:{remedy.unless})", calls)):
-        return ""
-    kept = (
-        re.findall(rf"(?<![^\s\"'=])(?:{remedy.keeps})(?![^\s\"'])", calls, re.ASCII) if remedy.keeps else []
-    )
-    options = "".join(f" {option}" for option in dict.fromkeys(kept)).removesuffix(" --")
-    scripted = ScriptFolders(step.script).of(tool.name)
+def _call(tool: Tool, step: Step) -> _Call | None:
+    lines = [step.script.replace("\\\n", " "), *step.echoes]
+    mentions = [each for line in lines for each in re.finditer(tool.command or "(?!)", line)]
+    inputs = [] if step.script else [each for each in step.inputs if each.startswith("with ")]
+    before, own = "?", []
+    # An earlier mention may only install it.
+    for last in mentions[-1:]:
+        before = _END_OF_CALL.split(last.string[max(0, last.start() - 1000) : last.start()])[-1]
+        own = _END_OF_CALL.split(last.string[last.start() : last.start() + 1000])[:1]
+    words = " ".join(own + inputs)
+    fitting = (each for each in tool.remedies if re.match(each.when, words) and re.match(each.before, before))
+    call = next((_Call(each, words) for each in fitting), None)
+    return call if call and not call.has(call.remedy.unless) else None
+
+
+def _has_unnamed_files(step: Step, found: Sequence[Diagnostic]) -> bool:
+    """Whether a hook changed files that neither it nor a diff names."""
+    failed = {at for at, part in enumerate(step.parts) if part.is_hook and part.state is PartState.FAILED}
+    return not (failed <= {each.part for each in found} or any(each.fix for each in found))
+
+
+class _Folders:
+    """Where a step's tools ran, and so find their settings. No log shows a `working-directory`."""
+
+    def __init__(self, scan: Scan, index: int) -> None:
+        self._step = scan.steps[index]
+        self._scripted = ScriptFolders(self._step.script)
+        self._printed = PathIndex(each.path for each in scan.diagnostics if each.path and each.step == index)
+        inputs = (each for step in scan.steps[:index] for each in step.inputs if each.startswith("with "))
+        self._named_files = [each.partition("=")[2].removeprefix("./") for each in inputs]
+
+    def of(self, remedy: Remedy, found: Diagnostic) -> str:
+        path = found.path or ""
+        folders = self._likeliest_first(remedy, found, path)
+        return next((each for each in folders if path.startswith(f"{each}/") and _can_be_named(each)), "")
+
+    def _likeliest_first(self, remedy: Remedy, found: Diagnostic, path: str) -> Iterator[str]:
+        if remedy.runs_in and (own := re.match(remedy.runs_in, path)):
+            yield own["folder"]
+        if part := part_of(self._step, found):
+            yield part.folder
+        yield found.package
+        yield self._scripted.of(found.tool)
+        if printed := self._printed.longest_tail(path):
+            yield path.removesuffix(f"/{printed}")  # What the repository's tree added.
+        for file in self._named_files if remedy.project else ():
+            if re.fullmatch(remedy.project, basename(file)):
+                yield posixpath.dirname(file)
+
+
+def _command(call: _Call, folders: _Folders, found: Sequence[Diagnostic], *, is_brief: bool) -> str:
+    remedy = call.remedy
+    kept = re.findall(rf"(?<![^\s\"'=])(?:{remedy.keeps or '(?!)'})(?![^\s\"'])", call.words, re.ASCII)
+    added = (option for option in dict.fromkeys(kept) if option not in remedy.command.split())
+    options = "".join(f" {option}" for option in added).removesuffix(" --")
     by_folder: dict[str, dict[str, None]] = defaultdict(dict)
     for each in found:
-        folder = _folder(remedy, step, each, scripted)
+        folder = folders.of(remedy, each)
         by_folder[folder][(each.path or "").removeprefix(f"{folder}/" if folder else "")] = None
     if is_brief and len(by_folder) > 1:
         by_folder = {"": dict.fromkeys(each.path or "" for each in found)}
@@ -94,30 +155,6 @@ def _command(tool: Tool, step: Step, found: Sequence[Diagnostic], *, is_brief: b
         command = _filled(remedy, options, list(paths), is_brief=is_brief)
         commands.append(f"(cd {_quoted(folder)} && {command})" if folder and command else command)
     return " && ".join(commands) if all(commands) else ""
-
-
-def _calls(tool: Tool, step: Step) -> str:
-    """The tool's last call in the log, from its name on. An action's options are among its inputs."""
-    lines = [step.script.replace("\\\n", " "), *step.echoes]
-    calls = [
-        _END_OF_CALL.split(line[call.start() : call.start() + 1000], maxsplit=1)[0]
-        for line in lines
-        for call in re.finditer(tool.command or "(?!)", line)
-    ]
-    inputs = [] if step.script else [each for each in step.inputs if each.startswith("with ")]
-    # An earlier mention may only install it.
-    return " ".join(calls[-1:] + inputs)
-
-
-def _folder(remedy: Remedy, step: Step, found: Diagnostic, scripted: str) -> str:
-    """Where the tool ran, and so finds its settings."""
-    path = found.path or ""
-    part = part_of(step, found)
-    own = re.match(remedy.runs_in, path) if remedy.runs_in else None
-    folders = (own["folder"] if own else "", part.folder if part else "", found.package, scripted)
-    return next(
-        (each for each in folders if each and path.startswith(f"{each}/") and _can_be_named(each)), ""
-    )
 
 
 def _filled(remedy: Remedy, options: str, paths: Sequence[str], *, is_brief: bool) -> str:

@@ -17,7 +17,7 @@ _CLANG_FORMAT = regex(rf"{PLACE}: (?P<severity>warning|error): code should be cl
 _BLACK_ERROR = regex(rf"error: cannot (?:format|parse[^:]{{0,80}}:) (?P<path>{WHOLE_PATH}):")
 _RUFF_ERROR = regex(rf"error: Failed to parse (?P<path>{WHOLE_PATH}):{NUMBER}:")
 
-_BARE_PATH = regex(r"[\w@./\\:-]+")
+_BARE_PATH = regex(r"[\w@$./\\:+()\[\]-]+")
 _WEB = r"[cm]?[jt]sx?|json|s?css|less|mdx?|ya?ml|html|vue"
 _LISTERS = (
     ("gofmt", regex(r"\.go$"), regex(r"\bgofmt(?: -[se])* -s?ls?\b(?! (?:-s )?-w)")),
@@ -26,6 +26,7 @@ _LISTERS = (
 )
 # Such a script may list the files that it is about to check, or has just mended.
 _LISTS_OTHERS = regex(r"--write\b|\btee\b|\bxargs -t|\becho \"?\$\{?(?i:changed|files_changed|all)")
+_OWN_LIST_SHOWN = regex(r"(\b(?:gofmt|rustfmt|prettier) [^\n;&|]{0,200}+)\| *tee\b")
 
 
 def _line(tool: str, trigger: str, pattern: str) -> Parser:
@@ -84,7 +85,9 @@ def _read_clang_format(cursor: Cursor) -> Found | None:
 
 @lru_cache(maxsize=16)
 def _listers(script: str) -> list[str]:
-    return [] if _LISTS_OTHERS.search(script) else [tool for tool, _, call in _LISTERS if call.search(script)]
+    if _LISTS_OTHERS.search(_OWN_LIST_SHOWN.sub(r"\1", script)):
+        return []
+    return [tool for tool, _, call in _LISTERS if call.search(script)]
 
 
 def _read_bare_path(cursor: Cursor) -> Found | None:
@@ -120,6 +123,8 @@ PARSERS = (
         "Imports are incorrectly sorted",
         r"ERROR: (?P<path>\S.*) Imports are incorrectly sorted(?: and/or formatted)?\.",
     ),
+    # `diff -u <(echo -n) <(gofmt -d .)` is a common way to make gofmt fail.
+    _line("gofmt", r"\.go\.orig", r"\+--- (?P<path>\S[^\t]*\.go)\.orig(?:\t.*)?"),
     _line("ruff-format", "Would reformat: ", r"Would reformat: (?P<path>\S.*)"),
     _line(
         "ruff-format",

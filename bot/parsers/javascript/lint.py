@@ -256,7 +256,14 @@ TOOLS = (
             "package.json [eslintConfig]",
             "package.json [eslintIgnore]",
         ),
-        remedies=(Remedy("npx eslint --fix {files}", unless="-c |--config|--rule"),),
+        remedies=(
+            Remedy(
+                "npx eslint --fix {files}",
+                unless="-c |--config|--rule",
+                project=r"package(?:-lock)?\.json|yarn\.lock|pnpm-lock\.yaml|\.nvmrc",
+                strict="--max-warnings",
+            ),
+        ),
     ),
     Tool(
         name="stylelint",
@@ -275,6 +282,7 @@ TOOLS = (
             Remedy(
                 "npx stylelint --fix {files}",
                 unless="-c |--config",
+                strict="--max-warnings|--mw",
                 for_many="git ls-files -z {globs} | xargs -0 npx stylelint --fix",
             ),
         ),
@@ -289,7 +297,14 @@ TOOLS = (
         fatal="lint/syntax|parse",
         limits=(Limit(20),),
         settings=files("biome.json", "biome.jsonc"),
-        remedies=(Remedy("npx @biomejs/biome format --write {files}", unless="--config"),),
+        remedies=(
+            Remedy(
+                "npx @biomejs/biome format --write {files}",
+                keeps=r"--(?:[a-z-]+-(?:style|width|commas|spacing|ending)|semicolons)[ =]\w[\w-]*",
+                unless="--config",
+                strict="--error-on-warnings",
+            ),
+        ),
     ),
     Tool(
         name="oxlint",

@@ -26,6 +26,7 @@ TOOLS = (
         remedies=(
             Remedy("bundle exec standardrb --fix {files}", when="standardrb"),
             # "Correctable" covers the corrections that `-a` leaves out as unsafe.
+            Remedy("rubocop -A {files}", when="rubocop", before=r"\s*$", unless="-c |--config"),
             Remedy("bundle exec rubocop -A {files}", unless="-c |--config"),
         ),
     ),

@@ -165,9 +165,20 @@ PARSERS = (
 
 _CARGO = r"\b(?:cargo|cross) (?:\+\S+ )?(?:hack )?"
 _LINT_FILES = files("Cargo.toml [lints]", "Cargo.toml [workspace.lints]", "config.toml [build]")
-_TARGETS = "--(?:all-targets|all-features|no-default-features|workspace|all|tests)"
-_CLIPPY_FIX = Remedy(
-    "cargo clippy --fix --allow-dirty", keeps=rf"{_TARGETS}|--|-[WAD] ?clippy::\w+", unless="--manifest-path"
+_NAMES = r"(?:-[pF]|--(?:package|exclude|features|target|bin|test|example))[ =]"
+_CARGO_FIX = Remedy(
+    "cargo fix --allow-dirty",
+    when="cargo",
+    keeps=r"--(?:all-targets|all-features|no-default-features|workspace|all|lib|bins|tests|examples|benches)"
+    rf"|{_NAMES}\w[\w,./-]*",
+    unless=rf"--manifest-path|{_NAMES}[\"'$]",
+    # Only JSON grades a suggestion. These common lints' are never graded as safe to apply.
+    leaves="unused_must_use|clippy::(?:ptr_arg|large_enum_variant|match_like_matches_macro)",
+)
+_CLIPPY_FIX = _CARGO_FIX._replace(
+    command="cargo clippy --fix --allow-dirty",
+    when="",
+    keeps=rf"{_CARGO_FIX.keeps}|--|-[WAD] ?clippy::[\w-]+",
 )
 
 TOOLS = (
@@ -181,7 +192,10 @@ TOOLS = (
         flags=Flags(narrow="-A$"),
         remedies=(
             _CLIPPY_FIX._replace(when=r"cargo (?:\+\S+ )?clippy"),
-            Remedy("cargo fix --allow-dirty", when="cargo", keeps=_TARGETS, unless="--manifest-path"),
+            _CARGO_FIX._replace(
+                command="cargo fix --allow-dirty --all-targets", when=rf"{_CARGO}(?:test|nextest|bench)"
+            ),
+            _CARGO_FIX,
         ),
         units=Units(built_last=r"^(?=.*\.rs$)(?:.*/)?(?:(?:tests|examples|benches|src/bin)/|src/main\.rs$)"),
     ),
