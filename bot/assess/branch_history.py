@@ -5,7 +5,15 @@ from dataclasses import replace
 from operator import is_not
 
 from bot.assess.baseline import Match
-from bot.assess.broken_base import Dates, against_failed_attempt, breakages, date_all, waits_for
+from bot.assess.broken_base import (
+    Dates,
+    against_failed_attempt,
+    breakages,
+    confirm_all,
+    date_all,
+    guesses,
+    waits_for,
+)
 from bot.assess.flaky import FlakeFinder, Flakes, push_of
 from bot.assess.lookups import Lookups
 from bot.compare.job_facts import reference
@@ -13,11 +21,12 @@ from bot.compare.policy import lookup
 from bot.history import regressions
 from bot.history.commits import REACHES, WINDOW, named
 from bot.history.executions import execution_of, seconds_of
+from bot.history.explanations import with_earlier_reports
 from bot.history.flakes import TOO_STEADY
 from bot.history.introducing_commits import base_marks, brought_by, former_marks
 from bot.history.record import present_marks
 from bot.model.github import Run
-from bot.model.history import JobRecord, Trail
+from bot.model.history import JobRecord, Trail, Wait
 from bot.model.jobs import Comparison
 from bot.model.scan import Cause, Outcome
 from bot.model.verdict import Failure, Finding, JobRef, Landing, Note, Origin, Verdict
@@ -47,6 +56,8 @@ class Hindsight:
     async def prepare(self) -> list[Match]:
         """The matches to compare."""
         lookups, pull = self._lookups, self._lookups.pull
+        self._matches = await _with_earlier_reports(lookups.reader, self._matches)
+        self._finder = FlakeFinder(lookups, self._matches, ())
         if self._leaves_trail:
             self._stored = self._trail = await self._memory.trail(pull.number)
         if self._leaves_trail and (push := push_of(lookups, self._matches)):
@@ -80,13 +91,15 @@ class Hindsight:
             await self._finder.read_back(job)
             flakes = await self._finder.find()
         verdict = _each_failure(flakes.on_findings(verdict), flakes.on_failure)
-        dates = await self._date(verdict)
-
-        def dated(failure: Failure) -> Failure:
-            since, mended = dates.get(failure.job, Dates(None, None))
-            return replace(failure, since=since, mended=mended)
-
-        return _each_failure(verdict, dated) if dates else verdict
+        dated, waits = await self._date(verdict)
+        self.unmended = frozenset(wait.breakage.workflow_id for wait in waits if not wait.is_mended)
+        if self._leaves_trail and (trail := replace(self._trail, waits=waits)) != self._stored:
+            await self._memory.note_trail(self._lookups.pull.number, trail)
+            # A run that was recorded before the trail was stored has woken nobody.
+            dated, now = await self._date(verdict)
+            if now != waits:
+                await self._memory.note_trail(self._lookups.pull.number, replace(trail, waits=now))
+        return dated
 
     def _worth_reading_back(self, verdict: Verdict, flakes: Flakes) -> JobRef | None:
         """A workflow remembers no flake. It looks for one with the requests that dating does not need."""
@@ -96,16 +109,26 @@ class Hindsight:
         tests = (each.job for each in verdict.failures if each.cause is Cause.TEST)
         return next((job for job in tests if job not in flakes.jobs), None)
 
-    async def _date(self, verdict: Verdict) -> dict[JobRef, Dates]:
-        found = breakages(self._lookups, self._matches, verdict.failures)
-        dates = await date_all(self._lookups, found)
-        trail = replace(self._trail, waits=waits_for(found, dates))
-        self.unmended = frozenset(wait.breakage.workflow_id for wait in trail.waits)
-        if self._leaves_trail and trail != self._stored:
-            await self._memory.note_trail(self._lookups.pull.number, trail)
-            # A run that was recorded before the trail was stored has woken nobody.
-            dates = await date_all(self._lookups, found)
-        return dates
+    async def _date(self, verdict: Verdict) -> tuple[Verdict, tuple[Wait, ...]]:
+        """With what the record says of failures that the base has too, and what it may yet say."""
+        lookups = self._lookups
+        guessed = guesses(lookups, self._matches, verdict.failures)
+        confirmed = await confirm_all(lookups.reader, guessed)
+        found = breakages(lookups, self._matches, verdict.failures) | confirmed
+        dates = await date_all(lookups, found)
+
+        def dated(failure: Failure) -> Failure:
+            if breakage := confirmed.get(failure.job):
+                failure = replace(failure, origin=Origin.BASE, evidence_url=breakage.failure.url)
+            since, mended = dates.get(failure.job, Dates(None, None))
+            return replace(failure, since=since, mended=mended)
+
+        open_ = (
+            Wait(breakage=each, since=None, is_guess=True)
+            for job, each in guessed.items()
+            if job not in found
+        )
+        return _each_failure(verdict, dated) if dates else verdict, (*waits_for(found, dates), *open_)
 
     async def notes(self) -> list[Note]:
         """What `apply` took out of the fixed, and what got worse in jobs that passed."""
@@ -148,6 +171,18 @@ class Hindsight:
             max(regressions.tests_run(pair.head) - regressions.tests_run(pair.base), 0) for pair in own
         )
         return 2 * gained < lost[0] - lost[1]
+
+
+async def _with_earlier_reports(reader: RunReader, matches: Sequence[Match]) -> list[Match]:
+    """One that cannot be read only leaves a flake unknown, which is not worth holding the comment back."""
+    sides = [side for match in matches for side in (match.head, match.base) if side and side.job.earlier]
+    fuller = dict(zip(map(id, sides), (await with_earlier_reports(reader, sides))[0], strict=True))
+    return [
+        replace(
+            match, head=fuller.get(id(match.head), match.head), base=fuller.get(id(match.base), match.base)
+        )
+        for match in matches
+    ]
 
 
 def _each_failure(verdict: Verdict, change: Callable[[Failure], Failure]) -> Verdict:

@@ -14,7 +14,7 @@ from bot.history.executions import execution_of
 from bot.model.github import Pull
 from bot.model.history import Breakage, Wait
 from bot.model.jobs import Job
-from bot.model.scan import Outcome
+from bot.model.scan import INTERRUPTED, Cause, Outcome
 from bot.model.verdict import Failure, JobRef, Landing, Origin
 from bot.runs.fetch_config import latest_commits
 from bot.runs.read import ReadJob
@@ -75,6 +75,50 @@ def breakages(
     return found
 
 
+def guesses(
+    lookups: Lookups, matches: Sequence[Match], failures: Sequence[Failure]
+) -> dict[JobRef, Breakage]:
+    """The failures of no known origin whose job did not finish on the commit that they were built on.
+
+    It was cancelled there, by a newer commit's run or another leg's failure, or it ran out of time.
+    """
+    pull, causes = lookups.pull, {each.job: each.cause for each in failures if each.origin is None}
+    is_onto_record = lookups.reader.history.is_kept_up and pull.default_branch in (None, pull.base_branch)
+    found = dict[JobRef, Breakage]()
+    # Once merged, the pull request is itself a cause of the branch's failures.
+    for match in matches if causes and is_onto_record and pull.is_open else ():
+        head, base = match.head, match.base
+        if not (head and match.build.certain and reference(head.job) in causes) or len(found) >= _MOST_JOBS:
+            continue
+        if base and base.run.commit == match.build.on and base.job.outcome not in INTERRUPTED:
+            continue
+        if (failure := execution_of(head.job)).errors or failure.cause is Cause.TIMEOUT:
+            found[reference(head.job)] = Breakage(
+                workflow_id=head.run.workflow_id,
+                commit=match.build.on,
+                job=head.job.name,
+                failure=failure,
+                scanner=scanner_version(),
+            )
+    return found
+
+
+async def confirm_all(reader: RunReader, guessed: Mapping[JobRef, Breakage]) -> dict[JobRef, Breakage]:
+    """Those that the branch's record bears out, each at the commit and with the job's page that show it."""
+    dater, found = Dater(reader), {}
+    for job, guess in guessed.items():
+        if point := await dater.confirmed(guess):
+            jobs = point.runs[guess.workflow_id].jobs
+            alike = (each for each in jobs if guess.failure.keys & each.last.keys or each.name == guess.job)
+            shown = max(
+                alike, key=lambda each: (each.last.cause is guess.failure.cause, each.name == guess.job)
+            )
+            found[job] = replace(
+                guess, commit=point.commit.sha, failure=replace(guess.failure, url=shown.last.url)
+            )
+    return found
+
+
 async def date_all(lookups: Lookups, found: Mapping[JobRef, Breakage]) -> dict[JobRef, Dates]:
     reader = lookups.reader
     if reader.history.is_kept_up:
@@ -94,9 +138,8 @@ async def _dates(reader: RunReader, dater: Dater, breakage: Breakage) -> Dates:
 
 def waits_for(found: Mapping[JobRef, Breakage], dates: Mapping[JobRef, Dates]) -> tuple[Wait, ...]:
     return tuple(
-        Wait(breakage=found[job], since=_span(since))
+        Wait(breakage=found[job], since=_span(since), is_mended=mended is not None)
         for job, (since, mended) in dates.items()
-        if mended is None
     )
 
 
@@ -117,5 +160,9 @@ async def is_undated(reader: RunReader, pull: Pull, failures: Sequence[Failure])
 
 async def is_outdated(dater: Dater, wait: Wait) -> bool:
     """Whether the record now says more than the pull request was told."""
+    if wait.is_guess:
+        return await dater.confirmed(wait.breakage) is not None
+    if wait.is_mended:
+        return await dater.is_broken_again(wait.breakage)
     since = await dater.since(wait.breakage)
     return _span(since) != wait.since or await dater.mended(wait.breakage) is not None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Unpack
 
-from bot.fake_github.history import Commit, Edits, edited, merged_files
+from bot.fake_github.history import Commit, Edits, commits_between, edited, merged_files
 from bot.fake_github.job_logs import Checkout
 from bot.fake_github.job_specs import JobPlan
 from bot.fake_github.payloads import events
@@ -133,6 +133,15 @@ class Pull(PullRecord):
         message = f"Propose a change (#{self.number})" if squash else f"Merge pull request #{self.number}"
         self.merged_as = self.repo.add_commit(parents, merged_files(base, self.head), message)
         self.repo.branches[self.base_branch] = self.merged_as
+        return self.close()
+
+    def rebase_and_merge(self) -> Event:
+        """Its commits are copied onto the base branch, under their own titles."""
+        base = self.repo.branches[self.base_branch]
+        tip = self.rebased_onto = base
+        for commit in commits_between(base, self.head):
+            tip = self.repo.add_commit((tip,), merged_files(base, commit), commit.message)
+        self.repo.branches[self.base_branch] = self.merged_as = tip
         return self.close()
 
     def lock(self) -> Event:

@@ -159,6 +159,7 @@ class PullRecord:
     mergeable: bool | None = True  # False with conflicts, and None until GitHub has worked it out.
     fork_deleted: bool = False
     merged_as: Commit | None = None
+    rebased_onto: Commit | None = None
     reviews: list[ReviewRecord] = field(default_factory=list, repr=False)
     created: datetime = field(default_factory=now)
     updated: datetime = field(default_factory=now)

@@ -3,11 +3,12 @@
 A commit that was not checked widens the answer to a range, and is never the answer.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from enum import Enum, auto
 
 from bot.model.history import Breakage, CommitRecord, Execution, Point
-from bot.model.scan import Outcome
+from bot.model.scan import Cause, Outcome
 from bot.model.verdict import Landing
 
 
@@ -47,20 +48,36 @@ def mended_by(line: Sequence[Point], breakage: Breakage) -> Landing | None:
     if breakage.commit not in shas:
         return None
     first: CommitRecord | None = None
-    for point in line[: shas.index(breakage.commit) + 1]:
+    failed, keys = breakage.commit, breakage.failure.keys
+    for point in reversed(line[: shas.index(breakage.commit) + 1]):
         record = point.runs.get(breakage.workflow_id)
         job = record.job(breakage.job) if record else None
-        state, _ = _state(point, breakage, breakage.failure.keys)
+        state, shared = _state(point, breakage, keys)
         passes = job and not job.last.selective and passes_where_it_failed(job.last, breakage.failure)
         if passes and state in (_State.PASSES, _State.HIDES):
-            first = point.commit
-        elif state is _State.FAILS:
-            break
+            first = first or point.commit
+        # After a pass, one of several errors is no relapse: it may be a flake that met the break.
+        elif state is _State.FAILS and (first is None or shared == keys):
+            first, failed = None, point.commit.sha
     if first is None:
         return None
     # A commit in between may have mended it, and then failed for another reason.
-    failed = point.commit.sha
     return landing(first, after=None if failed in (first.sha, first.parent) else failed)
+
+
+def first_to_share(points: Iterable[Point], breakage: Breakage) -> Point | None:
+    """The first of these commits to say anything of the job, if it fails there with all these errors."""
+    for point in points:
+        state, shared = _state(point, breakage, breakage.failure.keys)
+        if state is not _State.UNKNOWN:
+            return point if state is _State.FAILS and shared == breakage.failure.keys else None
+    return None
+
+
+def fails_again(line: Sequence[Point], breakage: Breakage) -> bool:
+    """Whether no pass has followed the latest such failure. `line` starts at the branch's tip."""
+    last = next((point.commit.sha for point in line if first_to_share([point], breakage)), None)
+    return last is not None and mended_by(line, replace(breakage, commit=last)) is None
 
 
 def passes_where_it_failed(later: Execution, failure: Execution) -> bool:
@@ -75,8 +92,9 @@ def _state(point: Point, breakage: Breakage, keys: frozenset[str]) -> tuple[_Sta
     job = record.job(breakage.job) if record else None
     if record is None or job is None:
         return _State.UNKNOWN, keys
-    # Tests move between shards.
-    lasts = [each.last for each in (record.jobs if failure.sharded else [job])]
+    # Tests move between shards, and the first leg of a matrix to fail cancels the others.
+    is_spread = failure.sharded or job.last.cause is Cause.CANCELLED
+    lasts = [each.last for each in (record.jobs if is_spread else [job])]
     if shared := keys & {key for last in lasts for key in last.keys}:
         return _State.FAILS, shared
     if not keys and job.last.cause is failure.cause:

@@ -108,11 +108,13 @@ async def with_pull(reader: RunReader, commit: CommitRecord) -> CommitRecord:
     return commit
 
 
-async def named(reader: RunReader, landing: Landing) -> Landing:
-    """With its pull request, if it stands for one commit."""
-    line = (
-        []
-        if landing.pull or landing.after or landing.or_earlier
-        else await reader.history.line(landing.sha, 1)
-    )
-    return replace(landing, pull=(await with_pull(reader, line[0].commit)).pull) if line else landing
+async def named(reader: RunReader, landing: Landing, *, may_ask: bool = True) -> Landing:
+    """With its pull request. A range has one if it is a rebase merge: CI builds only its last commit."""
+    if landing.pull or landing.or_earlier:
+        return landing
+    line = [point.commit for point in await reader.history.line(landing.sha, WINDOW if landing.after else 1)]
+    oldest = next((each for each in line if landing.after in (None, each.parent)), None)
+    if oldest is None:
+        return landing
+    ends = [await with_pull(reader, each) if may_ask else each for each in dict.fromkeys((line[0], oldest))]
+    return replace(landing, pull=ends[0].pull if ends[0].pull == ends[-1].pull else None)

@@ -52,7 +52,7 @@ async def overview(
         if (breakage := _breakage(record, job, by_chance)) and (since := await dater.since(breakage)):
             ref = JobRef(name=job.name, workflow=record.run.workflow, url=job.last.url)
             tests = tuple(error.test for error in breakage.failure.errors if error.test)
-            since = await named(reader, since) if may_ask else since
+            since = await named(reader, since, may_ask=may_ask)
             broken.append(BrokenJob(job=ref, since=since, tests=tests))
     flakes = _flakiest(line, await reader.history.latest_flakes(_MOST_FLAKES))
     return Overview(repo_url=repo_url, branch=branch, commits=commits, broken=tuple(broken), flaky=flakes)

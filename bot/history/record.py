@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
-from bot.compare.failures import examine, find_failures
+from bot.compare.failures import find_failures
 from bot.compare.ids import digest
 from bot.compare.pairing import pair_names
 from bot.compare.policy import without_ignored
@@ -14,6 +14,7 @@ from bot.compare.verdict import compare
 from bot.history import flake_memory
 from bot.history.commits import WINDOW, stored_tip
 from bot.history.executions import executions_of, job_record
+from bot.history.explanations import with_earlier_reports, with_explanations
 from bot.history.flakes import across_push, in_reruns, may_have_flaked, sightings
 from bot.history.introducing_commits import change_of, marks_of
 from bot.model.github import Run
@@ -22,9 +23,9 @@ from bot.model.jobs import Comparison, Job, Pair
 from bot.model.patch import UNKNOWN_PATCH, Patch
 from bot.model.scan import Cause, Outcome
 from bot.model.verdict import Verdict
-from bot.runs.listing import ListedRun, list_run
+from bot.runs.listing import list_run
 from bot.runs.log_ends import with_endings
-from bot.runs.read import ReadJob, read_logs, read_run
+from bot.runs.read import ReadJob, read_logs
 from bot.runs.reader import RunReader
 from bot.runs.setbacks import NO_SETBACKS, Setbacks, optional
 from bot.scan.version import scanner_version
@@ -51,7 +52,9 @@ async def record_run(reader: RunReader, run: Run) -> Recorded:
     logged = [result.job for result in results if result.job.scan or result.job.problem]
     expired = bool(logged) and all("expired" in (job.problem or "") for job in logged)
     stored = line[0].runs.get(run.workflow_id) if line else None
-    has_ended_job = any(result.attempt and result.attempt.finished for result in results)
+    has_ended_job = any(result.attempt and result.attempt.finished for result in results) or any(
+        job.last.cause is Cause.TIMEOUT for job in record.jobs
+    )
     if not (line and has_ended_job) or (stored and _rank(stored) > _rank(record)):
         return Recorded(expired=expired, setbacks=setbacks)
     await _compare_and_keep(reader, record, [result.job for result in results], line)
@@ -65,7 +68,7 @@ async def record_job(reader: RunReader, run: Run, name: str) -> None:
     line = await reader.history.line(run.commit, 1, run.workflow_id)
     known = line[0].runs.get(run.workflow_id) if line else None
     record = _record(run, results)
-    others = tuple(job for job in known.jobs if job.name != name) if known else ()
+    others = tuple(job for job in known.jobs if not record.job(job.name)) if known else ()
     await reader.history.note_record(replace(record, jobs=(*others, *record.jobs)))
 
 
@@ -76,9 +79,10 @@ async def learn_from_rerun(reader: RunReader, run: Run, name: str | None = None)
     if not (listed and again):
         return setbacks
     results, met = await read_logs(reader, listed, again)
+    results, of_reports = await with_earlier_reports(reader, results)
     seen = (each for r in results for each in in_reruns(r.job.name, executions_of(r.job), run.commit))
     await flake_memory.learn(reader.history, seen)
-    return setbacks | met
+    return setbacks | met | of_reports
 
 
 async def stored_marks(reader: RunReader, line: Sequence[Point]) -> dict[str, Marks]:
@@ -114,34 +118,21 @@ def _record(run: Run, results: Sequence[ReadJob]) -> RunRecord:
 async def _read(
     reader: RunReader, run: Run, names: Collection[str] | None = None
 ) -> tuple[list[ReadJob], Setbacks]:
-    """Artifacts and annotations cost a request each, so only an unexplained failure's are read."""
+    """Artifacts and annotations cost a request each, so only those of jobs that did not pass are read."""
     if reader.config.ignore.hides_workflow(run.workflow, run.path):
         return [], NO_SETBACKS
     listed, setbacks = await list_run(reader, run, with_artifacts=names is None)
     if listed is None:
         return [], setbacks
-    results, of_logs = await read_logs(
-        reader, listed, [each for each in listed.attempts if names is None or each.name in names]
-    )
-    results, of_failures = await _with_explanations(reader, listed, _of_own_commit(results))
-    return results, setbacks | of_logs | of_failures
-
-
-async def _with_explanations(
-    reader: RunReader, listed: ListedRun, results: list[ReadJob]
-) -> tuple[list[ReadJob], Setbacks]:
-    failed = [result.attempt for result in results if result.attempt and _is_unexplained(result.job)]
-    with_artifacts, of_listing = await list_run(reader, listed.run) if failed else (None, NO_SETBACKS)
-    if with_artifacts is None:
-        return results, of_listing
-    fuller, setbacks = await read_run(reader, with_artifacts, failed, is_head=True)
-    by_attempt = {result.attempt: result for result in fuller}
-    return [by_attempt.get(result.attempt, result) for result in results], setbacks
-
-
-def _is_unexplained(job: Job) -> bool:
-    failed = examine(job) if job.outcome is Outcome.FAILED else None
-    return failed is not None and not (failed.recognised and failed.failure.cause is not Cause.OTHER)
+    wanted = [each for each in listed.attempts if names is None or each.name in names]
+    if any(each.outcome is Outcome.CANCELLED for each in wanted):
+        # The failure of another leg may have cancelled it, and then speaks for it.
+        failed = (each for each in listed.attempts if each.outcome is Outcome.FAILED and each not in wanted)
+        wanted += list(failed)[:1]
+    results, of_logs = await read_logs(reader, listed, wanted)
+    results, of_failures = await with_explanations(reader, listed, _of_own_commit(results))
+    results, of_earlier = await with_earlier_reports(reader, results)
+    return results, setbacks | of_logs | of_failures | of_earlier
 
 
 def _of_own_commit(results: Sequence[ReadJob]) -> list[ReadJob]:

@@ -142,10 +142,13 @@ class Breakage:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Wait:
-    """A breakage that a pull request shares, and what its comment says of it."""
+    """A breakage that a pull request shares or may share, and what its comment says of it."""
 
     breakage: Breakage
     since: tuple[str, str | None] | None  # The `sha` and `after` of the landing.
+    is_mended: bool = False
+    # The base's job did not finish on that commit, and `failure` is the pull request's own.
+    is_guess: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -26,15 +26,11 @@ def landing_in(landing: Landing, repo_url: str | None) -> Phrase:
     commit = Link(short(landing.sha), url(f"commit/{landing.sha}"))
     if landing.or_earlier:
         return (commit, " or earlier")
+    pull = (" (", Quote(f"#{landing.pull}", url(f"pull/{landing.pull}")), ")") if landing.pull else ()
     if landing.after:
-        return (
-            Link("one of the commits", url(f"compare/{landing.after}...{landing.sha}")),
-            " up to ",
-            commit,
-        )
-    if landing.pull is None:
-        return (commit,)
-    return (commit, " (", Quote(f"#{landing.pull}", url(f"pull/{landing.pull}")), ")")
+        span = Link("one of the commits", url(f"compare/{landing.after}...{landing.sha}"))
+        return (span, " up to ", commit, *pull)
+    return (commit, *pull)
 
 
 def flake_phrase(flake: Flake, url: str | None = None) -> Phrase:

@@ -103,7 +103,7 @@ class HistoryStore:
         await self._database.execute(self._database.upsert(tables.trails, row))
 
     async def waiting(self) -> dict[int, Trail]:
-        """The pull requests that fail as the default branch does, and have not been told of a mend."""
+        """The pull requests that fail as the default branch does, or did, or may."""
         table = tables.trails
         query = table.select().where(self._rows.within(table, table.c.waits == sa.true()))
         rows = await self._database.rows(query.order_by(table.c.pull.desc()).limit(_MOST_WAITING))

@@ -1,7 +1,7 @@
 """Keeping the default branch's history, with what pull requests leave of the workers and the requests."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from bot.assess.broken_base import is_outdated
@@ -71,7 +71,8 @@ class Historian:
             line = await learn_line(reader, commit, WINDOW, run.workflow_id)
         recorded = await record_run(reader, run)
         await self._wake(reader, run.workflow_id)
-        await self._write_checks(reader, recorded.commits)
+        is_due = run.event == "push" and not reader.config.ignore.hides_workflow(run.workflow, run.path)
+        await self._write_checks(reader, recorded.commits or ([run.commit] if line and is_due else ()))
         if len(line) > 1 and run.event == "push":
             await self._fill_gaps(reader, line[1])
         return recorded.setbacks
@@ -92,8 +93,8 @@ class Historian:
             reader, line, self._repo.default_branch or "", lambda _: not self._is_short()
         )
         await self._wake(reader, None)
-        recorded = [point.commit.sha for point in await reader.history.line(tip, WINDOW) if point.runs]
-        await self._write_checks(reader, recorded[:1] if task.writes_check else ())
+        if task.writes_check:
+            await self._write_checks(reader, _owed_a_check(line, await reader.history.line(tip, WINDOW)))
         return retries.second_look(self._ticket) if not is_whole and self._is_short() else None
 
     async def _write_checks(self, reader: RunReader, commits: Iterable[str]) -> None:
@@ -113,3 +114,12 @@ class Historian:
                 await self._queue.put(
                     Ticket(task=Refresh(repo=self._repo, pull=pull), delivery=self._ticket.delivery)
                 )
+
+
+def _owed_a_check(before: Sequence[Point], after: Sequence[Point]) -> list[str]:
+    """The latest recorded commit, and those that changed within the record. Its far past gets none."""
+    known = {point.commit.sha: point.runs for point in before if point.runs}
+    recorded = [point for point in after if point.runs]
+    oldest = max((at for at, point in enumerate(recorded) if point.commit.sha in known), default=0)
+    changed = (point for point in recorded[1:oldest] if point.runs != known.get(point.commit.sha))
+    return [point.commit.sha for point in (*recorded[:1], *changed)]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.fake_github import Fault, job, step
+from bot.fake_github import Fault, artifact, job, step
 from bot.fake_github.payloads import events
 from tests.support.server import counts
 from tests.support.stories import (
@@ -12,6 +12,7 @@ from tests.support.stories import (
     base_ci,
     broken,
     build,
+    junit,
     pull_ci,
     source,
     text,
@@ -347,3 +348,95 @@ async def test_a_flake_on_the_base_does_not_excuse_three_failures_running(server
     pull, failing = repo.pull_request({B: source(13)}), suite(test_drain=TIMEOUT)
     await server.hear(pull.run([failing]).rerun(failing).rerun(failing).completed())
     assert "This is new" in text(pull)
+
+
+async def test_a_mend_is_taken_back_when_the_base_breaks_again_in_that_way(server, repo, land):
+    await land()
+    await land(broken())
+    pull = await failing_pull(server, repo, broken())
+    await land()
+    await land(broken(error="src/b.c:1:1: error: unknown type name 'sock'\n"))
+    assert "Update your branch" in text(pull)
+    await land(broken())
+    assert "mended" not in text(pull)
+    mend = await land()
+    assert f"mended in [{short(mend)}]" in text(pull)
+
+
+def cancelled(name="test", ending="cancelled"):
+    return job(name, step("pytest", "collecting"), ending=ending)
+
+
+async def test_a_matrix_is_dated_whichever_leg_failed_first(server, repo, land):
+    def matrix(first):
+        return [suite(name=leg, test_fill="KeyError") if leg == first else cancelled(leg) for leg in "abc"]
+
+    await land(*(suite(name=leg) for leg in "abc"))
+    first = await land(*matrix("a"))
+    latest = await land(*matrix("b"))
+    pulls = [await failing_pull(server, repo, *matrix(leg)) for leg in "bc"]
+    for pull in pulls:
+        assert f"/job/{latest.job('b').id}), since [{short(first)}]" in text(pull)
+    mend = await land(*(suite(name=leg) for leg in "abc"))
+    assert [f"mended in [{short(mend)}]" in text(pull) for pull in pulls] == [True, True]
+
+
+@pytest.mark.parametrize(("next_run", "is_shared"), [(suite(test_fill="KeyError"), True), (suite(), False)])
+async def test_the_next_run_of_the_base_speaks_for_one_that_was_cancelled(
+    server, repo, land, next_run, is_shared
+):
+    await land(suite())
+    await land(cancelled())
+    assert history_checks(repo, repo.tip)[0].title == "Not checked; nothing broken"
+    pull = await failing_pull(server, repo, suite(test_fill="KeyError"))
+    other = await failing_pull(server, repo, suite(test_fill="KeyError", test_drain=TIMEOUT))
+    assert "also fails" not in text(pull)
+    await land(next_run)
+    await land(suite(test_fill="KeyError"))
+    assert ("since [one of the commits]" in text(pull)) is is_shared
+    assert "also fails" not in text(other)
+
+
+async def test_a_job_that_runs_out_of_time_on_the_base_is_broken(server, repo, land):
+    await land(suite())
+    first = await land(cancelled(ending="timed_out"))
+    await land(cancelled(ending="timed_out"))
+    assert "1 job broken" in history_checks(repo, repo.tip)[0].title
+    pull = await failing_pull(server, repo, cancelled(ending="timed_out"))
+    assert f"since [{short(first)}]" in text(pull)
+
+
+@pytest.mark.parametrize("pushed_too", [False, True])
+async def test_the_commits_of_a_rebase_merge_are_known_by_their_pull_request(server, repo, land, pushed_too):
+    await land()
+    if pushed_too:
+        repo.commit("main")
+    culprit = repo.pull_request({"one.py": "A = 1\n"}, number=412)
+    culprit.push({"two.py": "B = 1\n"})
+    culprit.rebase_and_merge()
+    await hear(server, repo.run(repo.tip, [broken()]).completed())
+    for said in (history_checks(repo, repo.tip)[0].summary, text(await failing_pull(server, repo, broken()))):
+        assert "[one of the commits]" in said
+        assert ("#412" in said) is not pushed_too
+
+
+@pytest.mark.parametrize("where", ["main", "pull request"])
+async def test_a_flake_that_only_a_report_names_is_learnt(server, repo, land, where):
+    def reported(*failed):
+        report = artifact("junit", {"tests.xml": junit(failed=failed, passed=["other"])})
+        return job("test", step("./tests", "done", len(failed)), artifacts=[report])
+
+    await land(reported())
+    start = repo.run if where == "main" else lambda _, jobs: repo.pull_request({B: source(14)}).run(jobs)
+    await server.hear(start(repo.commit("main"), [reported("drains")]).rerun(reported()).completed())
+    await land(reported())
+    assert "flaky" in text(await failing_pull(server, repo, reported("drains")))
+
+
+async def test_a_commit_whose_run_was_never_delivered_gets_its_check_run_later(server, repo, land):
+    await land()
+    lost = base_ci(repo, repo.commit("main", with_unused("fresh")))
+    await land()
+    await server.hear(events.installation(repo.world, repo.installation, "created"))
+    assert history_checks(repo, lost.trigger.head)[0].title.startswith("1 diagnostic added")
+    assert history_checks(repo, repo.tip)[0].title.startswith("Nothing added")

@@ -141,7 +141,7 @@ def named_commit(call: Call, ref: str) -> Commit:
 
 def _brings(pull: PullRecord, commit: Commit) -> bool:
     if merged := pull.merged_as:
-        return commit in commits_between(merged.parents[0], merged)
+        return commit in commits_between(pull.rebased_onto or merged.parents[0], merged)
     # An open pull request from a fork is never listed.
     listed = pull.state == "open" and pull.fork is None
     return listed and commit in commits_between(pull.repo.branches[pull.base_branch], pull.head)

@@ -21,7 +21,8 @@ _HEIGHT = 100
 def render_html(overview: Overview) -> str:
     name = _text("/".join(overview.repo_url.split("/")[-2:]))
     summary = wording.headline(overview)
-    mood = "bad" if overview.broken else "good"
+    was_read = any(each.failed_jobs is not None for each in overview.commits)
+    mood = "bad" if overview.broken else "good" if was_read else "quiet"
     body = "\n".join(_sections(overview))
     return f"""<!doctype html>
 <html lang="en">

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from bot.model.check import CheckOutput
-from bot.model.history import CommitCounts, Overview
+from bot.model.history import Overview
 from bot.report.escape import inline, row, span, words
 from bot.report.history import wording
 from bot.report.quoting import count, job_quote
@@ -30,14 +30,18 @@ def render_history_check(overview: Overview) -> CheckOutput:
     """It only informs, so it always passes: a `neutral` would fail actions that wait for all checks."""
     commit = overview.commits[-1]
     own = wording.change_summary(commit) or ("nothing added" if commit.changes else "")
+    own = own or ("not checked" if commit.failed_jobs is None else "")
     title = "; ".join(filter(None, (own, wording.headline(overview))))
-    summary = lay_out([*_own_changes(commit, overview.repo_url), *_standing(overview)])
+    summary = lay_out([*_own_changes(overview), *_standing(overview)])
     return CheckOutput(conclusion="success", title=title[0].upper() + title[1:], summary=summary)
 
 
-def _own_changes(commit: CommitCounts, repo_url: str) -> list[Part]:
+def _own_changes(overview: Overview) -> list[Part]:
+    commit, repo_url = overview.commits[-1], overview.repo_url
+    if not commit.changes and commit.failed_jobs is None:
+        return ["This commit was not checked: its jobs were cancelled or skipped."]
     if not commit.changes:
-        return ["No earlier commit has been checked, so there is nothing to compare this one with."]
+        return ["This commit was not compared: that takes its own logs, and an earlier commit's."]
     landing, summary = wording.landing_of(commit), wording.change_summary(commit) or "nothing added or fixed"
     said = f"### This commit: {summary}"
     if landing.after:

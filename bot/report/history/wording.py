@@ -79,7 +79,7 @@ def landing_of(commit: CommitCounts) -> Landing:
     """What its changes are those of: the commit, or a range if it was compared with an older ancestor."""
     record = commit.commit
     older = next((each.against for each in commit.changes if each.against != record.parent), None)
-    return Landing(sha=record.sha, pull=record.pull, after=older)
+    return Landing(sha=record.sha, pull=None if older else record.pull, after=older)
 
 
 def examples(commit: CommitCounts, repo_url: str) -> list[tuple[bool, Diagnostic, Quote]]:
@@ -114,7 +114,7 @@ def headline(overview: Overview) -> str:
 
 def coverage(overview: Overview) -> str:
     checked = sum(each.failed_jobs is not None for each in overview.commits)
-    said = f"The last {count(len(overview.commits), 'commit')}"
+    said = f"The last {len(overview.commits):,} commits" if overview.commits[1:] else "The last commit"
     said += f", of which {checked:,} could be checked." if checked < len(overview.commits) else "."
     return f"{said} Reading stopped early: {overview.stopped}." if overview.stopped else said
 
