@@ -8,7 +8,8 @@ _MASK = "…"
 
 _BY_FORM = re.compile(
     r"(?<![0-9a-fA-F])[0-9a-fA-F]{8}(?:[-_][0-9a-fA-F]{4}){3}[-_][0-9a-fA-F]{12}"
-    r"|\b0x(?=0*[1-9a-fA-F][0-9a-fA-F]{8})(?![0fF78]+\b)[0-9a-fA-F]+\b|(?<= at )0x[0-9a-fA-F]+"  # Addresses.
+    r"|(?<![^\W_])0x(?=0*[1-9a-fA-F][0-9a-fA-F]{8})(?![0fF78]+\b)[0-9a-fA-F]+\b"
+    r"|(?<=[ _]at[ _])0x[0-9a-fA-F]+"  # Addresses.
     r"|(?<=[\w;]@)[0-9a-f]{5,8}\b|(?<=\$\$Lambda)[$/]\d+"  # The JVM's names for objects.
     # A time that a person writes is on the minute, or the day's last second.
     r"|(?:(?:\d{4}[-/]\d\d[-/]\d\d[T _]"
@@ -25,6 +26,7 @@ _TEMPORARY = re.compile(
     r"(?:[\\/]+[\w.-]*\d(?=[\\/]))*"
 )
 _WORD = re.compile(r"(?<![0-9A-Za-z])(?=[A-Za-z]*[0-9])[0-9A-Za-z]{5,}")
+_SIGN = re.compile(rf"(?<![^\s\[(=,])-(?={_MASK})")  # A hash is as often negative as not.
 _ANY_WORD = re.compile(r"[^\W_]+")
 _HEX = re.compile(r"[0-9a-f]+|[0-9A-F]+")
 _EPHEMERAL_PORTS = range(32770, 65530)
@@ -37,7 +39,8 @@ def without_random_values(text: str) -> str:
     """A text without its UUIDs, clocks, addresses, ports, temporary folders and random tokens."""
     if _MAY_HAVE_FORM.search(text):
         text = _BY_FORM.sub(_MASK, _TEMPORARY.sub(rf"\1\2{_MASK}", text))
-    return _WORD.sub(lambda found: _MASK if _looks_random(found[0]) else found[0], text)
+    text = _WORD.sub(lambda found: _MASK if _looks_random(found[0]) else found[0], text)
+    return _SIGN.sub("", text) if _MASK in text else text
 
 
 def random_values(text: str) -> list[str]:

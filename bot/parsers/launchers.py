@@ -25,6 +25,7 @@ RUNS_LOCAL_PROGRAM = regex(r"(?!\S{0,200}(?:gradlew|mvnw|/\.bin/|vendor/bin/))\S
 RUNS_A_TASK = regex(
     rf"(?:{LAUNCHER})?(?:g?make|just|task|rake|invoke|inv|poe|tox|nox|hatch|pixi|mise|mage|composer|turbo|nx"
     r"|lerna|rush|moon|run-[sp]|npm-run-all|concurrently|docker|podman|nix|npm|pnpm|yarn|bun|deno|pdm"
+    r"|wireit|lage|gulp|grunt|pants|doit|melos|earthly|dagger|devbox|fastlane"
     r"|pre-commit|prek|lefthook|cargo (?:make|xtask))(?: |$)"
 )
 

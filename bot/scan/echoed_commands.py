@@ -26,9 +26,12 @@ _SURE_MARKS = {
     r"task: \[[^\]]+\] ": r"task: \[",
     r"(?:##)?\[command\](?!\S*/(?:git|tar) )": r"\[command\]",
     r"Running \[(?=.*\] in \[)": r"Running \[",
-    r"\$ ": r"(?:\n|[Z:] )\$ [a-zA-Z./]",
+    r"\S+ \[\S+\] Running command \"": 'Running command "',  # Wireit
+    r"\$ ": r"(?:\n|[Z:\]] )\$ [a-zA-Z./]",
 }
-_ECHO = regex(rf"(?:(?P<sure>{'|'.join(_SURE_MARKS)})|(?P<mark>>|\++) )?(?P<command>[\w./+@-]+(?:[ =\]].*)?)")
+_ECHO = regex(
+    rf"(?:(?P<sure>{'|'.join(_SURE_MARKS)})|(?P<mark>>|\++) )?(?P<command>[\w./+@-]+(?:[ =\]\"].*)?)"
+)
 _IN_FOLDER = regex(r"\] in \[.*")
 # What may stand before a program's name.
 _BEFORE_PROGRAM = regex(
@@ -72,6 +75,7 @@ def _read_echo(cursor: Cursor) -> list[Fact]:
     if not (echo := _ECHO.fullmatch(cursor.line)):
         return []
     command = _IN_FOLDER.sub("", echo["command"]) if echo["sure"] == "Running [" else echo["command"]
+    command = command.removesuffix('"') if (echo["sure"] or "").endswith('"') else command
     # A build calls its compiler once for each file, and `Step.built` has those.
     compiler = command.partition(" ")[0] if " -c " in command else None
     if compiler and compiler == cursor.memory.get(_LAST_COMPILER):
@@ -86,7 +90,7 @@ def _read_echo(cursor: Cursor) -> list[Fact]:
 
 ECHOES = Watcher(
     triggers=(
-        r"(?:\n|[Z:] )(?:> (?:[a-z./]|[A-Z][A-Z_])|\++ [a-zA-Z./])",
+        r"(?:\n|[Z:|\]]  ?)(?:> (?:[a-z./]|[A-Z][A-Z_])|\++ [a-zA-Z./])",
         *_SURE_MARKS.values(),
         r"(?:\n|Z )(?:[A-Z_]+=[^ \n]* [a-zA-Z.]|cd [a-zA-Z]|find [a-z.]|git (?:ls-files|diff) )",
         rf"{_LINE_START}(?:{'|'.join(map(re.escape, _PROGRAMS))})[a-z0-9.+-]*[ \r\n]",

@@ -35,7 +35,7 @@ _ONLY_STAMP_BYTES = len("2026-03-01T10:25:46.1234567Z ")
 _has_only_stamp = re.compile(ONLY_STAMP.encode()).match
 _match_prefix = re.compile(_ANY_PREFIX.encode()).match
 _MARKERS = {b"error": Severity.ERROR, b"warning": Severity.WARNING, None: None}
-_LABEL = re.compile(r"(?P<label>[^|]{1,160}?)(?::| ++\|)(?: |$)")
+_LABEL = re.compile(r"(?P<label>\[[^\]]{1,160}+\](?!:)|[^|]{1,160}?(?=:| ++\|))(?::| ++\|)?(?: |$)")
 _match_layer = re.compile(rf"(?:{_ACTIONS_STAMP})?+(?:##\[[a-z]++\])?+(#\d++) \d++\.".encode()).match
 _NUMBERED = re.compile(r"\d{1,5}(?::|\.\d{1,3})(?: |$)")
 _MOST_LABELS = 10_000

@@ -14,6 +14,7 @@ from bot.scan.paths import container_root
 from bot.scan.runner_lines import Landmark
 
 _HOOK_INDENT = 2
+_LAGE_PREFIX = regex(r"(?P<label>)VERB:  \|(?:  |$)")
 
 
 def _take_news(
@@ -44,6 +45,15 @@ def _landmarks(wrapper: Wrapper) -> Iterator[Landmark]:
 def _containers(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
     for name in match["names"].split(", "):
         cursor.wrapping.add_label(name)
+
+
+def _task_label(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
+    cursor.wrapping.add_label(match["label"])
+    cursor.move(cursor.start, cursor.end)
+
+
+def _logged_output(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
+    cursor.wrapping.expect_prefix(_LAGE_PREFIX)
 
 
 def _numbers(match: re.Match[str], cursor: LineCursor, builder: ScanBuilder) -> None:
@@ -78,6 +88,12 @@ ANNOUNCEMENTS = (
         _container_folder,
     ),
     Landmark("Attaching to ", regex(r"Attaching to (?P<names>[\w., -]+)$"), _containers),
+    # Task, mise and npm-run-all first show a task's label before its command.
+    Landmark(r"task: \[", regex(r"task: (?P<label>\[[^\]]{1,160}\]) "), _task_label),
+    Landmark(
+        r"\] +[$>] [@a-zA-Z./]", regex(r"(?P<label>\[[\w:@/. -]{1,160}\]) +(?:\$|> \S+@\S*) "), _task_label
+    ),
+    Landmark(r"VERB:  \|  Running ", regex(r"VERB:  \|  Running "), _logged_output),
     # CTest's test numbers, and the times in BuildKit's repeat of a failed command's output.
     Landmark(": Test command: ", regex(r"\d+: Test command: "), _numbers),
     Landmark(r" > \[", regex(r" > \[[^\]]+\] RUN "), _numbers),

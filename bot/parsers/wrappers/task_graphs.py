@@ -23,6 +23,7 @@ _RUNNING = regex(r" *• Running (?P<tasks>.+) in \d+ packages?")
 _CACHED = regex(r"Cached: +[1-9]")
 _FAILED = regex(r"Failed: +(?P<tasks>.+)")
 _LISTED = regex(rf" *- {_TASK}")
+_MOON_ENDED = regex(r"\bcached\b|\b\d+m?s\b")
 _LISTS = {"Failed tasks": PartState.FAILED, "Tasks not run": PartState.SKIPPED}
 # A task that is cancelled gets a cross too, so only the closing list shows a failure.
 _TICKS = {"✅": PartState.PASSED, "❌": PartState.CUT}
@@ -107,6 +108,13 @@ def _read_nx_end(news: PartNews, line: re.Match[str], cursor: Cursor) -> list[Pa
     """Nx lets every task end, and lists those that failed, unless it is told to bail out."""
     bailed = any(row.startswith("Tasks not run") for row in islice(cursor.ahead(), 3))
     return [news._replace(state=PartState.CUT if bailed else PartState.PASSED)]
+
+
+def _read_moon_task(news: PartNews, line: re.Match[str], cursor: Cursor) -> list[PartNews]:
+    """One form serves a task's start and its end. A task from the cache has its output replayed."""
+    if not _MOON_ENDED.search(line["notes"] or ""):
+        return [news]
+    return [news._replace(effect=Effect.CLOSES, state=PartState.PASSED)]
 
 
 WRAPPERS = (
@@ -226,6 +234,66 @@ WRAPPERS = (
                     "was restored": PartState.CACHED,
                     "was skipped": PartState.CACHED,
                     "is blocked": PartState.SKIPPED,
+                },
+            ),
+        ),
+    ),
+    Wrapper(
+        name="moon",
+        title="moon",
+        part="a project's task",
+        command="(?:▪▪▪▪|▮▮▮▮) ",
+        prefix=rf" {{0,80}}+{_TASK} \|",
+        prefix_name=_NAME,
+        may_hide=True,
+        lines=(
+            PartLine(
+                trigger="(?:▪▪▪▪|▮▮▮▮) ",
+                pattern=rf"[▪▮]{{4}} {_TASK}(?: \((?P<notes>[^()]+)\))?$",
+                effect=Effect.OPENS,
+                name=_NAME,
+                read=_read_moon_task,
+            ),
+            PartLine(
+                trigger=r"fail RunTask\(|Task [^ \n]+ (?:has )?failed",
+                pattern=rf"(?:fail RunTask\(|(?:.{{0,100}} )?Task ){_TASK}(?:\)| (?:has )?failed)",
+                name=_NAME,
+                state=PartState.FAILED,
+            ),
+        ),
+    ),
+    Wrapper(
+        name="lage",
+        title="Lage",
+        part="a package's task",
+        lines=(
+            PartLine(
+                trigger=r"group[\]:]+[^ \n]+ [^ \n]+ (?:success|failed|skipped), took ",
+                pattern=rf"{GROUP}(?P<package>\S+) (?P<task>\S+) (?P<status>success|failed|skipped), took ",
+                effect=Effect.OPENS,
+                name=_NAME,
+                state={"success": PartState.PASSED, "failed": PartState.FAILED, "skipped": PartState.CACHED},
+            ),
+            PartLine(trigger=r"\[Tasks Count\] ", pattern=r"\[Tasks Count\] ", effect=Effect.CLOSES),
+        ),
+    ),
+    # Its scripts' lines mingle with nothing to tell them apart, so a part only says whether its folder ran.
+    Wrapper(
+        name="wireit",
+        title="Wireit",
+        part="a package's script",
+        lines=(
+            PartLine(
+                trigger=r"\] (?:Already fresh|Restored from|Executed succ|Killed|Failed with exit)",
+                pattern=r"\S+ \[(?P<name>(?:(?P<folder>[\w.@-]*[\w@-](?:/[\w.@-]+)+):)?[\w:.-]+)\] "
+                "(?P<status>Already|Restored|Executed|Killed|Failed)",
+                name="{name}",
+                state={
+                    "Already": PartState.CACHED,
+                    "Restored": PartState.CACHED,
+                    "Executed": PartState.PASSED,
+                    "Killed": PartState.CUT,
+                    "Failed": PartState.FAILED,
                 },
             ),
         ),
