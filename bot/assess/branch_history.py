@@ -19,6 +19,7 @@ from bot.assess.lookups import Lookups
 from bot.compare.job_facts import reference
 from bot.compare.policy import lookup
 from bot.history import regressions
+from bot.history.bisection import bisect
 from bot.history.commits import REACHES, WINDOW, named
 from bot.history.executions import execution_of, seconds_of
 from bot.history.explanations import with_earlier_reports
@@ -217,6 +218,9 @@ async def _bringer(
     for most in REACHES:
         if line := await reader.history.line(run.commit, most, run.workflow_id):
             present = await present_marks(reader, line, former_marks(line, mark))
+            if not any(mark in present.get(each.marks or "", ()) for each in line[0].runs.values()):
+                found = await bisect(reader, run, job.name, finding.on_base or finding.diagnostic) or found
+                break
             found = brought_by(line, run.workflow_id, mark, present)
         if len(line) < most or not found.or_earlier:
             break

@@ -11,7 +11,7 @@ from functools import partial
 from bot.cli.errors import UsageError, warn
 from bot.cli.live import HOST, REPO, Session, read_live
 from bot.github.errors import RateLimitedError, UnavailableError
-from bot.history.backfill import read_back
+from bot.history.backfill import read_back, read_reruns
 from bot.history.commits import find_tip, learn_line, with_pull
 from bot.history.overview import overview
 from bot.model.history import Overview, Point
@@ -46,6 +46,7 @@ async def _read(name: str, most: int, session: Session) -> Overview:
     try:
         stopped = await _read_runs(reader, line, branch, session.progress)
         await each(partial(with_pull, reader), [point.commit for point in line])
+        await _read_other_reruns(reader, await reader.history.line(tip, most))
     except (RateLimitedError, UnavailableError) as error:
         if not any(point.runs for point in await reader.history.line(tip, most)):
             raise
@@ -65,6 +66,13 @@ async def _read_runs(
 
     is_whole = await read_back(replace(reader, progress=lambda _: None), line, branch, announce)
     return None if is_whole else "the older commits' logs have expired"
+
+
+async def _read_other_reruns(reader: RunReader, line: list[Point]) -> None:
+    """Most flakes are met, and run again, in pull requests."""
+    runs = [record.run for point in reversed(line) for record in point.runs.values()]
+    for latest in {run.workflow_id: run for run in runs}.values():
+        await read_reruns(reader, latest, known={run.id for run in runs})
 
 
 def _why(error: RateLimitedError | UnavailableError) -> str:

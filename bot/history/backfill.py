@@ -1,6 +1,6 @@
 """Recording runs that ended before anyone listened, the newest first."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from bot.history.breakage import broken_since
 from bot.history.commits import WINDOW, last_pushed, learn_line, note_tip
@@ -83,12 +83,15 @@ async def read_around(reader: RunReader, breakage: Breakage, branch: str) -> Non
                 break
 
 
-async def read_reruns(reader: RunReader, failed: Run, job: str) -> None:
-    """Learn one job's flakes from its workflow's latest re-runs that passed. A fork's prove nothing."""
-    listed, _ = await optional(reader.github.workflow_runs(failed.workflow_id, reader.repo_id))
+async def read_reruns(
+    reader: RunReader, latest: Run, job: str | None = None, known: Collection[int] = ()
+) -> None:
+    """Learn flakes from a workflow's latest re-runs that passed, unless `known` or a fork's."""
+    listed, _ = await optional(reader.github.workflow_runs(latest.workflow_id, reader.repo_id))
     passed = (run for run in listed or () if run.attempt > 1 and run.conclusion == "success")
-    recent = (run for run in passed if failed.created_at - run.created_at < _RERUN_SECONDS)
-    for run in [run for run in recent if run.head_repo_id == reader.repo_id][:_MOST_RERUNS]:
+    recent = (run for run in passed if latest.created_at - run.created_at < _RERUN_SECONDS)
+    ours = [run for run in recent if run.head_repo_id == reader.repo_id and run.id not in known]
+    for run in ours[:_MOST_RERUNS]:
         await learn_from_rerun(reader, run, job)
 
 

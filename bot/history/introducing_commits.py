@@ -50,6 +50,11 @@ def _mark(essence: str, twin: int = 1) -> str:
     return digest(f"{essence} {twin}")[:_MARK_LENGTH]
 
 
+def is_same(one: Diagnostic, other: Diagnostic) -> bool:
+    """For two readings of one run."""
+    return (_essence(one), one.line, one.column) == (_essence(other), other.line, other.column)
+
+
 def _place(diagnostic: Diagnostic) -> tuple[str, int, int]:
     return diagnostic.path or "", diagnostic.line or 0, diagnostic.column or 0
 

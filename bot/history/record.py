@@ -21,7 +21,7 @@ from bot.model.github import Run
 from bot.model.history import Marks, Point, RunRecord
 from bot.model.jobs import Comparison, Job, Pair
 from bot.model.patch import UNKNOWN_PATCH, Patch
-from bot.model.scan import Cause, Outcome
+from bot.model.scan import Cause, Diagnostic, Outcome
 from bot.model.verdict import Verdict
 from bot.runs.listing import list_run
 from bot.runs.log_ends import with_endings
@@ -187,11 +187,11 @@ async def _compare_and_keep(
     baselines, changes, unchecked = _baselines(line, record.run.workflow_id), [], set[str]()
     verdict = None
     for base in baselines if any(job.scan for job in jobs) else ():
-        verdict = await _verdict(reader, jobs, await _jobs_of(reader, base.run), base.run, record.run)
+        verdict = await compare_runs(reader, jobs, await _jobs_of(reader, base.run), base.run, record.run)
         changes.append(change_of(verdict, base.run))
         unchecked |= _unchecked_tools(verdict, jobs, base)
     if any(job.scan for job in jobs):
-        marks = marks_of(verdict or await _verdict(reader, jobs, [], record.run, record.run))
+        marks = marks_of(verdict or await compare_runs(reader, jobs, [], record.run, record.run))
         name = _MARKS + digest(msgspec.json.encode(marks).decode())
         await reader.cache.keep({name: marks})
         record = replace(record, marks=name, changes=tuple(changes), unchecked=frozenset(unchecked))
@@ -208,7 +208,7 @@ def _unchecked_tools(verdict: Verdict, jobs: Sequence[Job], base: RunRecord) -> 
     return tools | (base.unchecked if is_cached else set())
 
 
-async def _verdict(
+async def compare_runs(
     reader: RunReader, head: Sequence[Job], base: Sequence[Job], old: Run, new: Run
 ) -> Verdict:
     paired = pair_names([job.name for job in head], [job.name for job in base])
@@ -216,12 +216,16 @@ async def _verdict(
         with_endings(Pair(head=None if h is None else head[h], base=None if b is None else base[b]))
         for h, b in paired
     )
-    printed = [[job.scan.diagnostics if job and job.scan else () for job in (p.head, p.base)] for p in pairs]
+    printed = [[_printed(job) for job in (pair.head, pair.base)] for pair in pairs]
     # The same diagnostics on the same lines need no patch to be told apart.
     differs = bool(base) and any(now != before for now, before in printed)
     patch = await _patch(reader, old.commit, new.commit) if differs else UNKNOWN_PATCH
     verdict = await asyncio.to_thread(compare, [Comparison(pairs=pairs, patch=patch)])
     return await asyncio.to_thread(without_ignored, reader.config.ignore.hides, verdict)
+
+
+def _printed(job: Job | None) -> list[Diagnostic]:
+    return [each for scan in job.scans for each in scan.diagnostics] if job else []
 
 
 async def _patch(reader: RunReader, old: str, new: str) -> Patch:

@@ -56,6 +56,7 @@ from bot.worker.throttle import Throttle
 log = structlog.get_logger()
 # A task that was under way at an uninstall may still store something, so the deletion is repeated.
 _FORGET_LOOKS = 3
+_MERGE_SECONDS = 900
 _ABSTAINS = f"logscan stopped {MAX_DEATHS} times while reading these results, perhaps for want of memory"
 _TRIES = {Trouble.NONE: 0, Trouble.LATE: retries.TRIES_IF_LATE, Trouble.FAULT: retries.TRIES_IF_UNAVAILABLE}
 
@@ -145,6 +146,9 @@ class Tasks:
         is_lone_rerun = run.finished and run.attempt > 1 and not numbers and run.head_repo_id == repo.id
         for work in [*tasks, ScanRun(repo=repo, run=run)] if is_base or is_lone_rerun else tasks:
             await self._queue.put(Ticket(task=work, delivery=ticket.delivery, received_at=ticket.received_at))
+        if group_of(run) and run.conclusion == "success":
+            # Once the group is merged this is a run of the branch, which may have no other.
+            await self._queue.put(Ticket(task=ReadBack(repo=repo), delivery=ticket.delivery), _MERGE_SECONDS)
         log.info("resolved", run=task.run.id, pulls=sorted(numbers))
 
     async def _resolve_early(self, task: ResolveEarly, ticket: Ticket) -> None:

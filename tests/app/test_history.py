@@ -5,6 +5,7 @@ import pytest
 from bot.fake_github import Fault, artifact, job, step
 from bot.fake_github.payloads import events
 from tests.support.server import counts
+from tests.support.stored_tasks import hurry_until
 from tests.support.stories import (
     A,
     B,
@@ -14,6 +15,7 @@ from tests.support.stories import (
     build,
     junit,
     pull_ci,
+    sarif,
     source,
     text,
     with_unused,
@@ -440,3 +442,33 @@ async def test_a_commit_whose_run_was_never_delivered_gets_its_check_run_later(s
     await server.hear(events.installation(repo.world, repo.installation, "created"))
     assert history_checks(repo, lost.trigger.head)[0].title.startswith("1 diagnostic added")
     assert history_checks(repo, repo.tip)[0].title.startswith("Nothing added")
+
+
+@pytest.mark.parametrize("is_claimed", [True, False])
+async def test_explain_finds_the_merge_that_brought_what_only_an_artifact_has(server, repo, land, is_claimed):
+    def audit(*rules):
+        report = [artifact("audit", {"audit.sarif": sarif(*rules)})]
+        jobs = [job("audit", step("./audit", "done"), artifacts=report if is_claimed else [])]
+        return {"jobs": jobs, "artifacts": [] if is_claimed else report}
+
+    for number, rules in enumerate([["R1"]] * 2 + [["R1", "R2"]] * 3):
+        commit = repo.commit("main", {B: source(12 + (number > 1))}, f"Change it (#{400 + number})")
+        await hear(server, repo.run(commit, **audit(*rules)).completed())
+    assert asked(server, repo, "/zip") == []
+    pull = repo.pull_request({"n.py": "N = 1\n"})
+    await server.hear(pull.run(**audit("R1", "R2")).completed(), pull.say("author", "/logscan explain R2"))
+    assert "It came with" in text(pull)
+    assert "#402" in text(pull)
+    await server.hear(pull.say("author", "/logscan explain R1"))
+    assert "older than the record" in text(pull)
+
+
+async def test_a_branch_that_only_the_merge_queue_builds_has_a_history(server, repo, land):
+    await land()
+    pull = repo.pull_request(with_unused("fresh"))
+    group = pull.enqueue()
+    await server.hear(group.run([build(group.commit.files)]).completed())
+    repo.branches["main"] = pull.merged_as = group.commit
+    await server.hear(pull.close())
+    await hurry_until(server, repo, lambda: group.check_runs[1:])
+    assert group.check_runs[1].title.startswith("1 diagnostic added")

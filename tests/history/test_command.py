@@ -9,7 +9,7 @@ from bot.fake_github import FakeGitHub, Fault
 from tests.history.story import RATE, tell
 from tests.support.server import logscan
 from tests.support.stories import B, source
-from tests.support.suites import suite
+from tests.support.suites import TIMEOUT, suite
 
 
 @pytest.fixture
@@ -97,3 +97,25 @@ async def test_a_pull_request_reads_back_only_for_a_failure_that_is_the_bases(gi
     assert not [each for each in github.requests if f"/runs/{runs[-2].id}/" in each.path]
     [failure] = json.loads((await command(github, "pr", sharing.url, "--format", "json")).stdout)["failures"]
     assert (failure["since"], failure["mended"]) == (runs[-3].trigger.head.sha, mend.trigger.head.sha)
+
+
+async def test_it_knows_the_flakes_that_pull_requests_ran_again_but_not_a_forks(github):
+    repo = github.repository()
+    repo.run(repo.tip, [suite()])
+    for fork, test in ((None, "test_drain"), ("stranger", "test_fill")):
+        repo.pull_request({B: source(13)}, fork=fork).run([suite(**{test: TIMEOUT})]).rerun(suite())
+    [flaky] = json.loads((await command(github, "history", repo.full_name, "--format", "json")).stdout)[
+        "flaky"
+    ]
+    assert (flaky["test"], flaky["failures"], flaky["runs"]) == ("tests/test_q.py::test_drain", 1, 3)
+
+
+async def test_a_pull_requests_json_marks_a_since_that_only_ends_a_range(github):
+    repo = github.repository()
+    good, _, bad = (repo.commit("main") for _ in range(3))
+    repo.run(good, [suite()])
+    repo.run(bad, [suite(test_total=RATE)])
+    repo.pull_request({B: source(13)}).run([suite(test_total=RATE)])
+    done = await command(github, "pr", f"{repo.full_name}#1", "--format", "json")
+    [failure] = json.loads(done.stdout)["failures"]
+    assert (failure["since"], failure["since_after"]) == (bad.sha, good.sha)
