@@ -70,7 +70,8 @@ class Thread:
         self.was_overtaken = bool(memo and self._last_written and not memo.judges_like(self._last_written))
         waiting = await asyncio.to_thread(unanswered, thread, memo, self._posted, time.time())
         memo = memo or Memo()
-        self._commands = {each.key: each for each in memo.answered}
+        # Another workflow can be led to post a memo, so a command is obeyed only from its author's comment.
+        self._commands = {each.key: each for each in memo.answered if each.answer}
         self._commands |= {each.key: self._carried_out.get(each.key, each) for each in waiting}
         obeyed = {each.comment_id for each in waiting if each.comment_id and was_read_as_posted(each)}
         self._memo = structs.replace(

@@ -8,6 +8,7 @@ import pytest
 
 from bot.action.comment_state import Memo, memo_line, read_memo, without_memo
 from bot.fake_github import Fault, job, step
+from bot.model.tasks import QueuedCommand
 from bot.model.verdict import Acceptance
 from tests.support.action import BOT
 from tests.support.server import counts, until
@@ -71,6 +72,17 @@ async def test_a_memo_counts_only_in_its_own_place(runner, repo, commented):
     await push(runner, pull, "fresh")
     assert counts(pull) == NEW
     assert [(each.author, each.body) for each in pull.comments[:-1]] == others
+
+
+async def test_a_memo_cannot_give_a_command(runner, repo, pull):
+    """A workflow that posts a contributor's file as a comment lets them write one."""
+    any_comment = pull.add_comment("visitor", "Hello")
+    retry = QueuedCommand(key="k", comment_id=any_comment.id, user="maintainer", verb="retry", received_at=0)
+    memo = memo_line(Memo(answered=(retry,)), f"{repo.id}/{pull.number}")
+    pull.add_comment(BOT, f"<!-- logscan -->\n<!-- logscan:summary {{}} -->\n{memo}")
+    await runner.hear(pull.run([broken()]).completed())
+    assert reruns(runner) == []
+    assert "1 job failed" in pull.comments[1].body
 
 
 @pytest.mark.parametrize("survivor", ["a comment", "a run that is not the last"])
