@@ -6,6 +6,7 @@ in the file would override the upload's, and two jobs' uploads would then replac
 """
 
 import posixpath
+import zlib
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
@@ -17,9 +18,12 @@ from bot.report.secrets import mask
 from bot.report.tally import buckets, is_ambient, verdict_of
 
 _OPEN = ("new", "uncompared", "unchanged")
-# GitHub rejects a whole file that is past either.
+# GitHub rejects a whole file that is past any of these.
 _MOST_RESULTS = 25_000
+_MOST_MEGABYTES = 10  # Once compressed.
 _LONGEST_RULE = 255
+# The upload's action adds a fingerprint to each result, and sends the file in base64.
+_USABLE_BYTES = _MOST_MEGABYTES * 650_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +43,15 @@ def choose_alerts(subject: Inventory | Verdict | Report) -> Alerts:
     placed.sort(key=lambda finding: finding.diagnostic.severity is not Severity.ERROR)
     left_out["with no place in the repository"] = len(present) - len(placed)
     left_out[f"past GitHub's limit of {_MOST_RESULTS:,}"] = len(placed) - _MOST_RESULTS
-    return Alerts(placed[:_MOST_RESULTS], +left_out)
+    kept = _small_enough(placed[:_MOST_RESULTS])
+    left_out[f"past GitHub's limit of {_MOST_MEGABYTES} MB"] = min(len(placed), _MOST_RESULTS) - len(kept)
+    return Alerts(kept, +left_out)
+
+
+def _small_enough(findings: list[Finding]) -> list[Finding]:
+    while (size := len(zlib.compress(_file(findings).encode()))) > _USABLE_BYTES:
+        findings = findings[: int(len(findings) * 0.95 * _USABLE_BYTES / size)]
+    return findings
 
 
 def omissions(alerts: Alerts) -> str | None:
@@ -48,9 +60,13 @@ def omissions(alerts: Alerts) -> str | None:
 
 
 def render_code_scanning(alerts: Alerts) -> str:
-    rules = {_rule_id(each.diagnostic): _rule(each.diagnostic) for each in alerts.findings}
+    return _file(alerts.findings)
+
+
+def _file(findings: list[Finding]) -> str:
+    rules = {_rule_id(each.diagnostic): _rule(each.diagnostic) for each in findings}
     tool = {"driver": {"name": "logscan", "rules": list(rules.values())}}
-    return sarif_log([{"tool": tool, "results": [_alert(finding) for finding in alerts.findings]}])
+    return sarif_log([{"tool": tool, "results": [_alert(finding) for finding in findings]}])
 
 
 def _path_in_repository(diagnostic: Diagnostic) -> str | None:

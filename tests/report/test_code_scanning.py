@@ -1,6 +1,9 @@
 """Both forms of SARIF against the OASIS schema, and the one for code scanning against GitHub's rules."""
 
+import base64
+import gzip
 import json
+import random
 from importlib.metadata import distribution
 from urllib.parse import urlsplit
 
@@ -109,3 +112,13 @@ def test_past_githubs_limit_the_errors_are_kept():
     alerts = choose_alerts(Inventory(findings=(*findings(25_000), error)))
     assert len(alerts.findings) == 25_000 and error in alerts.findings
     assert omissions(alerts) == "left out for code scanning: 1 past GitHub's limit of 25,000"
+
+
+def test_long_messages_do_not_take_the_file_past_githubs_size():
+    chance = random.Random(1)
+    noisy = (finding(base64.b64encode(chance.randbytes(1500)).decode()) for _ in range(7_000))
+    error = finding(severity=Severity.ERROR)
+    alerts = choose_alerts(Inventory(findings=(*noisy, error)))
+    sent = base64.b64encode(gzip.compress(render_code_scanning(alerts).encode(), 6))
+    assert 7_000_000 < len(sent) < 10_000_000 and error in alerts.findings
+    assert omissions(alerts).endswith(f"{7_001 - len(alerts.findings):,} past GitHub's limit of 10 MB")
