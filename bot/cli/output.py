@@ -12,11 +12,11 @@ def wants_colour() -> bool:
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
-def print_report(report: Inventory | Verdict | Report, format: str) -> None:
+def print_report(report: Inventory | Verdict | Report, format: str, *, brief: bool = False) -> None:
     if format == "code-scanning":
         _print_alerts(report)
     else:
-        print(render(report, format, colour=wants_colour()).rstrip("\n"))
+        print(render(report, format, colour=wants_colour(), brief=brief).rstrip("\n"))
 
 
 def _print_alerts(report: Inventory | Verdict | Report) -> None:

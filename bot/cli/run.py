@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
         )
     for remark in (*remarks, *gaps):
         warn(remark)
-    print_report(take_inventory(jobs), args.format)
+    print_report(take_inventory(jobs), args.format, brief=True)
     return 0
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bot.compare.failures import describe
 from bot.compare.failures.tails import specific_lines
 from bot.diff.path_resolution import basename
-from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Severity
+from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Kind, Severity
 from bot.model.verdict import Failure, Finding, Inventory, Origin, RootCause, Verdict
 from bot.report.groups import Group, by_blame, likeness
 from bot.report.tally import flakes
@@ -64,6 +64,14 @@ def accounts_of(subject: Inventory | Verdict) -> list[Account]:
     old = (*flakes(subject.new), *subject.accepted, *subject.unchanged)
     new = [finding for finding in subject.new if not finding.flake]
     return list(_accounts(subject.root_causes, new, subject.uncompared, old))
+
+
+def quoted_notices(accounts: Sequence[Account], findings: Iterable[Finding]) -> frozenset[str]:
+    """The ids of the errors from CI itself that an excerpt shows. They have no place to add to it."""
+    excerpts = _on_one_line(" ".join(account.excerpt for account in accounts))
+    notices = (each for each in findings if each.diagnostic.kind is Kind.CI and not each.diagnostic.path)
+    errors = (each for each in notices if each.diagnostic.severity is Severity.ERROR)
+    return frozenset(each.id for each in errors if _shows(excerpts, each.diagnostic))
 
 
 def _accounts(

@@ -4,8 +4,10 @@ from bot.model.verdict import Inventory, Report, Verdict
 from bot.report.json_format import render_json
 
 
-def render(subject: Inventory | Verdict | Report, format: str, *, colour: bool = False) -> str:
-    """The whole output, ending in a line break. Only text has colour."""
+def render(
+    subject: Inventory | Verdict | Report, format: str, *, colour: bool = False, brief: bool = False
+) -> str:
+    """The whole output, ending in a line break. Only text has colour, or can be brief."""
     # Each format is imported when asked for, because a scan of a small log is mostly start-up time.
     match format:
         case "json":
@@ -13,7 +15,7 @@ def render(subject: Inventory | Verdict | Report, format: str, *, colour: bool =
         case "text":
             from bot.report.text import render_text
 
-            return render_text(subject, colour=colour)
+            return render_text(subject, colour=colour, brief=brief)
         case "sarif":
             from bot.report.sarif import render_sarif
 

@@ -7,7 +7,7 @@ from bot.report import sentences, tables
 from bot.report.cause_sentences import bystanders_sentence
 from bot.report.escape import inline
 from bot.report.failed_jobs import failed_jobs, told
-from bot.report.failure_summaries import accounts_of
+from bot.report.failure_summaries import accounts_of, quoted_notices
 from bot.report.quoting import Phrase, count
 from bot.report.size_budget import EntryList, Part, lay_out
 from bot.report.tally import Mood, counted, headline, mood, verdict_of
@@ -20,12 +20,13 @@ def render_markdown(subject: Inventory | Verdict) -> str:
     if isinstance(subject, Verdict):
         return lay_out([*body(subject), footer(subject)])
     accounts = accounts_of(subject)
+    shown = told(accounts) | quoted_notices(accounts, subject.findings)
     return lay_out(
         [
             f"**logscan: {headline(subject)}**",
             *failed_jobs(accounts, None),
             inline(bystanders_sentence(subject.failures)),
-            *tables.open_table("Diagnostic", subject.findings, None, told(accounts)),
+            *tables.open_table("Diagnostic", subject.findings, None, shown),
         ]
     )
 

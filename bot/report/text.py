@@ -1,6 +1,6 @@
-"""Results for a terminal. The verdict comes last, where a long list cannot scroll it away."""
+"""Results for a terminal, in the comment's order. The verdict comes last, where it cannot scroll away."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -10,7 +10,7 @@ from bot.report import cause_sentences as said
 from bot.report import sentences
 from bot.report.control_characters import harmless, harmless_line
 from bot.report.escape import publishable_lines
-from bot.report.failure_summaries import Account, accounts_of
+from bot.report.failure_summaries import Account, accounts_of, quoted_notices
 from bot.report.groups import by_urgency
 from bot.report.quoting import Phrase, Quote, count, listing, place, plain, seen_in
 from bot.report.tally import Mood, counted, flakes, headline, is_ambient, mood, verdict_of, without_flakes
@@ -18,6 +18,7 @@ from bot.report.tally import Mood, counted, flakes, headline, is_ambient, mood, 
 _BOLD, _DIM, _RED, _GREEN, _YELLOW, _CYAN = "1", "2", "1;31", "1;32", "1;33", "36"
 _MOODS = {Mood.BAD: _RED, Mood.WORSE: _YELLOW, Mood.CLEAR: _GREEN}
 _LISTED_JOBS = 10
+_BRIEF_GROUP = 5
 
 Paragraph = list[str]
 
@@ -25,6 +26,7 @@ Paragraph = list[str]
 @dataclass(frozen=True, slots=True)
 class _Pen:
     colour: bool
+    brief: bool
 
     def paint(self, text: str, style: str) -> str:
         line = harmless_line(text)
@@ -36,16 +38,17 @@ class _Pen:
         )
 
 
-def render_text(subject: Inventory | Verdict | Report, *, colour: bool) -> str:
-    pen = _Pen(colour)
+def render_text(subject: Inventory | Verdict | Report, *, colour: bool, brief: bool) -> str:
+    """If `brief`, only the first few of each group are listed."""
+    pen = _Pen(colour, brief)
     paragraphs = _inventory(subject, pen) if isinstance(subject, Inventory) else _comparison(subject, pen)
     return "\n\n".join("\n".join(lines) for lines in paragraphs if any(lines)) + "\n"
 
 
 def _inventory(inventory: Inventory, pen: _Pen) -> Iterator[Paragraph]:
     accounts = accounts_of(inventory)
-    yield _findings(inventory.findings, _quoted(accounts), pen, name_jobs=_has_many_jobs(inventory.findings))
     yield from _failures(accounts, inventory.failures, None, pen)
+    yield _findings(inventory.findings, accounts, pen, name_jobs=_has_many_jobs(inventory.findings))
     yield [pen.paint(headline(inventory), _BOLD)]
 
 
@@ -56,12 +59,11 @@ def _comparison(subject: Verdict | Report, pen: _Pen) -> Iterator[Paragraph]:
         verdict.new + verdict.fixed + verdict.unchanged + verdict.unverified + verdict.uncompared
     )
     accounts = accounts_of(verdict)
-    quoted = _quoted(accounts)
-    for title, style, findings in _sections(verdict):
-        lines = _findings(findings, quoted, pen, name_jobs=name_jobs)
-        yield [pen.paint(title, style), *(line and f"  {line}" for line in lines)] if findings else []
-    yield [pen.write(sentences.versions_sentence(verdict.version_changes))]
     yield from _failures(accounts, verdict.failures, report, pen)
+    for title, style, findings in _sections(verdict):
+        lines = _findings(findings, accounts, pen, name_jobs=name_jobs)
+        yield [pen.paint(title, style), *(line and f"  {line}" for line in lines)] if lines else []
+    yield [pen.write(sentences.versions_sentence(verdict.version_changes))]
     footer = [f"{len(counted(verdict.unchanged)):,} unchanged"]
     if report:
         limits = (sentences.staleness_sentence(report), sentences.pending_sentence(report))
@@ -72,15 +74,15 @@ def _comparison(subject: Verdict | Report, pen: _Pen) -> Iterator[Paragraph]:
 
 
 def _sections(verdict: Verdict) -> Iterator[tuple[str, str, Sequence[Finding]]]:
+    yield "New", _RED, without_flakes(verdict.new)
+    yield "Known flakes", _BOLD, flakes(verdict.new)
+    yield "Fixed", _GREEN, counted(verdict.fixed)
+    yield "Accepted", _BOLD, verdict.accepted
     for title, findings in (("Not compared", verdict.uncompared), ("Not verified", verdict.unverified)):
         for why, alike in groupby(sorted(counted(findings), key=_why), key=_why):
             yield f"{title}: {why}" if why else title, _BOLD, list(alike)
     for title, findings in (("New", verdict.new), ("Gone", verdict.fixed), ("Seen", verdict.uncompared)):
         yield f"{title}, from CI itself or outside the repository", _DIM, list(filter(is_ambient, findings))
-    yield "Accepted", _BOLD, verdict.accepted
-    yield "Fixed", _GREEN, counted(verdict.fixed)
-    yield "Known flakes", _BOLD, flakes(verdict.new)
-    yield "New", _RED, without_flakes(verdict.new)
 
 
 def _why(finding: Finding) -> str:
@@ -91,32 +93,34 @@ def _has_many_jobs(findings: Sequence[Finding]) -> bool:
     return len({job.name for finding in findings for job in finding.jobs}) > 1
 
 
-def _quoted(accounts: Sequence[Account]) -> set[str]:
-    return {id for account in accounts for id in account.quoted}
-
-
-def _findings(findings: Sequence[Finding], quoted: Set[str], pen: _Pen, *, name_jobs: bool) -> Paragraph:
+def _findings(
+    findings: Sequence[Finding], accounts: Sequence[Account], pen: _Pen, *, name_jobs: bool
+) -> Paragraph:
     """A terminal has no folds, so a group's members follow its heading."""
     lines: Paragraph = []
     was_group = False
-    for group in by_urgency(findings):
+    quoted = {id for account in accounts for id in account.quoted}
+    told = quoted_notices(accounts, findings)
+    for group in by_urgency(each for each in findings if each.id not in told):
         first, is_group = group[0].diagnostic, len(group) > 1
         if lines and (is_group or was_group):
             lines.append("")
         was_group = is_group
+        listed = group[:_BRIEF_GROUP] if pen.brief and len(group) > _BRIEF_GROUP + 1 else group
         if is_group and first.test:
             error = (
-                "one error, which is quoted below" if group[0].id in quoted else harmless_line(first.message)
+                "one error, which is quoted above" if group[0].id in quoted else harmless_line(first.message)
             )
             lines.append(": ".join([*_opening(first, pen), count(len(group), "test"), error]))
             lines += [
                 f"  {harmless_line(each.diagnostic.test or '')} {_details(each, pen, name_jobs=name_jobs)}"
-                for each in group
+                for each in listed
             ]
-            continue
-        if is_group:
-            lines.append(pen.paint(f"{first.code or first.tool} × {len(group):,}", _DIM))
-        lines += [_finding(finding, pen, name_jobs=name_jobs) for finding in group]
+        else:
+            lines += [pen.paint(f"{first.code or first.tool} × {len(group):,}", _DIM)] * is_group
+            lines += [_finding(finding, pen, name_jobs=name_jobs) for finding in listed]
+        if rest := len(group) - len(listed):
+            lines.append(pen.paint(f"  and {rest:,} more, which --format json lists", _DIM))
     return lines
 
 

@@ -5,10 +5,13 @@ import sys
 
 import pytest
 
+from bot.compare.inventory import take_inventory
+from bot.model.jobs import Job
 from bot.model.scan import Cause, Kind, Severity
 from bot.model.verdict import Acceptance, Inventory, Note, Origin, RootCause
 from bot.report.comment import render_comment
 from bot.report.formats import render
+from tests.support.logs import action, job, scan
 from tests.support.shared import ROOT
 from tests.support.verdicts import BASE, HEAD, Page, failure, finding, report, verdict
 
@@ -75,28 +78,41 @@ def test_json_keeps_any_text_and_needs_no_particular_encoding():
 
 def test_a_scan_as_text():
     assert render(INVENTORY, "text").splitlines() == [
-        "failed: t: 1 != 2 (pytest, b20e77)",
-        "src/io.c:12:7: warning: unused variable 'n' [-Wunused-variable] (gcc, 3fa9c1)",
-        "",
         "build failed to build. This is new: it does not happen on the base.",
         "  | a.c:1: error: no",
         f"  {FAILURE.job.url}",
+        "",
+        "failed: t: 1 != 2 (pytest, b20e77)",
+        "src/io.c:12:7: warning: unused variable 'n' [-Wunused-variable] (gcc, 3fa9c1)",
         "",
         "1 job failed, 1 test failure, 1 warning",
     ]
     assert render(Inventory(), "text") == "no diagnostics\n"
 
 
-def test_a_comparison_as_text_ends_with_what_is_new_and_the_verdict():
+def test_a_comparison_as_text_opens_with_what_is_new_and_ends_with_the_verdict():
     lines = render(verdict(**BUCKETS), "text").splitlines()
     assert [line for line in lines if line and not line.startswith(" ")] == [
+        "New",
+        "Fixed",
+        "Accepted",
         "Not compared: no base log",
         "Not verified: job cancelled",
-        "Accepted",
-        "Fixed",
-        "New",
         "1 new warning, 1 fixed, 1 accepted, 1 not compared, 1 not verified (1 unchanged)",
     ]
+
+
+def test_brief_text_counts_the_rest_of_a_long_group():
+    alike = Inventory(findings=tuple(finding(code="E501", line=line) for line in range(1, 41)))
+    assert render(alike, "text").count("[E501]") == 40
+    brief = render(alike, "text", brief=True)
+    assert (brief.count("[E501]"), "and 35 more" in brief) == (5, True)
+
+
+def test_a_notice_that_failed_the_job_is_told_once():
+    log = job(action("demo/labels@v1", "##[error]Every pull request needs a label."))
+    text = render(take_inventory([Job(name="labels", scan=scan(log))]), "text")
+    assert text.count("needs a label") == 1
 
 
 def test_a_pull_request_as_text_names_jobs_commits_and_what_still_runs():
