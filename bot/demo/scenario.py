@@ -35,9 +35,9 @@ def stage(github: FakeGitHub, base_log: bytes | None = None, head_log: bytes | N
 
 def _bundled_project(github: FakeGitHub) -> Stage:
     repo = github.repository("demo/demo", _sources("base"))
-    base_run = repo.run(jobs=_jobs("base", tests_exit_code=0))
+    base_run = repo.run(jobs=_jobs("base", exit_code=0))
     pull = repo.pull_request(_sources("head"), fork="contributor", branch="report-peak")
-    head_run = pull.run(_jobs("head", tests_exit_code=1))
+    head_run = pull.run(_jobs("head", exit_code=1))
     return Stage(pull, [base_run.completed(), head_run.completed()])
 
 
@@ -48,12 +48,13 @@ def _sources(side: str) -> dict[str, bytes]:
     }
 
 
-def _jobs(side: str, *, tests_exit_code: int) -> list[JobPlan]:
+def _jobs(side: str, *, exit_code: int) -> list[JobPlan]:
     output = {path.stem: path.read_text(encoding="utf-8") for path in (_LOGS / side).iterdir()}
     return [
         job("build", step("make CC=gcc", output["make"])),
         job("lint", step("ruff check tools", output["ruff"]), step("mypy tools", output["mypy"])),
-        job("test", step("python -m pytest", output["pytest"], tests_exit_code)),
+        job("format", step("black --check tools", output["black"], exit_code)),
+        job("test", step("python -m pytest", output["pytest"], exit_code)),
     ]
 
 

@@ -20,8 +20,8 @@ async def demo(*logs):
 
 async def test_it_shows_a_new_warning_a_fixed_one_and_a_failed_job():
     printed, _ = await demo()
-    assert "1 job failed, 1 new test failure, 1 new warning, 1 fixed" in printed
-    assert "-Wreturn-type" in printed
+    assert "2 jobs failed, 1 new error, 1 new test failure, 1 new warning, 1 fixed" in printed
+    assert "-Wreturn-type" in printed and "black tools/summary.py" in printed
 
 
 async def test_two_logs_are_served_as_the_base_and_the_head(tmp_path):
