@@ -40,8 +40,11 @@ class Cursor(Protocol):
     def memory(self) -> dict[str, Any]:
         """Where readers keep what they learn from line to line. Emptied at each step."""
 
-    def ahead(self) -> Iterator[str]:
-        """The lines after this one, lazily."""
+    def ahead(self, skipped: int = 0) -> Iterator[str]:
+        """The lines after this one, lazily, but for the first `skipped`."""
+
+    def quotation(self) -> list[str]:
+        """The lines after this one for as long as they have a gutter, as `12 | int n;` has."""
 
     def untrimmed(self) -> Iterator[str]:
         """The same with their trailing blanks, which matter in a diff."""
@@ -200,14 +203,22 @@ class Watcher:
 Declaration = Parser | LineParser | FactLine | Watcher
 
 
+class _CompiledPattern:
+    """Holds a pattern's methods. A class with `__getattr__` would slow every use of them."""
+
+
 class _LazyPattern:
     def __init__(self, pattern: str, flags: int) -> None:
         self._arguments = pattern, flags
 
     def __getattr__(self, name: str) -> object:
-        # Kept on the instance, so that later calls go straight to the compiled pattern's method.
-        self.__dict__[name] = value = getattr(re.compile(*self._arguments), name)
-        return value
+        compiled = re.compile(*self._arguments)
+        self.__dict__.update({each: getattr(compiled, each) for each in _PATTERN_NAMES})
+        self.__class__ = _CompiledPattern  # type: ignore[assignment]
+        return getattr(self, name)
+
+
+_PATTERN_NAMES = [name for name in dir(re.Pattern) if not name.startswith("_")]
 
 
 def regex(pattern: str, flags: int = 0) -> re.Pattern[str]:

@@ -27,6 +27,7 @@ from bot.parsers.launchers import RUNS_A_SCRIPT
 from bot.parsers.wrapper import Wrapper
 from bot.parsers.wrappers import WRAPPERS
 from bot.scan.checkout import CheckoutRecord
+from bot.scan.commands import for_each_script
 from bot.scan.cursor import LineCursor
 from bot.scan.failure_cause import explain, explain_bare, explain_others
 from bot.scan.findings import Findings
@@ -46,6 +47,7 @@ _EVIDENCE = frozenset(EVIDENCE)
 _OF_FILES = frozenset((Sign.BUILT, Sign.REUSED))
 _OF_TOOLS = frozenset((Sign.RAN, Sign.FINISHED))
 _UNWRAPPED = PrintContext(None, "", "")
+_NOTICE, _ERROR = Kind.CI, Severity.ERROR
 _FACT_CHARS = 500
 _MOST_ROOTS = 16
 _MOST_VERSIONS = 200
@@ -55,6 +57,11 @@ _FAILED_TAILS = 20
 _ALL_TAILS = 300
 _MOST_ECHOES = 200
 _MOST_FOLDERS = 1_000
+
+
+@for_each_script
+def _wrappers_started_by(script: str) -> tuple[Wrapper, ...]:
+    return tuple(wrapper for wrapper, command in _STARTED_BY if command.search(script))
 
 
 class ScanBuilder:
@@ -109,9 +116,8 @@ class ScanBuilder:
 
     def expect_wrappers(self, cursor: LineCursor) -> None:
         """Call as a step begins."""
-        for wrapper, command in _STARTED_BY if self.step.script else ():
-            if command.search(self.step.script):
-                self.expect(wrapper, cursor)
+        for wrapper in _wrappers_started_by(self.step.script):
+            self.expect(wrapper, cursor)
 
     def expect(self, wrapper: Wrapper, cursor: LineCursor) -> None:
         """Note that a command has started the wrapper."""
@@ -129,7 +135,8 @@ class ScanBuilder:
         if isinstance(item, Diagnostic):
             if (facts := facts_of_hiccup(item)) is None:
                 self._add_diagnostic(item, cursor)
-            for fact in facts or ():
+                return
+            for fact in facts:
                 self.add_fact(*fact, cursor)
         elif isinstance(item, Fact):
             self.add_fact(item.sign, item.value, item.detail, cursor)
@@ -187,7 +194,7 @@ class ScanBuilder:
         path = self._path(found.path, entered[-1] if entered else "") if found.path else None
         unit = self._unit(found.unit) if found.unit and self._evidence else None
         text, index = found.text or cursor.claimed_text(), len(self.steps) - 1
-        if found.kind is Kind.CI:
+        if found.kind is _NOTICE:
             self._findings.add(found, path, unit, text, index)
             return
         origin = self._origin(found.tool, found.path, cursor)
@@ -198,7 +205,7 @@ class ScanBuilder:
         if is_kept and not is_plain:
             self._origins[key] = origin
         works = self._works(origin.part)
-        if found.severity is Severity.ERROR and not self._findings.overflowed:
+        if found.severity is _ERROR and not self._findings.overflowed:
             tries = works[0].tries
             tries.errors[key] = LastPrinted(
                 found.tool, found.test, self.step.attempt, len(tries.totals.get(found.tool, ()))

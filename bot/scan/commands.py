@@ -1,9 +1,12 @@
 """Which tools a script runs, by the patterns in `Tool.command`."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from bot.parsers import TOOLS
+
+# The jobs of a matrix run the same scripts, so what follows from a script's text is worked out once.
+for_each_script = lru_cache(maxsize=512)
 
 
 def tools_run_by(script: str) -> list[str]:

@@ -1,5 +1,7 @@
 """A coverage threshold that was missed, though no test failed."""
 
+import re
+
 from bot.model.scan import EXCERPT_LINES
 from bot.parsers.base import regex
 from bot.scan.phrase_search import Phrases
@@ -11,6 +13,8 @@ _MISSED = Phrases(
     r"|Rule violated for .{1,200} covered ratio|Uncovered count for .{1,100} exceeds",
     unless=r"(?i)^\W*(?:warn|echo |[+✓✔])",
 )
+# Spares most tails their cleaning.
+_MAY_BE_MISSED = re.compile(rb"over(?:ed (?:ratio|count)|age\b.{0,400}\b(?i:not|is) )")
 # Istanbul's table, which Jest, Vitest, nyc and c8 print, and coverage.py's.
 _HEADING = regex(r"File +\| % Stmts \||Name +Stmts +Miss ")
 _ISTANBUL_ROW = regex(r"[^|]++(?P<percents>(?:\| ++[\d.]++ ++){4})\|(?P<lines>.*)")
@@ -22,7 +26,7 @@ _WHOLE = 100
 
 def missed_coverage(tail: Tail) -> list[str]:
     """The lines that say so, then the rows of the least covered files. Empty if none says so."""
-    if b"overage" not in tail.raw and b"overed " not in tail.raw:
+    if not _MAY_BE_MISSED.search(tail.raw):
         return []
     lines = tail.last()
     verdicts = list(dict.fromkeys(_MISSED.among(lines)))[:_MOST_VERDICTS]

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 from bot.model.scan import Severity
 from bot.parsers.base import LINES_AHEAD, LINES_BEHIND, regex
-from bot.scan.lines import ONLY_STAMP, Wrapping, as_text, clean
+from bot.parsers.shapes import in_gutter
+from bot.scan.lines import ONLY_STAMP, STAMP, Wrapping, clean, without_stamps
 from bot.scan.time_limits import TIMED_OUT
 
 # The scanner holds this much on each side of a line, so a reader sees the same wherever a block ends.
@@ -23,6 +24,10 @@ _STEP_BOUNDARIES = (STEP_HEADER, POST_STEP, JOB_END)
 # Most lines are short, bear only a stamp and end no step. One match finds such a line's text and its end.
 _match_usual_line = re.compile(
     rf"\n{ONLY_STAMP}(?!{'|'.join(map(re.escape, _STEP_BOUNDARIES))})(.{{0,2000}}+)(?=\n)".encode()
+).match
+# Half of the lines that are read ahead are rows of a quotation, so one match takes a whole run of them.
+_match_usual_rows = re.compile(
+    rf"(?:\n{STAMP} *+[0-9]{{0,9}}+ *+\|.{{0,200}}+(?=\n)){{1,{LINES_AHEAD}}}".encode()
 ).match
 STEP_ENDING = regex(
     r"(?P<failed>Process completed with exit code -?\d+|Docker (?:build|run|pull) failed with exit code"
@@ -100,16 +105,24 @@ class LineCursor:
                 self.wrapping.indent = ""
             self.line = unwrapped
 
-    def ahead(self) -> Iterator[str]:
-        following, ends, data, end = self._following, self._ends, self.data, self.end
-        wrapping, limit, index = self.wrapping, end + BYTES_AHEAD, 0
-        for _ in range(LINES_AHEAD):
+    def ahead(self, skipped: int = 0) -> Iterator[str]:
+        if skipped > len(self._following):
+            yield from islice(self.ahead(), skipped, None)
+            return
+        following, ends, data = self._following, self._ends, self.data
+        wrapping, limit, index = self.wrapping, self.end + BYTES_AHEAD, skipped
+        end = ends[index - 1] if index else self.end
+        for _ in range(LINES_AHEAD - skipped):
             if index < len(following):
                 line, end = following[index], ends[index]
             elif end < limit:
                 start = end + 1
                 if usual := _match_usual_line(data, end):
-                    line, end = as_text(usual[1]), usual.end()
+                    end = usual.end()
+                    try:
+                        line = usual[1].decode().rstrip()
+                    except UnicodeDecodeError:
+                        line = clean(data, start, end)[1]
                 elif (end := data.find(b"\n", start)) < 0:
                     return
                 else:
@@ -126,6 +139,15 @@ class LineCursor:
                 return
             index += 1
             yield line
+
+    def quotation(self) -> list[str]:
+        end, rows = self.end, []
+        if not (self._following or self.wrapping.active) and (usual := _match_usual_rows(self.data, end)):
+            lines = usual[0][1:].split(b"\n")
+            rows = without_stamps(lines)
+            self._following += rows
+            self._ends += [(end := end + len(line) + 1) for line in lines]
+        return [*rows, *takewhile(in_gutter, self.ahead(len(rows)))]
 
     def untrimmed(self) -> Iterator[str]:
         for index, line in enumerate(self.ahead()):

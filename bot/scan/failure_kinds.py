@@ -11,7 +11,7 @@ from bot.model.scan import Cause
 from bot.parsers import TOOLS
 from bot.parsers.base import regex
 from bot.parsers.launchers import INTERPRETER, LAUNCHER
-from bot.scan.commands import tools_run_by
+from bot.scan.commands import for_each_script, tools_run_by
 from bot.scan.phrase_search import Phrases
 from bot.scan.scripts import commands_of
 from bot.scan.step_record import StepRecord
@@ -146,10 +146,15 @@ def _of_the_task(tail: Sequence[str]) -> Cause | None:
 
 
 def _of_the_program(step: StepRecord) -> Cause | None:
-    """Nothing shows which of a script's commands failed, so all that are known must agree."""
     if step.is_action:
         return _named_for(step.command.partition("@")[0]) or _of_the_tools(step.command)
-    causes = set(filter(None, _of_each_command(step.commands())))
+    return _of_the_script(step.commands())
+
+
+@for_each_script
+def _of_the_script(script: str) -> Cause | None:
+    """Nothing shows which of its commands failed, so all that are known must agree."""
+    causes = set(filter(None, _of_each_command(script)))
     return causes.pop() if len(causes) == 1 else None
 
 

@@ -26,12 +26,13 @@ _MAY_BE_PREFIX = (
     r"|[a-zA-Z][a-zA-Z0-9_.-]*+ ++\|"
 )
 # Nearly every line has the runner's stamp and no other prefix. Dots match far faster than digits do.
-ONLY_STAMP = rf"....-..-..T..:..:..\........Z (?!{_MAY_BE_PREFIX})"
+STAMP = r"....-..-..T..:..:..\........Z "
+ONLY_STAMP = rf"{STAMP}(?!{_MAY_BE_PREFIX})"
 _ANY_PREFIX = (
     rf"(?:\xef\xbb\xbf)*+(?:{_ACTIONS_STAMP})?+(?:##\[(?P<marker>error|warning)\]|)"
     rf"(?:(?={_MAY_BE_PREFIX})(?:{'|'.join(_WRAPPERS)})){{0,4}}+"
 )
-_ONLY_STAMP_BYTES = len("2026-03-01T10:25:46.1234567Z ")
+_STAMP_BYTES = len("2026-03-01T10:25:46.1234567Z ")
 _has_only_stamp = re.compile(ONLY_STAMP.encode()).match
 _match_prefix = re.compile(_ANY_PREFIX.encode()).match
 _MARKERS = {b"error": Severity.ERROR, b"warning": Severity.WARNING, None: None}
@@ -46,18 +47,24 @@ def clean(data: bytes, start: int, end: int) -> tuple[Severity | None, str]:
     if end - start > MAX_LINE_BYTES:
         end = start + MAX_LINE_BYTES
     if _has_only_stamp(data, start, end):
-        return None, as_text(data[start + _ONLY_STAMP_BYTES : end])
-    prefix = _match_prefix(data, start, end)
-    assert prefix, "every part of the pattern is optional"
-    return _MARKERS[prefix[1]], as_text(data[prefix.end() : end])
-
-
-def as_text(line: bytes) -> str:
+        marker, text = None, data[start + _STAMP_BYTES : end]
+    else:
+        prefix = _match_prefix(data, start, end)
+        assert prefix, "every part of the pattern is optional"
+        marker, text = _MARKERS[prefix[1]], data[prefix.end() : end]
     try:
-        return line.decode().rstrip()
+        return marker, text.decode().rstrip()
     except UnicodeDecodeError:
         # Each tool in a log writes its own encoding, so this line is a text by itself.
-        return decode(line).rstrip()
+        return marker, decode(text).rstrip()
+
+
+def without_stamps(lines: list[bytes]) -> list[str]:
+    """The texts of lines that each begin as `ONLY_STAMP` does, at a fraction of the cost of `clean`."""
+    try:
+        return [line[_STAMP_BYTES:].decode().rstrip() for line in lines]
+    except UnicodeDecodeError:
+        return [clean(line, 0, len(line))[1] for line in lines]
 
 
 class Wrapping:

@@ -10,6 +10,7 @@ from bot.model.scan import Cause, Total
 from bot.parsers import TOOLS
 from bot.parsers.base import regex
 from bot.parsers.launchers import RUNS_A_SCRIPT, RUNS_A_TASK
+from bot.scan.commands import for_each_script
 from bot.scan.scripts import ANY_TOOL, ShellCommand, commands_of
 
 _MAY_RETRY = regex(r"\|\||\b(?:until|break|if !|exit 0)|retry")
@@ -44,6 +45,7 @@ def plan_of_action(name: str, inputs: Sequence[str]) -> RetryPlan:
     return RetryPlan(frozenset((ANY_TOOL,)), is_strict=not any(map(_CARRIES_ON.match, inputs)))
 
 
+@for_each_script
 def plan_of_script(script: str) -> RetryPlan:
     if not _MAY_RETRY.search(script):
         return RetryPlan(is_hidden=bool(RUNS_A_SCRIPT.match(script) or RUNS_A_TASK.match(script)))

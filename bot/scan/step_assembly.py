@@ -10,6 +10,7 @@ from bot.model.scan import INTERRUPTED, Outcome, PartState, Step
 from bot.parsers.base import FileResult, Sign, regex
 from bot.parsers.formatters.hooks import TOOL as HOOKS
 from bot.parsers.wrapper import KILLED_EXITS
+from bot.scan.commands import for_each_script
 from bot.scan.files_run import FileResults
 from bot.scan.findings import Findings
 from bot.scan.parts import PartRecord, StepParts
@@ -20,6 +21,7 @@ from bot.scan.step_record import StepRecord
 
 _KILLED = regex(rf"exit code (?:{'|'.join(KILLED_EXITS)}|-\d+)\b|shutdown signal")
 _STOPPED_FROM_OUTSIDE = (*INTERRUPTED, Outcome.CUT)
+_folders_in = for_each_script(ScriptFolders)
 
 
 class StepAssembly:
@@ -32,7 +34,7 @@ class StepAssembly:
 
     @cached_property
     def _script_folders(self) -> ScriptFolders:
-        return ScriptFolders(self.step.commands() if self.step.script else "")
+        return _folders_in(self.step.commands() if self.step.script else "")
 
     @cached_property
     def plan(self) -> RetryPlan:

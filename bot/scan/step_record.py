@@ -10,7 +10,7 @@ from bot.parsers import TOOLS
 from bot.parsers.base import Sign, regex
 from bot.parsers.crashes import shows_a_crash
 from bot.parsers.tool_traits import STOP_FLAG
-from bot.scan.commands import tools_run_by
+from bot.scan.commands import for_each_script, tools_run_by
 from bot.scan.findings import Firsts
 from bot.scan.retries import Tries
 from bot.scan.tail import NOT_KEPT, Tail
@@ -18,12 +18,19 @@ from bot.scan.tail import NOT_KEPT, Tail
 _TAIL_LINES = 200
 _NAME_CHARS = 500
 _NOTHING = frozenset[str]()
+# Python 3.11 takes as long to look up a member of an enum as to call a function.
+_TEST, _ERROR = Kind.TEST, Severity.ERROR
 _OPTIONS = regex(r"(?i)\w+ [\w-]*(?:flags|opts|options|args)=(?P<value>.*)")
 _PROSE = regex(
     r"(?m)(?:^|(?<=[;&|] ))[ \t]*+(?:#.*|(?:echo|printf|Write-Host)\b[^;&|\n]*"
     r"|(?:sudo |python3? -m |uv )?(?:pip[3x]?|apt|apt-get|brew|choco|conda|gem|npm|go|cargo|tool)"
     r" (?:-\S+ )*(?:install|i|add) [^;&|\n]*)"
 )
+
+
+@for_each_script
+def _without_prose(script: str) -> str:
+    return _PROSE.sub("", script.replace("\\\n", " "))
 
 
 @dataclass(slots=True, kw_only=True)
@@ -61,7 +68,7 @@ class StepRecord:
 
     def commands(self) -> str:
         """The step's own text, without the parts that name a tool and do not run it."""
-        return self.command if self.is_action else _PROSE.sub("", self.script.replace("\\\n", " "))
+        return self.command if self.is_action else _without_prose(self.script)
 
     def commanded_tools(self) -> list[str]:
         """The tools that the step's own text runs, which may have printed nothing."""
@@ -70,8 +77,10 @@ class StepRecord:
 
     def note(self, found: Diagnostic, key: Hashable) -> None:
         """Note that a tool complained here."""
-        firsts = self.errors if found.severity is Severity.ERROR else self.warnings
-        firsts = self.failed_tests if found.kind is Kind.TEST else firsts
+        if found.kind is _TEST:
+            firsts = self.failed_tests
+        else:
+            firsts = self.errors if found.severity is _ERROR else self.warnings
         keys = firsts.get(found.tool)
         if keys is None:
             keys = firsts[found.tool] = {}

@@ -10,7 +10,7 @@ from functools import partial
 from types import BuiltinMethodType, FunctionType
 from typing import NamedTuple
 
-from bot.parsers.base import FactLine, LineParser, _LazyPattern
+from bot.parsers.base import FactLine, LineParser, _CompiledPattern, _LazyPattern
 from bot.parsers.tool import Tool
 from bot.scan.runner_lines import Landmark
 from tests.support.shared import ROOT
@@ -61,7 +61,7 @@ def _assigned(tree, scope):
 
 
 def _source(value):
-    if isinstance(value, _LazyPattern):
+    if isinstance(value, _LazyPattern | _CompiledPattern):
         return value._arguments
     return (value.pattern, value.flags) if isinstance(value, re.Pattern) else None
 

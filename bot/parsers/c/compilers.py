@@ -163,7 +163,8 @@ def read_message(cursor: Cursor) -> Found | None:
     # A quote shows source code that only holds such a message in a string.
     if '"' in path or not is_c:
         return None
-    below = explanation(islice(cursor.ahead(), wrapped, None) if wrapped else cursor.ahead())
+    below = [] if wrapped else cursor.quotation()
+    below += explanation(cursor.ahead(wrapped + len(below)))
     cursor.consume(wrapped + len(below))
     if headline["severity"] == "error" and _rejects_a_candidate(cursor.behind()):
         return []
@@ -174,7 +175,7 @@ def read_message(cursor: Cursor) -> Found | None:
     in_file = not path.startswith("<") and path != "nofile"
     line = number(headline["line"]) if in_file else None
     column = number(headline["column"]) if in_file else None
-    after = islice(cursor.ahead(), wrapped + len(below), None)
+    after = cursor.ahead(wrapped + len(below))
     diagnostic = Diagnostic(
         tool=tool,
         severity=Severity.ERROR if is_error else Severity.WARNING,

@@ -88,8 +88,8 @@ class _InEnglish:
     def __init__(self, cursor: Cursor, line: str) -> None:
         self._cursor, self.line = cursor, line
 
-    def ahead(self) -> Iterator[str]:
-        return map(_in_english, self._cursor.ahead())
+    def ahead(self, skipped: int = 0) -> Iterator[str]:
+        return map(_in_english, self._cursor.ahead(skipped))
 
     def behind(self) -> Iterator[str]:
         return map(_in_english, self._cursor.behind())

@@ -140,5 +140,5 @@ PARSERS = (
     Parser(triggers=(r"\[warn\] [^\n:]*\.[a-zA-Z0-9]+\n",), read=_read_warning, rank=Rank.NARROW),
     Parser(triggers=(": SyntaxError: ",), read=_read_prettier_error, rank=Rank.NARROW),
     Parser(triggers=("should be clang-formatted",), read=_read_clang_format, rank=Rank.NARROW),
-    Parser(triggers=(rf"(?:\n|Z )[^ \n]+\.(?:go|rs|{_WEB})\n",), read=_read_bare_path),
+    Parser(triggers=(rf"(?:\n|Z )[^ \n]{{1,250}}\.(?:go|rs|{_WEB})\n",), read=_read_bare_path),
 )

@@ -119,7 +119,7 @@ def _take_good_results(cursor: Cursor, run: _Run, first: re.Match[str]) -> None:
     for found in results:
         run.output.pop(found["name"], None)
         run.results.append((_SIGNS[found["outcome"]], found["name"]))
-    output = takewhile(_is_output, islice(cursor.ahead(), len(results) - 1, None))
+    output = takewhile(_is_output, cursor.ahead(len(results) - 1))
     cursor.consume(len(results) - 1 + len(list(output)))
 
 

@@ -1,6 +1,6 @@
 """Vitest. A test's id is as it prints it: the file and the titles, joined by " > "."""
 
-from itertools import islice, takewhile
+from itertools import takewhile
 
 from bot.model.scan import EXCERPT_LINES, Cause
 from bot.parsers.base import Cursor, Fact, FactLine, FileResult, Found, Parser, Rank, Sign, Watcher, regex
@@ -37,9 +37,7 @@ def _read_failure(cursor: Cursor) -> Found | None:
         return None
     # Tests that failed with the same error are listed together above it.
     headings = [cursor.line, *takewhile(_id, cursor.ahead())]
-    body = list(
-        takewhile(lambda line: not _ends_block(line), islice(cursor.ahead(), len(headings) - 1, None))
-    )
+    body = list(takewhile(lambda line: not _ends_block(line), cursor.ahead(len(headings) - 1)))
     cursor.consume(len(headings) - 1 + len(body))
     failed = [failure_from(heading, body).of("vitest", _id(heading) or "") for heading in headings]
     return [*failed, *(Fact(Sign.STOPPED) for heading in headings if _SUITE_TAIL.search(heading))]

@@ -84,7 +84,7 @@ def _body(cursor: Cursor) -> _Body:
     """The quoted source line, its caret and the details that follow a message."""
     near = _down_to_caret(cursor)
     quoted = len(near)
-    details = tuple(takewhile(_is_detail, map(untagged, islice(cursor.ahead(), quoted, None))))
+    details = tuple(takewhile(_is_detail, map(untagged, cursor.ahead(quoted))))
     if not quoted:
         return _Body(len(details), details=details)
     *above, caret = near

@@ -1,7 +1,7 @@
 """PHPStan."""
 
 import re
-from itertools import islice, takewhile
+from itertools import takewhile
 
 from bot.model.scan import Diagnostic, Severity
 from bot.parsers.base import Cursor, FactLine, Found, LineParser, Parser, Rank, Sign, regex
@@ -33,7 +33,7 @@ def _read_heading(cursor: Cursor) -> Found | None:
     cursor.memory["phpstan.file"] = heading["path"]
     # A row may begin with any word, which no trigger could find cheaply. Those out of sight are left to one.
     rows: list[list[str]] = []
-    for line in islice(cursor.ahead(), 1, None):
+    for line in cursor.ahead(1):
         if _ROW.fullmatch(line):
             rows.append([line])
         elif rows and _is_continuation(line):

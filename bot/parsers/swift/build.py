@@ -1,6 +1,6 @@
 """The Swift compiler and linters, SwiftPM and xcodebuild."""
 
-from itertools import islice
+from itertools import islice, takewhile
 
 from bot.model.scan import Cause, Diagnostic, Severity
 from bot.parsers.base import Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
@@ -43,7 +43,10 @@ _VERSION = regex(r"(?:Apple )?Swift version (?P<swiftc>\d[\d.]*)|^Xcode (?P<xcod
 
 def _quotation(cursor: Cursor, line: int | None) -> str | None:
     """Consume the quoted source, which Swift 6 numbers and earlier releases do not."""
-    if numbered := take(cursor, _QUOTED.match):
+    numbered = cursor.quotation()
+    numbered += takewhile(_QUOTED.match, cursor.ahead(len(numbered)))
+    if numbered:
+        cursor.consume(len(numbered))
         return quoted_source(numbered, line)
     return take_underlined(cursor)
 

@@ -35,7 +35,7 @@ WRAPPERS = (
         runs_hooks=True,
         lines=(
             PartLine(
-                trigger=r"\.\.(?:Passed|Failed|(?:\([a-z ]+\))?Skipped)",
+                trigger=r"\.\.Passed|\.\.Failed|[.)]Skipped",
                 pattern=r"(?P<runs>\S.{0,200}?)\.{3,}+(?:\([a-z ]+\))?(?P<status>Passed|Failed|Skipped)$",
                 effect=Effect.OPENS,
                 name="{runs}",

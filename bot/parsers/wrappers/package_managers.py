@@ -50,7 +50,7 @@ WRAPPERS = (
         part="a package's script, or a dependency's install script",
         lines=(
             PartLine(
-                trigger=r"[a-z0-9]\$ [a-zA-Z.]",
+                trigger=r"\w\$ \S",
                 pattern=r"(?P<label>(?P<folder>[\w./@+-]+) (?P<task>[\w:-]+))\$ (?P<command>.+)",
                 effect=Effect.LABELS,
                 name="{folder}:{task}",
