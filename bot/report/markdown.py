@@ -53,8 +53,15 @@ def footer(subject: Verdict | Report) -> str:
     parts = [f"{len(counted(verdict_of(subject).unchanged)):,} unchanged"]
     if isinstance(subject, Report):
         counts = parts if subject.has_results and subject.baseline else []
-        parts = [inline(sentences.commits_phrase(subject)), *counts, "`/logscan help`"]
+        parts = [inline(sentences.commits_phrase(subject)), *counts, *_offer(subject), "`/logscan help`"]
     return f"<sub>{' · '.join(parts)}</sub>"
+
+
+def _offer(report: Report) -> Iterator[str]:
+    """Nothing is posted unasked, so people must learn that there is something to ask for."""
+    fixes = sum(bool(each.diagnostic.fix and not each.commit) for each in counted(report.verdict.new))
+    if fixes and not report.newer_head:
+        yield f"{fixes:,} with a tool's fix, which the author can `/logscan suggest`"
 
 
 def _line(icon: str, phrase: Phrase) -> str:

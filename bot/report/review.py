@@ -1,4 +1,4 @@
-"""Fixes in words: a review of suggested changes, and the diff that `explain` shows."""
+"""Fixes in words: a review of suggested changes, and the diff that `explain` and the terminal show."""
 
 import re
 from collections.abc import Sequence
@@ -48,8 +48,12 @@ def suggestion_body(finding: Finding, id: str, lines: Sequence[str], *, parts: i
 
 def fix_block(diagnostic: Diagnostic) -> str:
     """The tool's fix as a diff, or "" if it printed none."""
-    diff = "\n".join(row for each in diagnostic.fix for row in _rows(each))
+    diff = "\n".join(fix_rows(diagnostic))
     return blocks("Its fix:", fence(diff, most_lines=60, most_bytes=5_000)) if diff else ""
+
+
+def fix_rows(diagnostic: Diagnostic) -> list[str]:
+    return [row for each in diagnostic.fix for row in _rows(each)]
 
 
 def _rows(fix: Replacement) -> list[str]:

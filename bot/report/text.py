@@ -17,8 +17,10 @@ from bot.report.tally import Mood, counted, flakes, headline, is_ambient, mood, 
 
 _BOLD, _DIM, _RED, _GREEN, _YELLOW, _CYAN = "1", "2", "1;31", "1;32", "1;33", "36"
 _MOODS = {Mood.BAD: _RED, Mood.WORSE: _YELLOW, Mood.CLEAR: _GREEN}
+_NEW = "New"
 _LISTED_JOBS = 10
 _BRIEF_GROUP = 5
+_LONGEST_FIX = 8
 
 Paragraph = list[str]
 
@@ -39,7 +41,7 @@ class _Pen:
 
 
 def render_text(subject: Inventory | Verdict | Report, *, colour: bool, brief: bool) -> str:
-    """If `brief`, only the first few of each group are listed."""
+    """If `brief`, only the first few of each group are listed, with their fixes."""
     pen = _Pen(colour, brief)
     paragraphs = _inventory(subject, pen) if isinstance(subject, Inventory) else _comparison(subject, pen)
     return "\n\n".join("\n".join(lines) for lines in paragraphs if any(lines)) + "\n"
@@ -48,7 +50,9 @@ def render_text(subject: Inventory | Verdict | Report, *, colour: bool, brief: b
 def _inventory(inventory: Inventory, pen: _Pen) -> Iterator[Paragraph]:
     accounts = accounts_of(inventory)
     yield from _failures(accounts, inventory.failures, None, pen)
-    yield _findings(inventory.findings, accounts, pen, name_jobs=_has_many_jobs(inventory.findings))
+    yield _findings(
+        inventory.findings, accounts, pen, name_jobs=_has_many_jobs(inventory.findings), fixes=pen.brief
+    )
     yield [pen.paint(headline(inventory), _BOLD)]
 
 
@@ -61,7 +65,8 @@ def _comparison(subject: Verdict | Report, pen: _Pen) -> Iterator[Paragraph]:
     accounts = accounts_of(verdict)
     yield from _failures(accounts, verdict.failures, report, pen)
     for title, style, findings in _sections(verdict):
-        lines = _findings(findings, accounts, pen, name_jobs=name_jobs)
+        fixes = report is not None and title == _NEW
+        lines = _findings(findings, accounts, pen, name_jobs=name_jobs, fixes=fixes)
         yield [pen.paint(title, style), *(line and f"  {line}" for line in lines)] if lines else []
     yield [pen.write(sentences.versions_sentence(verdict.version_changes))]
     footer = [f"{len(counted(verdict.unchanged)):,} unchanged"]
@@ -74,7 +79,7 @@ def _comparison(subject: Verdict | Report, pen: _Pen) -> Iterator[Paragraph]:
 
 
 def _sections(verdict: Verdict) -> Iterator[tuple[str, str, Sequence[Finding]]]:
-    yield "New", _RED, without_flakes(verdict.new)
+    yield _NEW, _RED, without_flakes(verdict.new)
     yield "Known flakes", _BOLD, flakes(verdict.new)
     yield "Fixed", _GREEN, counted(verdict.fixed)
     yield "Accepted", _BOLD, verdict.accepted
@@ -94,7 +99,7 @@ def _has_many_jobs(findings: Sequence[Finding]) -> bool:
 
 
 def _findings(
-    findings: Sequence[Finding], accounts: Sequence[Account], pen: _Pen, *, name_jobs: bool
+    findings: Sequence[Finding], accounts: Sequence[Account], pen: _Pen, *, name_jobs: bool, fixes: bool
 ) -> Paragraph:
     """A terminal has no folds, so a group's members follow its heading."""
     lines: Paragraph = []
@@ -118,10 +123,20 @@ def _findings(
             ]
         else:
             lines += [pen.paint(f"{first.code or first.tool} × {len(group):,}", _DIM)] * is_group
-            lines += [_finding(finding, pen, name_jobs=name_jobs) for finding in listed]
+            for finding in listed:
+                lines.append(_finding(finding, pen, name_jobs=name_jobs))
+                lines += _fix(finding.diagnostic) if fixes else ()
         if rest := len(group) - len(listed):
             lines.append(pen.paint(f"  and {rest:,} more, which --format json lists", _DIM))
     return lines
+
+
+def _fix(diagnostic: Diagnostic) -> list[str]:
+    """For a reader who has no log at hand. A long one is left to JSON."""
+    from bot.report.review import fix_rows  # It loads a Markdown parser, which a scan has no time for.
+
+    rows = fix_rows(diagnostic)
+    return [f"    {harmless(row)}" for row in rows] if len(rows) <= _LONGEST_FIX else []
 
 
 def _opening(diagnostic: Diagnostic, pen: _Pen) -> Iterator[str]:

@@ -89,6 +89,7 @@ async def test_the_tool_finds_nothing_once_its_suggestions_are_applied(
     workspace.write(pull.head.files)
     await server.hear(pull.run([job("check", step(command, *workspace.run(command)))]).completed())
     assert pull.reviews == []
+    assert "the author can `/logscan suggest`" in text(pull)
 
     await suggest(server, pull)
     assert len(pull.reviews) == 1, text(pull)

@@ -231,3 +231,17 @@ async def test_a_wait_just_after_a_push_is_for_the_pushed_commit(github, repo, l
     pull_ci(pull)
     _, report, said = await waiting
     assert (report["head"], said) == (git("rev-parse", "HEAD"), [])
+
+
+async def test_run_and_pr_show_the_tools_own_fix(github, repo, logscan):
+    base_ci(repo)
+    typo = "src/a.c:23:9: error: 'lenght' undeclared; did you mean 'length'?\n"
+    typo += "   23 | int n = lenght;\n      |         ^~~~~~\n      |         length\n"
+    pull = repo.pull_request(with_unused("int n = lenght;"))
+    run = pull.run([broken(error=typo)])
+    for args in (
+        ("run", f"{github.web_url}/demo/demo/actions/runs/{run.id}"),
+        ("pr", f"demo/demo#{pull.number}"),
+    ):
+        _, shown, _ = await logscan(*args)
+        assert "    +int n = length;\n" in shown
