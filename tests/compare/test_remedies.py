@@ -100,6 +100,7 @@ PRETTIER = "Checking formatting...\n[warn] src/a.css\n[warn] Code style issues f
             "npx @biomejs/biome format --write --indent-style=space a.js",
         ),
         ('test -z "$(gofmt -l . | tee /dev/stderr)"', "app/[id]/a.go", "gofmt -w 'app/[id]/a.go'"),
+        ("gofmt -d .", "--- a b.go.orig\n+++ a b.go\n@@ -1 +1 @@\n-var  n\n+var n", "gofmt -w 'a b.go'"),
         ("git ls-files | tee /dev/stderr | xargs gofmt -l", "a.go", None),
         ("diff -u <(echo -n) <(gofmt -d .)", "+--- cmd/a.go.orig\n++++ cmd/a.go", "gofmt -w cmd/a.go"),
         (

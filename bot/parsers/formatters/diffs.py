@@ -183,7 +183,7 @@ def _read_rustfmt(cursor: Cursor) -> Found | None:
 
 PARSERS = (
     Parser(
-        triggers=(r"(?:\n|[0-9Z:|] )--- [^ \n]+(?:\t|\.py|\.ipynb|\.orig| [^\n]*(?:\t|\.py))",),
+        triggers=(r"(?:\n|[0-9Z:|] )--- [^ \n]+(?:\t|\.py|\.ipynb|\.orig| [^\n]*(?:\t|\.py|\.orig))",),
         read=_read_unified,
     ),
     Parser(
