@@ -22,7 +22,7 @@ PURE_LIBRARIES = (
     "base64 bisect bytesense codecs collections contextlib dataclasses difflib enum fnmatch functools gc "
     "hashlib heapq html hyperscan io itertools json markdown_it math msgspec operator pathlib.PurePosixPath "
     "pathlib.PureWindowsPath posixpath re re2 rich shlex string textwrap types typing unicodedata "
-    "calendar.timegm ntpath threading weakref urllib.parse xml yaml"
+    "calendar.timegm ntpath threading weakref urllib.parse xml yaml zlib"
 )
 # The two that the table names as the exceptions in `scan/`.
 IMPURE_FILES = {"bot.scan.trigger_cache", "bot.scan.version"}
