@@ -18,7 +18,7 @@ default_permissions:
   pull_requests: write
 
 default_events:
-  # The Re-run button of the logscan check, and "Re-run all checks".
+  # The Re-run button of the logscan check, "Re-run all checks", and a new commit in the merge queue.
   - check_run
   - check_suite
   # Slash commands.

@@ -10,7 +10,7 @@ from bot.assess.checkouts import of_own_commit
 from bot.assess.lookups import Lookups
 from bot.assess.path_filters import PathFilters
 from bot.compare.pairing import pair_names
-from bot.model.github import Awaited
+from bot.model.github import Awaited, Run
 from bot.model.jobs import Job, Pair
 from bot.model.scan import Kind, Outcome
 from bot.model.verdict import Note
@@ -63,6 +63,7 @@ async def match_jobs(
     await search.through(base_runs, base_runs.candidates(workflow_id, build.on, build.lower_merge))
     if search.needs_more and not search.is_done:
         await search.through(base_runs, base_runs.stand_ins(workflow_id, build.on))
+        await search.wait_for_namesakes()
     await _watch_for_better(base_runs, search, build, workflow_id)
     filters = PathFilters(lookups, base_runs, build.on)
     matches = [*search.jobs(), *search.lost_jobs(), *search.artifacts()]
@@ -110,6 +111,7 @@ class _Search:
         self._base_holders: dict[str, tuple[ReadJob, Candidate]] = {}
         self._tried = self._strays = 0
         self._saw_skips = False
+        self._going_elsewhere: list[Run] = []  # Other workflows' unfinished runs of the commit built on.
         self._obstacle: str | None = None
         self.setbacks = NO_SETBACKS
 
@@ -195,10 +197,29 @@ class _Search:
         return Match(build=self._build, head=head, base=base, source=self._whole, why_alone=why)
 
     def _wait_for(self, candidate: Candidate) -> None:
-        if candidate.kinship is not Kinship.OTHER_WORKFLOW and (self.needs_more or not candidate.distance):
-            note = Note(text="The base's run of {} has not finished yet.", quoted=(candidate.run.workflow,))
-            self.setbacks |= Setbacks(notes=(note,), awaits_base=True)
-            self._obstacle = "the base's run has not finished"
+        if candidate.kinship is Kinship.OTHER_WORKFLOW:
+            self._going_elsewhere += [] if candidate.distance else [candidate.run]
+        elif self.needs_more or not candidate.distance:
+            self._note_unfinished(candidate.run)
+
+    async def wait_for_namesakes(self) -> None:
+        """Another workflow's run is awaited only for a job of ours. It may be a deployment, and take days."""
+        lacking = {
+            match.head.job.name: match.source.run.workflow_id if match.source else None
+            for match in self.jobs()
+            if match.head and _has_news(match.head.job) and not _is_of_the_commit(match.source)
+        }
+        for run in self._going_elsewhere if lacking else ():
+            # A job that needs another is not listed until it starts, but an ancestor's run has it.
+            is_known = run.workflow_id in lacking.values()
+            jobs = () if is_known else await self._lookups.optional(self._lookups.github.jobs(run))
+            if not jobs or any(job.name in lacking for job in jobs):
+                self._note_unfinished(run)
+
+    def _note_unfinished(self, run: Run) -> None:
+        note = Note(text="The base's run of {} has not finished yet.", quoted=(run.workflow,))
+        self.setbacks |= Setbacks(notes=(note,), awaits_base=True)
+        self._obstacle = "the base's run has not finished"
 
     def _is_of_use(self, candidate: Candidate, listed: ListedRun) -> bool:
         is_first = self._whole is None and any(attempt.finished for attempt in listed.attempts)
@@ -258,6 +279,10 @@ class _Search:
         if self._holders and any(attempt.outcome is Outcome.CANCELLED for attempt in listed.attempts):
             return False
         return any(attempt.finished for attempt in listed.attempts)
+
+
+def _is_of_the_commit(source: Candidate | None) -> bool:
+    return source is not None and not source.distance and source.kinship is not Kinship.MERGED_PULL
 
 
 def _needs_a_baseline(match: Match) -> bool:

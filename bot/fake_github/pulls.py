@@ -41,6 +41,9 @@ class QueueGroup:
     def checks_requested(self) -> Event:
         return events.merge_group(self.pull, self.commit, self.branch)
 
+    def suite_requested(self) -> Event:
+        return events.suite_requested(self.pull, self.commit, self.branch)
+
     def run(self, jobs: Sequence[JobPlan] = (), **options: Unpack[RunOptions]) -> Run:
         repo = self.pull.repo
         return Run(

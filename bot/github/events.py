@@ -79,7 +79,7 @@ _ACTIONS = {
     "merge_group": ("checks_requested",),
     "issue_comment": ("created",),
     "check_run": ("rerequested",),
-    "check_suite": ("rerequested",),
+    "check_suite": ("requested", "rerequested"),
     "installation": ("created", "deleted"),
     "installation_repositories": ("added", "removed"),
 }
@@ -91,8 +91,9 @@ class MalformedError(Exception):
 
 
 def is_wanted(name: str, action: str | None) -> bool:
-    """Whether a missed delivery is worth asking for again. A job's is not: its run's tells the same."""
-    return name != "workflow_job" and name in _ACTIONS and (action is None or action in _ACTIONS[name])
+    """Whether a missed delivery is worth asking for again. A run's tells what a job's or suite's does."""
+    is_echo = name == "workflow_job" or (name, action) == ("check_suite", "requested")
+    return not is_echo and name in _ACTIONS and (action is None or action in _ACTIONS[name])
 
 
 def read_event(name: str, data: Json, *, bots_too: bool = False) -> Event | None:
@@ -146,6 +147,10 @@ def _read(name: str, data: Json) -> Event | None:
     if name == "merge_group":
         queued = data[name]
         group = named_group(queued["head_ref"], queued["head_sha"], queued.get("base_sha"))
+        return GroupQueued(repo=repo, group=group) if group else None
+    if (name, data["action"]) == ("check_suite", "requested"):
+        # Of a group that starts no workflow, only this tells an App that may not read the queue.
+        group = named_group(data[name].get("head_branch") or "", data[name].get("head_sha") or "")
         return GroupQueued(repo=repo, group=group) if group else None
     if name == "pull_request":
         return _pull_changed(repo, data)

@@ -84,11 +84,14 @@ class Publisher:
 
     async def set_check_aside(self, check: CheckRun) -> bool:
         """It cannot be deleted, but under another name it satisfies no rule. False if it kept its name."""
-        harmless = (
-            {"status": "completed", "conclusion": "skipped"} if check.conclusion in (None, "neutral") else {}
-        )
-        reply = await self._calls.patch(f"/check-runs/{check.id}", {"name": SET_ASIDE_NAME} | harmless)
-        return bool((reply or {}).get("name") != CHECK_NAME)
+        path = f"/check-runs/{check.id}"
+        reply = await self._calls.patch(path, {"name": SET_ASIDE_NAME})
+        if (reply or {}).get("name") == CHECK_NAME:
+            return False
+        # Jobs that wait for all checks heed any name. Under the old one, this would have been a pass.
+        if check.conclusion not in ("success", "skipped"):
+            await self._calls.patch(path, {"status": "completed", "conclusion": "skipped"})
+        return True
 
 
 def _is_by_a_workflow(check: Json) -> bool:

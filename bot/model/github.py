@@ -68,7 +68,12 @@ class Run:
     @property
     def progress(self) -> int:
         """Grows as the run goes on, so that of two records of it the later is known."""
-        return self.attempt * 2 + self.finished
+        return self.attempt * 2 + (self.finished and not self.awaits_approval)
+
+    @property
+    def awaits_approval(self) -> bool:
+        """GitHub calls such a run completed, though nothing ran and it may go on as the same attempt."""
+        return self.conclusion == "action_required"
 
     @property
     def is_red(self) -> bool:

@@ -79,11 +79,13 @@ class CheckKeeper:
                 raise
             await self._write(None, output, url, even_if_same)
 
-    async def withhold(self, *, own_too: bool = True) -> None:
-        """Take back the commit's passes. A failure stands until there is a verdict to replace it."""
+    async def withhold(self, *, own_too: bool = True, is_cleared: bool = False) -> None:
+        """Take back the commit's passes, and this pull request's failure if its verdict `is_cleared`."""
         found = await self._find()
         for owner, newest in {each.external_id: each for each in found}.items():
-            if newest.conclusion in _PASSING and (own_too or owner != self._owner):
+            is_own = owner == self._owner
+            is_outdated = is_own and is_cleared and newest.conclusion == "failure"
+            if is_outdated or (newest.conclusion in _PASSING and (own_too or not is_own)):
                 # Oldest first: one that kept the name would speak in the newest's place.
                 await self._set_aside([each for each in found if each.external_id == owner])
 
@@ -101,10 +103,14 @@ class CheckKeeper:
 
     async def _set_aside(self, checks: Sequence[CheckRun]) -> None:
         for check in checks:
-            if not await self._loses_its_name(check) and check.conclusion in _PASSING:
-                # The newest of a name speaks for it, so a pass that cannot be renamed is outvoted.
+            if await self._loses_its_name(check):
+                continue
+            # The newest of a name speaks for it, so a pass that cannot be renamed is outvoted.
+            if check.conclusion is None:
+                await self._to.publisher.edit_check(check.id, _VOID, "", ())
+            elif any(each.conclusion in _PASSING for each in (check, checks[-1])):
                 await self._to.publisher.create_check(self._to.pull.head, check.external_id, _VOID, "", ())
-                break
+            break
         ledger = _Ledger(sure=True, set_aside=checks[-1].id)
         await self._cache.keep({self._key("check-ledger", checks[-1].external_id): ledger})
 

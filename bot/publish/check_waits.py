@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -40,6 +40,9 @@ class Standing:
 
     since: float
     decision: Decision | None = None  # On its own merits, and only under `fail-on`.
+    # The runs that GitHub was last asked to run again, each by its id and the attempt that it then had.
+    retried: tuple[tuple[int, int], ...] = ()
+    retried_at: float = 0
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,10 +53,11 @@ class FollowUp:
     wake: tuple[int, ...] = ()  # Pull requests to refresh.
 
 
-async def has_passed(memory: Records, number: int, commit: str) -> bool:
-    """Whether `fail-on` lets the commit through, so that new work on it is urgent."""
-    decision = await _decision(memory, number, commit)
-    return decision is not None and decision.passes
+async def passed_pulls(memory: Records, heads: Mapping[int, str]) -> list[int]:
+    """The pull requests whose heads `fail-on` lets through, so that new work for them is urgent."""
+    keys = {_key(number, commit): number for number, commit in heads.items()}
+    known = (await Cache(memory).recall(keys, Standing)).all
+    return [keys[key] for key, each in known.items() if each.decision and each.decision.passes]
 
 
 async def note_seen(memory: Records, number: int, commit: str, since: float) -> None:
@@ -102,6 +106,10 @@ class Gate:
         with unless_refused("check run"):
             await CheckKeeper(self._to, reread=changed).withhold()
 
+    async def expect_retry(self, runs: Sequence[Run]) -> None:
+        """Of some of these runs. GitHub's lists can be slow to show it."""
+        await self._keep(replace(self._standing, retried=_attempts(runs), retried_at=time.time()))
+
     async def conclude(
         self,
         lookups: Lookups,
@@ -134,7 +142,7 @@ class Gate:
         check = CheckKeeper(self._to, reread=changed or is_rerun or bool(others))
         with unless_refused("check run"):
             if decision is Decision.WITHHOLD or (others and decision is Decision.FAILURE):
-                await check.withhold(own_too=decision is Decision.WITHHOLD)
+                await check.withhold(own_too=not facts.fails, is_cleared=not facts.fails)
             if decision not in (Decision.WITHHOLD, Decision.NOTHING):
                 output = await asyncio.to_thread(render_check, report, decision, level)
                 await check.write(output, comment_id, even_if_same=is_rerun, must_lead=facts.gated)
@@ -152,6 +160,9 @@ class Gate:
 
         if awaits_approval(heeded(runs)):
             return held, FollowUp()
+        retried, since = set(self._standing.retried), abs(time.time() - self._standing.retried_at)
+        if retried and retried <= set(_attempts(runs)) and since < _UNLISTED_SECONDS:
+            return held, FollowUp(waiting=True)
         # GitHub starts no `pull_request` run while there are conflicts, so one shows that there were none.
         unknown = pull.mergeable is None and not any(run.event == PULL_EVENTS[0] for run in runs)
         if pull.is_open and (pull.mergeable is False or unknown):
@@ -192,6 +203,13 @@ class Gate:
         """Whether it is news. It is noted before the others' are read, so one of two at once sees both."""
         if decision is self._standing.decision:
             return False
-        self._standing = replace(self._standing, decision=decision)
-        await Cache(self._to.memory).keep({_key(self._to.pull.number, self._to.pull.head): self._standing})
+        await self._keep(replace(self._standing, decision=decision))
         return True
+
+    async def _keep(self, standing: Standing) -> None:
+        self._standing = standing
+        await Cache(self._to.memory).keep({_key(self._to.pull.number, self._to.pull.head): standing})
+
+
+def _attempts(runs: Sequence[Run]) -> tuple[tuple[int, int], ...]:
+    return tuple((run.id, run.attempt) for run in runs)

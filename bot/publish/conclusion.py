@@ -51,9 +51,9 @@ def decide(facts: Facts) -> Decision:
 
 
 def awaits_approval(runs: Sequence[Run]) -> bool:
-    """`runs` are newest first. GitHub calls such a run completed, though nothing ran."""
+    """`runs` are newest first."""
     newest = {(run.workflow_id, run.event): run for run in reversed(runs)}
-    return any(run.conclusion == "action_required" for run in newest.values())
+    return any(run.awaits_approval for run in newest.values())
 
 
 def expects_more(runs: Sequence[Run], lately: Iterable[Run], *, in_queue: bool) -> bool:

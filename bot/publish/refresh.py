@@ -90,6 +90,8 @@ async def refresh(
     if reader.patient and trouble:
         return await _try_again(reader, gate, trouble)
     await commands.obey(shown)
+    if commands.restarted:
+        await gate.expect_retry(own.failed_runs)
     retry = RetryState() if commands.restarted else await retry_flakes(to, reader.config.retry, runs, own)
     report = await with_acceptances(await _explained(reader, shown, commands.answers), commands.acceptances)
     restarted, notes = commands.restarted or retry.outstanding, (*retry.notes, *report.notes)

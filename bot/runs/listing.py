@@ -69,7 +69,7 @@ def _is_final(run: Run, listing: RunListing) -> bool:
     conclusions = {job.conclusion for job in listing.jobs}
     shows_failure = run.conclusion != "failure" or not conclusions <= {"success", "skipped"}
     has_attempt = any(job.attempt >= run.attempt for job in listing.jobs)
-    return has_attempt and shows_failure and None not in conclusions
+    return has_attempt and shows_failure and None not in conclusions and not run.awaits_approval
 
 
 async def _jobs(

@@ -37,6 +37,12 @@ class RunStore(ResultStore):
         rows = await self._repo_rows.select(tables.watches, tables.watches.c.commit == run.commit)
         return [row.pull for row in rows if _awaits(row.awaited, run)]
 
+    async def heads(self, pulls: Collection[int]) -> dict[int, str]:
+        """Each one's, as of its last refresh."""
+        batches = map(tables.pulls.c.pull.in_, in_batches(pulls))
+        rows = [row for batch in batches for row in await self._repo_rows.select(tables.pulls, batch)]
+        return {row.pull: row.head for row in rows}
+
 
 def _awaits(stored: str | None, run: Run) -> bool:
     """A damaged watch waits for any run: a refresh too many does no harm, and writes the watch anew."""

@@ -35,7 +35,7 @@ from bot.model.tasks import (
     Task,
     Ticket,
 )
-from bot.publish.check_waits import has_passed
+from bot.publish.check_waits import passed_pulls
 from bot.publish.merge_queue import group_built_on
 from bot.runs.early_failures import book_look
 from bot.store.database import Database
@@ -121,21 +121,24 @@ class Intake:
         memory = RunStore(self.database, repo)
         known = await memory.runs([run.commit])
         await memory.note_run(run)
-        if any(each.progress >= run.progress for each in known if each.id == run.id):
+        earlier = (each for each in known if each.id == run.id and not each.awaits_approval)
+        if any(each.progress >= run.progress for each in earlier):
             return []
+        # Those whose baseline it may be, or become.
+        passed = await passed_pulls(memory, await memory.heads(await memory.watchers(run)))
+        onlookers: list[Task] = [Refresh(repo=repo, pull=pull) for pull in passed]
         group = group_of(run)
         pulls = [group.pull] if group else await memory.pulls_at(run.commit)
         refreshes: list[Task] = [
             RefreshGroup(repo=repo, group=group) if group else Refresh(repo=repo, pull=pull) for pull in pulls
         ]
-        if any(each.finished for each in known):
-            return refreshes
-        if any([await has_passed(memory, pull, run.commit) for pull in pulls]):
-            return refreshes
+        has_ended = any(each.finished for each in known)
+        if has_ended or await passed_pulls(memory, dict.fromkeys(pulls, run.commit)):
+            return [*refreshes, *onlookers]
         # A pull request's own event comes before its runs exist, and their ends may never be sent.
         for task in refreshes:
             await self.queue.put(Ticket(task=task, delivery=self.delivery, looks=1), _FIRST_LOOK_SECONDS)
-        return []
+        return onlookers
 
     async def _commands(self, event: Commented) -> list[QueuedCommand]:
         if PREFIX not in event.body.lower():

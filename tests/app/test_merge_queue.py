@@ -47,15 +47,14 @@ async def test_a_warning_that_only_the_group_has_fails_it_and_can_be_accepted(se
     assert counts(passed) == {"accepted": 1, "unchanged": 1}
 
 
-async def test_a_group_with_no_workflow_is_concluded_where_the_app_hears_of_it(
-    server, repo, passed, monkeypatch
-):
+@pytest.mark.parametrize("event", ["checks_requested", "suite_requested"])
+async def test_a_group_with_no_workflow_is_concluded(server, repo, passed, monkeypatch, event):
     monkeypatch.setattr(server.github.app, "events", [*server.github.app.events, "merge_group"])
     group = passed.enqueue()
-    await server.hear(group.checks_requested())
+    await server.hear(getattr(group, event)())
     assert group.check_runs == []
     let_time_pass(server, repo, 39)
-    await server.hear(group.checks_requested())
+    await server.hear(getattr(group, event)())
     await server.until(lambda: required(group) == "skipped", 20)
 
 

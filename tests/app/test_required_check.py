@@ -14,6 +14,11 @@ def clean(repo):
     return repo.pull_request({B: source(13)})
 
 
+def shown(pull):
+    """All that a job which waits for every check could see."""
+    return [(check.name, check.conclusion) for check in pull.check_runs]
+
+
 async def test_it_is_absent_until_every_workflow_has_ended(server, clean):
     docs = clean.run([quiet("docs")], workflow="Docs", finished=False)
     await server.hear(clean.opened(), pull_ci(clean).completed())
@@ -29,7 +34,7 @@ async def test_it_fails_at_once_and_an_acceptance_does_not_pass_it_early(server,
     await server.hear(pull_ci(pull).completed())
     assert required(pull) == "failure"
     await server.hear(pull.say("maintainer", "/logscan ignore -Wunused-variable"))
-    assert required(pull) == "failure"
+    assert shown(pull) == [("logscan (earlier)", "skipped")]
     await server.hear(docs.finish())
     assert required(pull) == "success"
 
@@ -50,6 +55,44 @@ async def test_it_waits_for_the_bases_run(server, repo, attempt):
     assert pull.check_runs == []
     await server.hear(base.finish())
     await server.until(lambda: required(pull) == "failure")
+
+
+async def test_a_pass_is_taken_back_when_the_bases_run_starts_again(server, repo):
+    repo.commit("main", {".github/logscan.yml": "fail-on: warning\n"})
+    base = repo.run(jobs=[job("build", ending="never_started")])
+    pull = repo.pull_request(with_unused("fresh"))
+    await server.hear(pull_ci(pull).completed())
+    assert required(pull) == "skipped"
+    await server.hear(base.rerun(build(repo.tip.files), finished=False).requested())
+    assert required(pull) is None
+    await server.hear(base.finish())
+    assert required(pull) == "failure"
+
+
+@pytest.mark.parametrize(("name", "meanwhile"), [("build", None), ("deploy", "skipped")])
+async def test_it_waits_for_another_workflow_of_the_base_only_if_that_has_the_job(
+    server, repo, name, meanwhile
+):
+    repo.commit("main", {".github/logscan.yml": "fail-on: warning\n"})
+    base = repo.run(jobs=[build(repo.tip.files, name)], workflow="Main", finished=False)
+    pull = repo.pull_request(with_unused("fresh"))
+    await server.hear(pull.opened())
+    let_time_pass(server, repo, 60)
+    await server.hear(pull_ci(pull).completed())
+    assert required(pull) == meanwhile
+    await server.hear(base.finish())
+    assert required(pull) == (meanwhile or "failure")
+
+
+async def test_a_retry_that_github_does_not_show_yet_is_outstanding(server, repo, clean):
+    run = clean.run([job("build", step("./setup.sh", "no network", 1))])
+    await server.hear(run.completed(), clean.say("maintainer", "/logscan retry"))
+    second = run.attempts.pop()
+    await server.hear(clean.opened())
+    assert required(clean) is None
+    run.attempts.append(second)
+    await server.hear(run.finish(build(merge_of(clean))))
+    assert required(clean) == "success"
 
 
 @pytest.mark.parametrize("fault", [Fault.NOT_FOUND, Fault.SERVER_ERROR])
@@ -85,7 +128,7 @@ async def test_a_pass_is_taken_back_during_a_rerun_and_holds_no_job(server, repo
         await server.hear(pull.say("maintainer", "/logscan retry"))
     else:
         await server.hear(run.rerun(run.job("build").plan, finished=False).requested())
-    assert [(check.name, check.conclusion) for check in pull.check_runs] == [("logscan (earlier)", "skipped")]
+    assert shown(pull) == [("logscan (earlier)", "skipped")]
     await server.hear(run.finish(build(merge_of(pull))))
     assert required(pull) == "failure"
 
@@ -119,6 +162,20 @@ async def test_a_run_that_awaits_approval_is_outstanding(server, clean):
     assert clean.check_runs == []
     await server.hear(clean.run([quiet("docs")], workflow="Docs").completed())
     assert required(clean) == "success"
+
+
+@pytest.mark.parametrize("list_lags", [False, True])
+async def test_an_approved_run_may_go_on_as_the_same_attempt(server, repo, monkeypatch, list_lags):
+    require(repo)
+    pull = repo.pull_request(with_unused("fresh"), fork="contributor")
+    run = pull.run([job("build", ending="skipped")], conclusion="action_required")
+    await server.hear(run.completed())
+    assert required(pull) is None
+    ended = run.finish(build(merge_of(pull)))
+    if list_lags:
+        monkeypatch.setattr(run.latest, "conclusion", "action_required")
+    await server.hear(ended)
+    assert required(pull) == "failure"
 
 
 @pytest.mark.parametrize("known_from", ["webhook", "webhook alone", "unfiltered list"])

@@ -183,3 +183,16 @@ async def test_a_pass_that_cannot_be_renamed_is_still_taken_back(server, repo, m
     assert required(pull) == "cancelled"
     await server.hear(run.finish())
     assert required(pull) == "success"
+
+
+async def test_a_failure_that_cannot_be_renamed_never_becomes_a_pass(server, repo, monkeypatch):
+    whole = checks._apply
+    monkeypatch.setattr(checks, "_apply", lambda check, body: whole(check, body | {"name": check.name}))
+    require(repo)
+    pull = repo.pull_request(with_unused("fresh"))
+    docs = pull.run([quiet("docs")], workflow="Docs", finished=False)
+    await server.hear(pull_ci(pull).completed())
+    await server.hear(pull.say("maintainer", "/logscan ignore -Wunused-variable"))
+    assert required(pull) == "failure"
+    await server.hear(docs.finish())
+    assert required(pull) == "success"

@@ -70,6 +70,11 @@ def merge_group(pull: PullRecord, commit: Commit, branch: str) -> Event:
     return _event(pull.repo, "merge_group", "checks_requested", pull.author, {"merge_group": group})
 
 
+def suite_requested(pull: PullRecord, commit: Commit, branch: str) -> Event:
+    suite = {"head_sha": commit.sha, "head_branch": branch, "pull_requests": []}
+    return _event(pull.repo, "check_suite", "requested", pull.author, {"check_suite": suite})
+
+
 def pull_request(pull: PullRecord, action: str, extra: Mapping[str, object]) -> Event:
     details = {"number": pull.number, "pull_request": code.full_pull(pull), **extra}
     return _event(pull.repo, "pull_request", action, pull.author, details)
