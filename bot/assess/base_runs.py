@@ -53,6 +53,8 @@ class BaseRuns:
         self._lookups = lookups
         self._head_workflows = head_workflows
         self._once = Once()
+        pull = lookups.pull
+        self._lower_branches = {pull.base_branch} - {pull.default_branch}
         self.watches = Watches(lookups.reader.memory, lookups.pull)
         self.commits: dict[str, Commit] = {}  # Those of each line that was asked for.
 
@@ -72,6 +74,22 @@ class BaseRuns:
 
     async def of_lower_pull(self, commit: str) -> list[Run]:
         return [run for run in await self.at(commit) if run.event == "pull_request"]
+
+    async def admit_merged_pull(self, commit: str) -> bool:
+        """Whether the commit is a lower pull request's that has been merged. Its runs then count again.
+
+        GitHub gives the upper one the lower's base, and starts no new run.
+        """
+        pull = self._lookups.pull
+        for run in await self._once(self._all_at, commit):
+            owner, branch = run.head_owner, run.branch
+            is_lower = (
+                run.event == "pull_request" and run.is_from(pull.repo_id) and branch != pull.head_branch
+            )
+            if is_lower and owner and branch and await self._once(self._was_merged, commit, owner, branch):
+                self._lower_branches.add(branch)
+                return True
+        return False
 
     async def line(self, commit: str) -> list[str]:
         return await self._once(self._line, commit)
@@ -171,6 +189,15 @@ class BaseRuns:
         )
         return await lookups.optional(asked) or []
 
+    async def _was_merged(self, commit: str, owner: str, branch: str) -> bool:
+        lookups = self._lookups
+        for pull in await lookups.optional(lookups.github.closed_pulls(f"{owner}:{branch}")) or ():
+            if pull.merged and (pull.head_branch, pull.base_branch) == (branch, lookups.pull.base_branch):
+                # A branch can go on after its merge.
+                since = await lookups.compare(commit, pull.head) if pull.head != commit else None
+                return pull.head == commit or (since is not None and since.merge_base == commit)
+        return False
+
     async def _of_pull_that_made(self, commit: str) -> list[Run]:
         lookups = self._lookups
         for pull in await lookups.optional(lookups.github.pulls_that_brought(commit)) or ():
@@ -208,11 +235,8 @@ class BaseRuns:
         )
 
     def _is_of_lower_pull(self, run: Run) -> bool:
-        pull = self._lookups.pull
-        is_ours = run.is_from(pull.repo_id)
-        return (
-            run.event == "pull_request" and is_ours and run.branch == pull.base_branch != pull.default_branch
-        )
+        is_ours = run.is_from(self._lookups.pull.repo_id)
+        return run.event == "pull_request" and is_ours and run.branch in self._lower_branches
 
 
 def _candidate(run: Run, commit: str, distance: int) -> Candidate:

@@ -90,6 +90,8 @@ async def _is_on_base_branch(lookups: Lookups, base_runs: BaseRuns, commit: str)
         return True
     if any(run.event == "push" and run.branch == pull.base_branch for run in await base_runs.at(commit)):
         return True
+    if await base_runs.admit_merged_pull(commit):
+        return True
     if compared := await lookups.compare(pull.base_branch, commit):
         return compared.merge_base == commit
     # The branch is renamed or gone. The commit must be in line with one that it had, and not the head's own.

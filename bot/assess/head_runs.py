@@ -50,7 +50,7 @@ async def head_runs(lookups: Lookups, *, thorough: bool = False) -> list[Run]:
 async def runs_so_far(lookups: Lookups) -> list[Run]:
     """The head's runs at no cost, or none. Only for a report that a run which goes on keeps provisional."""
     pull = lookups.pull
-    runs = [run for run in await recalled_runs(lookups.reader, pull.head) if concerns(run, pull)]
+    runs = [run for run in await recalled_runs(lookups.reader.memory, pull.head) if concerns(run, pull)]
     if all(run.finished for run in runs):
         return []
     ignore = (await configured(lookups.reader))[0].config.ignore

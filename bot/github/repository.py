@@ -46,6 +46,11 @@ class Repository:
         found = await self.calls.items("/pulls", None, most=most, state="open", **query)
         return [payloads.pull(item, self.url) for item in found]
 
+    async def closed_pulls(self, head: str) -> list[Pull]:
+        """The latest from "owner:branch"."""
+        found = await self.calls.items("/pulls", None, most=PAGE, state="closed", head=head)
+        return [payloads.pull(item, self.url) for item in found]
+
     async def pulls_that_brought(self, commit: str) -> list[Pull]:
         return [payloads.pull(item, self.url) for item in await self.calls.get(f"/commits/{commit}/pulls")]
 

@@ -100,8 +100,12 @@ class Gate:
     def has_decided(self) -> bool:
         return self._standing.decision is not None
 
+    @property
+    def has_passed(self) -> bool:
+        return self._standing.decision is not None and self._standing.decision.passes
+
     async def withhold(self) -> None:
-        """Take back any pass, for a look that ends with no report."""
+        """Take back any pass, without waiting for a report."""
         changed = await self._note(Decision.WITHHOLD)
         with unless_refused("check run"):
             await CheckKeeper(self._to, reread=changed).withhold()

@@ -96,8 +96,10 @@ async def refresh(
     report = await with_acceptances(await _explained(reader, shown, commands.answers), commands.acceptances)
     restarted, notes = commands.restarted or retry.outstanding, (*retry.notes, *report.notes)
     report = replace(report, answers=commands.answers, notes=notes, restarted=restarted)
-    wrote = await publish(report, reader.config, to, comment, to.memory.memo(own.setbacks))
     awaited = own.setbacks.awaits_base or restarted or bool(put_off)
+    if reader.config.fail_on and gate.has_passed and (awaited or report.pending):
+        await gate.withhold()  # Before the comment, which may be slow or fail.
+    wrote = await publish(report, reader.config, to, comment, to.memory.memo(own.setbacks))
     then = FollowUp()
     if reader.config.fail_on or not (prompted and len(runs) > FEW_RUNS and report.pending and comment.id):
         then = await gate.conclude(

@@ -6,6 +6,7 @@ from dataclasses import replace
 from bot.github.errors import RefusedError
 from bot.model.github import Run
 from bot.runs.concurrency import each
+from bot.runs.memory import Cache, RunMemory
 from bot.runs.reader import RunReader
 
 _MOST_FETCHED = 30
@@ -22,10 +23,10 @@ async def runs_of_commit(reader: RunReader, commit: str, also: Iterable[Run] = (
     return await reconcile(reader, [*listed, *others], await reader.memory.runs([commit]))
 
 
-async def recalled_runs(reader: RunReader, commit: str) -> list[Run]:
+async def recalled_runs(memory: RunMemory, commit: str) -> list[Run]:
     """A crowded commit's runs, by the last list and the webhooks. Newest first, and none for any other."""
-    listed = await reader.cache.one(f"runs/{commit}", list[Run]) or []
-    known = sorted((*listed, *await reader.memory.runs([commit])), key=lambda run: run.progress)
+    listed = await Cache(memory).one(f"runs/{commit}", list[Run]) or []
+    known = sorted((*listed, *await memory.runs([commit])), key=lambda run: run.progress)
     runs = {run.id: run for run in known}
     return _newest_first(runs.values()) if len(runs) > FEW_RUNS else []
 

@@ -13,7 +13,7 @@ def look_around(reader: RunReader, run: Run) -> list[Awaitable[object]]:
     """All that can be asked on a webhook's word of a run's end. The answers are remembered."""
 
     async def list_its_fellows() -> None:
-        if all(each.finished for each in await recalled_runs(reader, run.commit)):
+        if all(each.finished for each in await recalled_runs(reader.memory, run.commit)):
             await runs_of_commit(reader, run.commit)
 
     return [configured(reader), list_its_fellows(), list_run(reader, run)]

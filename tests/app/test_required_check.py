@@ -133,6 +133,14 @@ async def test_a_pass_is_taken_back_during_a_rerun_and_holds_no_job(server, repo
     assert required(pull) == "failure"
 
 
+async def test_a_pass_is_taken_back_though_the_comment_cannot_be_written(server, repo, clean):
+    run = pull_ci(clean)
+    await server.hear(run.completed())
+    server.github.fail(Fault.SERVER_ERROR, "/comments/*", installation=repo.installation.id, rate=1)
+    await server.hear(run.rerun(run.job("build").plan, finished=False).requested())
+    assert required(clean) is None
+
+
 async def test_a_pull_request_with_no_workflow_passes_within_a_minute_until_one_starts(server, repo, clean):
     await server.hear(clean.opened())
     assert (clean.check_runs, next_look(server, repo)) == ([], 30)

@@ -160,3 +160,21 @@ async def test_commits_with_no_run_are_ruled_out_by_the_workflows_own_filter(
     pull = await regress(server, repo)
     assert counts(pull) == (REGRESSION if is_proof else {"unchanged": 1, "uncompared": 2, "failed_jobs": 1})
     assert len(asked(server, repo)) <= 30
+
+
+@pytest.mark.parametrize(("squash", "revised"), [(False, False), (True, False), (True, True)])
+async def test_merging_the_lower_pull_request_does_not_put_its_warning_on_the_upper(
+    server, repo, squash, revised
+):
+    base_ci(repo)
+    lower = repo.pull_request(with_unused("low"))
+    pull_ci(lower)
+    upper = repo.pull_request(with_unused("low", "high"), base=lower.branch)
+    pull_ci(upper)
+    if revised:
+        lower.push({B: source(13)})
+    lower.merge(squash=squash)
+    del repo.branches[lower.branch]
+    base_ci(repo)
+    await server.hear(upper.retarget("main"))
+    assert counts(upper) == {"new": 1, "unchanged": 2}
