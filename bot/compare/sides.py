@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
+from bot.compare.edited_namesakes import Side, place_surplus, split_reprinted
 from bot.compare.entries import Entry
 from bot.compare.evidence import Evidence
 from bot.compare.matching import Place
@@ -44,10 +45,15 @@ class Sides:
             self._place_in_folders(base_index, head_index, is_tree=True)
             respell(self.head, resolve_in_tree(printed_paths(self.head), head_index, base_index))
             respell(self.base, resolve_in_tree(printed_paths(self.base), base_index, head_index))
+            split_reprinted(*self._both())
+        place_surplus(*self._both())
         keep_only_telling_packages(self.base, self.head, self.forward.renames)
         self._to_merge = Changes(comparison.from_head or Patch())
         if comparison.from_head:
             _place_in_head(self.head, Changes(comparison.from_head, backwards=True))
+
+    def _both(self) -> tuple[Side, Side]:
+        return Side(self.base, self.forward), Side(self.head, self.backward)
 
     def _place_in_folders(self, base_files: PathIndex, head_files: PathIndex, *, is_tree: bool) -> None:
         both = [*self.head, *self.base]
@@ -60,12 +66,13 @@ class Sides:
         ]
         index = PathIndex(changed)
         self._place_in_folders(index, index, is_tree=False)
+        shared = split_reprinted(*self._both())
         both = [*self.head, *self.base]
         respell(both, resolve_by_spelling(printed_paths(both), changed))
         strays = {
             path for path in printed_paths(both) - index.paths if not is_foreign(path) and index.fitting(path)
         }
-        if strays:
+        if strays := strays - shared:
             respell(both, resolve_in_folders(strays, set(self._folders(strays, index)), index))
 
     def _folders(self, strays: set[str], changed: PathIndex) -> Iterator[str]:

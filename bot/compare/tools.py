@@ -43,6 +43,11 @@ def _has_code(pattern: str, code: str | None) -> bool:
     return bool(pattern and re.fullmatch(pattern, rule(code)))
 
 
+def would_fail(diagnostic: Diagnostic) -> bool:
+    """Whether its tool cannot pass while it has this to say."""
+    return diagnostic.severity is Severity.ERROR or declared(diagnostic.tool).fails_on_warnings
+
+
 def is_fatal(diagnostic: Diagnostic) -> bool:
     """Whether its tool gives up after it."""
     tool, code = declared(diagnostic.tool), diagnostic.code

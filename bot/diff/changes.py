@@ -1,7 +1,7 @@
 """A patch, indexed to say where a line of one commit is in the other."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
@@ -13,6 +13,7 @@ from bot.model.patch import Hunk, Patch
 
 # A shorter line, such as "} else {", turns up in unrelated code.
 _DISTINCTIVE_LENGTH = 8
+_MOST_NAMESAKES = 256
 
 
 class _Block(NamedTuple):
@@ -114,6 +115,13 @@ class Changes:
     def _index(self) -> PathIndex:
         return PathIndex(self._files)
 
+    def files_ending(self, path: str) -> Collection[str]:
+        """The changed files that a relative path may mean, if it is not one of the repository's own."""
+        if path in self._files or is_foreign(path) or (self._tree is not None and path in self._tree):
+            return ()
+        fitting = self._index.fitting(path)
+        return fitting if len(fitting) <= _MOST_NAMESAKES else ()
+
     def may_differ(self, path: str) -> bool:
         return path in self._files or self.is_uncharted(path)
 
@@ -127,6 +135,15 @@ class Changes:
         number = self.block(path, line or 0)
         block = None if number is None else self._files[path].blocks[number]
         return block is not None and block.other_start == block.other_stop
+
+    def successor(self, path: str, line: int) -> int | None:
+        """The other commit's line in this one's place, if as many lines replace a run of changed ones."""
+        number = self.block(path, line)
+        if number is None:
+            return None
+        block = self._files[path].blocks[number]
+        is_even = block.stop - block.start == block.other_stop - block.other_start
+        return block.other_start + line - block.start if is_even else None
 
     def is_stranded(self, path: str, line: int) -> bool:
         """Whether the patch keeps this line between two changes, as a diff does with any line that recurs."""

@@ -110,6 +110,8 @@ class Diagnostic:
     fix: tuple[Replacement, ...] = field(default=(), compare=False)
     # The log shows that the tool would mend it, if run as `Tool.remedies` says.
     fixable: bool = field(default=False, compare=False)
+    # How often the log has it, if its path is relative: two folders' files may share that path.
+    printings: int = field(default=1, compare=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

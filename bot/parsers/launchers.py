@@ -30,6 +30,10 @@ RUNS_A_TASK = regex(
 )
 
 
+def starts_others(command: str) -> bool:
+    return bool(RUNS_A_TASK.match(command) or RUNS_A_SCRIPT.match(command))
+
+
 class TaskRunner(NamedTuple):
     """It runs the commands that its files hold, and stops when one of them fails."""
 

@@ -24,6 +24,7 @@ class Findings:
     def __init__(self) -> None:
         self.overflowed = False
         self._found: dict[Hashable, Diagnostic] = {}
+        self._withdrawn: list[Diagnostic] = []
         self._is_revised = False
         self._text_left = MAX_JOB_TEXT_CHARS
 
@@ -89,13 +90,14 @@ class Findings:
         self._found[key], self._is_revised = found, True
 
     def withdraw(self, key: Hashable) -> None:
-        self._found.pop(key, None)
+        if found := self._found.pop(key, None):
+            self._withdrawn.append(found)
 
     def lookup(self, firsts: Firsts) -> list[Diagnostic]:
         return [self._found[key] for keys in firsts.values() for key in keys if key in self._found]
 
     def diagnostics(self) -> tuple[Diagnostic, ...]:
-        found = _without_echoes(self._found.values())
+        found = _without_echoes(self._found.values(), self._withdrawn)
         roots = _shown_roots(found)
         if roots:
             found = [replace(each, path=repo_path(each.path, roots)) if each.path else each for each in found]
@@ -118,14 +120,14 @@ def _fullness(failure: Diagnostic, text: str) -> tuple[bool, int]:
     return failure.line is not None, min(len(text), MAX_DIAGNOSTIC_TEXT_CHARS)
 
 
-def _without_echoes(found: Collection[Diagnostic]) -> Collection[Diagnostic]:
+def _without_echoes(found: Collection[Diagnostic], withdrawn: Iterable[Diagnostic]) -> Collection[Diagnostic]:
     """On GitHub, many tools say each thing twice: in their own format, and as an annotation."""
     steps = {each.step for each in found if each.tool == runner_messages.TOOL}
     if not steps:
         return found
     said = {
         (each.step, words, line)
-        for each in found
+        for each in (*found, *withdrawn)
         if each.step in steps and each.tool != runner_messages.TOOL
         for words in (each.message, (each.test or "").rpartition("::")[2])
         for line in (each.line, None)

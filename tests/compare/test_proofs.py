@@ -3,7 +3,7 @@
 import pytest
 
 from bot.model.verdict import Origin
-from tests.support.comparisons import change, code, counts, judge, logged, patch
+from tests.support.comparisons import change, code, counts, judge, logged, patch, report, warning
 from tests.support.logs import CANCELLED, EXIT, action, run
 
 FIXED, UNVERIFIED = {"fixed": 1}, {"unverified": 1}
@@ -74,6 +74,21 @@ def test_a_changed_file_that_the_tool_reports_on_was_checked():
     base, head = logged(run(CHANGED, unused())), logged(run(CHANGED, unused(line=5, name="re")))
     edit = patch(change(code(4), [*code(4), "import re"], "pkg/a.py"))
     assert counts(judge(base, head, edit)) == {"new": 1, "fixed": 1}
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [("./lint.sh", UNVERIFIED), ("just lint", UNVERIFIED), ("./deps.sh\ngcc -c src/*.c", FIXED)],
+)
+def test_a_report_is_no_proof_if_a_script_hides_what_wrote_it(script, expected):
+    base, head = (logged(run(script), artifacts=(report(*found),)) for found in ([warning()], []))
+    assert counts(judge(base, head)) == expected
+
+
+def test_a_report_of_a_hidden_script_has_its_witnesses_too():
+    old = warning(path="src/old.c")
+    base, head = (logged(run("./lint.sh"), artifacts=(report(old, *found),)) for found in ([warning()], []))
+    assert counts(judge(base, head)) == {"fixed": 1, "unchanged": 1}
 
 
 def test_a_filter_on_changed_lines_hides_the_rest_of_the_file():

@@ -26,7 +26,7 @@ from bot.compare.evidence.tests_run import TestEvidence
 from bot.compare.occurrences import Occurrence
 from bot.compare.steps import was_replaced
 from bot.compare.testnames import own_name
-from bot.compare.tools import always_speaks, rivals_of
+from bot.compare.tools import always_speaks, rivals_of, would_fail
 from bot.diff.changes import Changes
 from bot.model.jobs import Pair
 from bot.model.scan import INTERRUPTED, Diagnostic, Kind, Outcome
@@ -117,6 +117,8 @@ def _did_not_run(question: Question) -> Unchecked | None:
         return Unchecked("log is not a whole job's, and shows no tool at work")
     if _failed_unnoticed(question):
         return Unchecked("tool may have crashed, in a script that hides its failure")
+    if silent.command(tool).shows_only_failure and not (silent.heard or would_fail(question.diagnostic)):
+        return Unchecked("script shows that tool's output only when it fails")
     # A hook or a task of the same name runs the same tool, though it may print no sign of it.
     if silent.part or tool in silent.heard or not was_replaced(tool, question.asker.step, silent.step):
         return None

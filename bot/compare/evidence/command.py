@@ -19,12 +19,16 @@ from bot.parsers.launchers import (
     RUNS_A_TASK,
     RUNS_HOOKS,
     RUNS_LOCAL_PROGRAM,
+    starts_others,
 )
 
 _SHARDS = re.compile(
     r"(?i)(?:shard|partition|slice)[ =][a-z:]{0,9}\d{1,4}/(?P<of>\d{1,4})|splits[ =](?P<in>\d{1,4})"
 )
 _HIDES_FAILURE = re.compile(r"\||set \+e")
+_NOTES_FAILURE = re.compile(r"\|\| *\w+=")
+_TIMEOUT = re.compile(r"(?<![\w.-])timeout (?:-\S+ ){0,4}\d")
+_CLIPS = ("head", "tail")
 _PLAIN_NAME = re.compile(r"[\w@./*-]+")
 
 
@@ -69,7 +73,7 @@ class ToolCommand:
         tool = declared(self._tool)
         if tool.runs_the_code or tool.compiles or not tool.command:
             return at_work
-        return [each for each in at_work if _starts_others(each) or not _calls_some_tool(each)]
+        return [each for each in at_work if starts_others(each.text) or not _calls_some_tool(each)]
 
     @cached_property
     def _written(self) -> list[Pipeline]:
@@ -128,7 +132,32 @@ class ToolCommand:
     def selection(self) -> Selection:
         pipelines = (*self._written, *self._runners, *self._echoed)
         found = [changed_only.of_pipeline(each, self._variables) for each in pipelines]
+        if any(each.commands[-1][0] in _CLIPS and not each.is_conditional for each in self._replays):
+            found.append(Selection.LINES)
         return strongest((*found, *self._of_settings(), self._of_conditions(), self._of_input()))
+
+    @cached_property
+    def _replays(self) -> list[Pipeline]:
+        """The commands that print a file into which the script sent the tool's output."""
+        files = {each.output for each in self._written} - {""}
+        return [
+            each
+            for each in (self._outer if files else ())
+            if each.commands[0][0] in ("cat", *_CLIPS) and not each.output and files & set(each.commands[0])
+        ]
+
+    @property
+    def shows_only_failure(self) -> bool:
+        """Whether the script holds the tool's output back, and prints it only on some condition."""
+        return bool(self._replays) and all(each.is_conditional for each in self._replays)
+
+    @property
+    def may_time_out_unseen(self) -> bool:
+        return self.hides_failure and _TIMEOUT.search(self._work.script) is not None
+
+    @cached_property
+    def echoed_calls(self) -> int:
+        return sum(map(self._calls_tool, self._echoed))
 
     def _of_input(self) -> Selection:
         """A list may reach `xargs` through a file, or through a pipe that a trace does not show."""
@@ -166,6 +195,14 @@ class ToolCommand:
         """Whether the tool may be started more than once, so that a failure can hold back a later run."""
         written = [each for each in self._written if self._calls_tool(each)]
         return len(self._own) > 1 or len(written) > 1 or any(each.in_loop for each in self._written)
+
+    @cached_property
+    def goes_on(self) -> bool:
+        """Whether the script only notes each call's failure, as in `|| status=1`."""
+        calls = [
+            line for line in self._work.script.splitlines() if called_in(f"{line} ", self._tool) is not None
+        ]
+        return self.is_direct and bool(calls) and all(map(_NOTES_FAILURE.search, calls))
 
     @cached_property
     def hides_failure(self) -> bool:
@@ -251,10 +288,6 @@ def _checks_nothing(pipeline: Pipeline) -> bool:
     return all(
         known.CHECKS_NOTHING.match(each) and not re.search(INCREMENTAL_BUILD, each) for each in commands
     )
-
-
-def _starts_others(pipeline: Pipeline) -> bool:
-    return bool(RUNS_A_TASK.match(pipeline.text) or RUNS_A_SCRIPT.match(pipeline.text))
 
 
 def _calls_some_tool(pipeline: Pipeline) -> bool:

@@ -1,5 +1,6 @@
 """The proofs that a tool's run took in a file, where the log does not name that file as checked."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
@@ -9,9 +10,12 @@ from bot.compare.evidence.command_scope import covers
 from bot.compare.evidence.proofs import Answer, Checked, Proof, Unchecked
 from bot.compare.evidence.question import Question
 from bot.compare.evidence.step import StepEvidence
+from bot.compare.steps import called_in, script_of
 from bot.diff.changes import Changes
 from bot.diff.path_resolution import is_foreign
 from bot.model.scan import Outcome
+from bot.parsers.launchers import INCREMENTAL_BUILD, starts_others
+from bot.parsers.selection_words import CHECKS_NOTHING
 
 # The folders of a workspace's packages, such as `packages/cart`, lie this deep.
 _PACKAGE_DEPTH = 2
@@ -38,6 +42,7 @@ class Coverage:
         self.selection = cache(self._selection)
         self.runner = cache(self._runner)
         self._witnesses = cache(self._find_witnesses)
+        self._has_hidden_writer = cache(_has_hidden_writer)
         self._order = cache(_order_of_files)
         self._last_call = cache(_last_call_heard)
         self._reached = cache(self._furthest_file)
@@ -71,8 +76,15 @@ class Coverage:
             and not self._got_past(question)
         ):
             return Unchecked("step failed, perhaps before it got this far")
+        if command.may_time_out_unseen and tool not in silent.step.finished:
+            return Unchecked("tool may have run out of time, in a script that hides its failure")
+        if _is_called_less(question):
+            return Unchecked("run called that tool fewer times, and does not name that file")
         may_be_cached = tools.compiles(tool) and silent.may_reuse_objects
-        if (command.is_unknown or command.is_shown) and not may_be_cached:
+        is_hidden = (
+            silent.is_report and not question.diagnostic.test and self._has_hidden_writer(silent, tool)
+        )
+        if (command.is_unknown or command.is_shown) and not (may_be_cached or is_hidden):
             return Checked(Proof.WHOLE)
         if self._has_witness(question):
             return Checked(Proof.WITNESS)
@@ -102,6 +114,8 @@ class Coverage:
         """Whether the failure may have kept a later run of the tool from starting."""
         command = question.silent.command(question.tool)
         if command.is_unknown or tools.compiles(question.tool) or question.silent.is_bare:
+            return False
+        if command.goes_on and question.tool in question.silent.heard:
             return False
         if command.repeats or question.asker.command(question.tool).repeats:
             return True
@@ -150,6 +164,26 @@ class Coverage:
         return any(
             each not in self._changed_packages or not _are_siblings(each, package) for each in witnesses
         )
+
+
+def _has_hidden_writer(report: StepEvidence, tool: str) -> bool:
+    """Whether its job's log shows a script or a task at work, and nothing that starts the tool."""
+    steps = report.job.scan.steps if report.job.scan and not report.job.scan.is_report else ()
+    commands = [line for step in steps for line in (*script_of(step).splitlines(), *step.echoes)]
+    name = tool.lower().partition(" ")[0]
+    if any(name in line.lower() or called_in(line, tool) is not None for line in commands):
+        return False
+    if tools.compiles(tool) and any(re.search(INCREMENTAL_BUILD, line) for line in commands):
+        return False
+    return any(starts_others(line) and not CHECKS_NOTHING.match(line) for line in commands)
+
+
+def _is_called_less(question: Question) -> bool:
+    """Whether a runner left out a call, as it does for a task that is up to date."""
+    own, theirs = (each.command(question.tool) for each in (question.silent, question.asker))
+    if tools.compiles(question.tool) or not 0 < own.echoed_calls < theirs.echoed_calls:
+        return False
+    return not any(covers(paths - _EVERYWHERE, question.path or "") for paths in own.paths)
 
 
 def _may_be_passed_by(question: Question) -> bool:

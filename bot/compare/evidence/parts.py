@@ -102,5 +102,4 @@ def _share_their_code(one: Part, other: Part) -> bool:
 
 def _unseen(part: Part, diagnostic: Diagnostic) -> Unseen | None:
     """A part that passed in silence had nothing that would have failed it."""
-    would_fail = diagnostic.severity is Severity.ERROR or tools.declared(diagnostic.tool).fails_on_warnings
-    return None if part.state is PartState.QUIET and would_fail else _UNSEEN.get(part.state)
+    return None if part.state is PartState.QUIET and tools.would_fail(diagnostic) else _UNSEEN.get(part.state)

@@ -9,6 +9,7 @@ _CLOSER = {"(": ")", "{": "}", '"': '"', "'": "'", "`": "`"}
 _OPERATORS = ";&|\n()"
 _ASSIGNMENT = re.compile(r"\$?(?P<name>[A-Za-z_]\w*+)\+?=(?P<value>.*)", re.DOTALL)
 _REDIRECTION = re.compile(r"[\d&]?(?:>>?|<{1,3})(?P<target>.*)", re.DOTALL)
+_TO_FILE = re.compile(r"(?:^| )1?>>? ?([^\s&>]\S*)")
 _HERE_DOCUMENT = re.compile(r"""(?<!<)<<-? ?['"]?(?P<end>[A-Za-z_]\w*+)""")
 _DECLARES = ("export", "local", "readonly", "declare", "env", "sudo", "time", "exec")
 _KEYWORDS = ("if", "then", "elif", "else", "do", "while", "until", "!", "{", "}")
@@ -25,6 +26,7 @@ class Pipeline(NamedTuple):
     is_fallback: bool = False  # It follows `||`.
     is_conditional: bool = False  # An `if`, a `case` or an early `exit` may pass it by.
     in_loop: bool = False
+    output: str = ""  # The file that takes what it prints.
 
     @property
     def text(self) -> str:
@@ -118,6 +120,7 @@ class _Reader:
     branches: int = 0
     loops: int = 0
     may_have_exited: bool = False
+    output: str = ""
 
     def take(self, token: _Token) -> None:
         if not token.is_operator:
@@ -134,6 +137,7 @@ class _Reader:
                 is_fallback=self.operator == "||",
                 is_conditional=self.branches > 0 or self.may_have_exited or self.operator in ("&&", "||"),
                 in_loop=self.loops > 0,
+                output=self.output,
             )
             self.pipelines.append(pipeline)
         self.commands, self.operator = [], token.text
@@ -150,6 +154,8 @@ class _Reader:
             self.branches += word == "if"
             self.loops += word in ("while", "until")
             start += 1
+        if words:
+            self.output = next((found[1] for found in _TO_FILE.finditer(" ".join(words))), "")
         plain, sources = _without_redirections(words[start:])
         program = plain[0] if plain else ""
         self.branches += (program == "case") - (program in ("fi", "esac"))

@@ -1,11 +1,12 @@
 """Diagnostics on code that was reformatted or edited where it stands."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Set
 from itertools import islice
 
 from bot.compare.matching.lookalikes import Lookalikes, where
 from bot.compare.matching.pool import Item, Pool
 from bot.compare.matching.restatements import by_fault, is_reworded
+from bot.compare.matching.scopes import judges_its_function
 from bot.diff.rewrites import Rewrite, Rewrites, Token, token_at
 from bot.diff.syntax import LONGEST_LINE
 
@@ -40,12 +41,15 @@ class EditedLines:
         pool.pair(self._at_token(lambda rewrite, token: True), where(self._is_one_line))
         pool.pair(self._with_message, where(self._is_one_line))
 
-    def match_reworded(self, pool: Pool) -> None:
+    def match_reworded(self, pool: Pool, renamed: Callable[[], Set[str]]) -> None:
         """One rule on the same code, where the message changed with the edit."""
-        pool.pair(
-            lambda item: heirs(item, self._rewrites),
-            by_fault(lambda old, new: is_reworded(old, new) and self._is_one_line(old, new)),
-        )
+
+        def is_one(old: Item, new: Item) -> bool:
+            if judges_its_function(old, new):
+                return self._is_one_line(old, new) or self._kept(old, new, below=1) == (1, 1)
+            return is_reworded(old, new, renamed()) and self._is_one_line(old, new)
+
+        pool.pair(lambda item: heirs(item, self._rewrites), by_fault(is_one))
 
     def repeats(self, pool: Pool, matched: list[tuple[Item, Item]]) -> Iterator[tuple[Item, Item]]:
         """Some tools say a thing once for each line: wrapping a line adds copies, and joining drops them."""
@@ -88,9 +92,9 @@ class EditedLines:
 
         return keys
 
-    def _kept(self, old: Item, new: Item) -> tuple[float, float]:
+    def _kept(self, old: Item, new: Item, below: int = 0) -> tuple[float, float]:
         rewrite = self._rewrites.at(old.own_path, old.own_line)
-        return rewrite.kept(old.own_line, new.own_line) if rewrite else (0, 0)
+        return rewrite.kept(old.own_line + below, new.own_line + below) if rewrite else (0, 0)
 
     def _is_plainly_one_line(self, old: Item, new: Item) -> bool:
         less, more = sorted(self._kept(old, new))

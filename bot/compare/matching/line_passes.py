@@ -22,9 +22,9 @@ from bot.compare.matching.edits import EditedLines
 from bot.compare.matching.lookalikes import Lookalikes, where
 from bot.compare.matching.moves import by_resemblance, by_surroundings
 from bot.compare.matching.pool import Item, Pool, if_as_many
-from bot.compare.matching.renames import match_renamed
+from bot.compare.matching.renames import Renames, match_renamed
 from bot.compare.matching.restatements import by_fault, is_reworded, restates
-from bot.compare.matching.scopes import Scopes
+from bot.compare.matching.scopes import Scopes, of_whole_file
 from bot.compare.message_identity import quoted_names, rule
 from bot.diff.changes import Changes
 from bot.diff.path_resolution import basename
@@ -64,9 +64,11 @@ def match_code(pool: Pool, forward: Changes, backward: Changes) -> list[tuple[It
     )
     pool.pair(_in_block_by_rule, where(_lists_fewer_or_more))
     _match_uncharted(pool)
-    match_renamed(pool, forward, backward, rewrites)
+    renames = Renames(forward, backward, rewrites)
+    match_renamed(pool, renames, rewrites)
     reworded = changed.sharing(_rule)
-    edited.match_reworded(reworded)
+    edited.match_reworded(reworded, lambda: renames.names)
+    reworded.pair(of_whole_file, if_as_many)
     reworded.where(_may_have_moved).pair(
         _rule, by_resemblance(lambda old, new: is_reworded(old, new) and lookalikes.may_travel(old, new))
     )

@@ -7,6 +7,10 @@ from dataclasses import dataclass
 from bot.compare.entries import Entry
 from bot.compare.message_identity import without_counts
 from bot.diff.changes import Changes
+from bot.diff.syntax import share_kept
+
+# The share of its words that an edited line keeps.
+_STILL_THERE = 0.6
 
 
 @dataclass(slots=True, eq=False)
@@ -112,11 +116,25 @@ class Pool:
         for key, olds in old_groups.items():
             if news := new_groups.get(key):
                 for old, new in pairing(_single(olds), _single(news)):
+                    if old.path != new.path and _are_edited_in_place(old, new):
+                        continue
                     old.partner, new.partner = new, old
                     pairs.append((old, new))
         if pairs:
             self.olds, self.news = _single(self.olds), _single(self.news)
         return pairs
+
+
+def _are_edited_in_place(old: Item, new: Item) -> bool:
+    """Whether each line has a like one in its place. Then two files are alike, and nothing has moved."""
+    for item, other in ((old, new.changes), (new, old.changes)):
+        path, line = (
+            item.changes.other_path(item.own_path),
+            item.changes.successor(item.own_path, item.own_line),
+        )
+        if not (path and line and share_kept(item.code, other.code(path, line)) >= _STILL_THERE):
+            return False
+    return True
 
 
 def _single(items: Iterable[Item]) -> list[Item]:

@@ -7,6 +7,7 @@ been dropped and another added. A parameter is known by its position, and `_tota
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
+from functools import cached_property
 
 from bot.compare.matching.edits import heirs
 from bot.compare.matching.lookalikes import where
@@ -24,18 +25,42 @@ Rename = tuple[str, str]
 _NEARBY = 4
 
 
-def match_renamed(pool: Pool, forward: Changes, backward: Changes, rewrites: Rewrites) -> None:
+class Renames:
+    """Found when first asked for, since that compares every hunk."""
+
+    def __init__(self, forward: Changes, backward: Changes, rewrites: Rewrites) -> None:
+        self._forward, self._backward, self._rewrites = forward, backward, rewrites
+
+    @cached_property
+    def _declared(self) -> list[tuple[Rename, bool]]:
+        return list(_declared_anew(self._forward, self._backward, self._rewrites))
+
+    @cached_property
+    def all(self) -> set[Rename]:
+        return {rename for rename, _ in self._declared}.union(_moved_modules(self._rewrites))
+
+    @cached_property
+    def sure(self) -> set[Rename]:
+        """A name that changes on one line alone may as well have been dropped, and another added."""
+        old_uses, new_uses = (
+            _uses(side) if self.all else Counter() for side in (self._forward, self._backward)
+        )
+        spread = {
+            (before, after) for before, after in self.all if 1 not in (old_uses[before], new_uses[after])
+        }
+        return spread.union(rename for rename, is_plain in self._declared if is_plain)
+
+    @cached_property
+    def names(self) -> set[str]:
+        return {name for rename in self.sure for name in rename}
+
+
+def match_renamed(pool: Pool, renames: Renames, rewrites: Rewrites) -> None:
     """A variable under another name has no new fault, but a call to another function may have."""
     pool = pool.sharing(lambda item: [(rule(item.entry.diagnostic.code), *names_and_gaps(item.gists[0])[1])])
-    if not pool.olds:
+    if not (pool.olds and renames.all):
         return
-    found = list(_declared_anew(forward, backward, rewrites))
-    renames = {rename for rename, _ in found}.union(_moved_modules(rewrites))
-    if not renames:
-        return
-    plain = {rename for rename, is_plain in found if is_plain}
-    changed = {name for pair in renames for name in pair}
-    old_uses, new_uses = _uses(forward), _uses(backward)
+    changed = {name for pair in renames.all for name in pair}
 
     def masked(text: str) -> tuple[str, ...]:
         names, gaps = names_and_gaps(text)
@@ -54,9 +79,7 @@ def match_renamed(pool: Pool, forward: Changes, backward: Changes, rewrites: Rew
         return [(place, key) for key in said(item) for place in heirs(item, rewrites)]
 
     def explained(differences: set[Rename], old: Item) -> bool:
-        # A name that changes on this line alone may as well have been dropped, and another added.
-        is_alone = any(1 in (old_uses[before], new_uses[after]) for before, after in differences - plain)
-        return differences <= renames and not (is_alone and old.is_touched)
+        return differences <= (renames.sure if old.is_touched else renames.all)
 
     def in_words(old: Item, new: Item) -> set[Rename]:
         return _differences(old.gists[0], new.gists[0])

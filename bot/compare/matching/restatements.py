@@ -1,7 +1,7 @@
 """Whether two different messages about one piece of code are one fault."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -22,6 +22,7 @@ from bot.diff.syntax import LONGEST_LINE, likeness, squeeze
 from bot.model.scan import Diagnostic
 
 _NAME = re.compile(r"[^\W\d]\w*")
+_NUMBER = re.compile(r"\d{1,9}")
 _QUALIFIED_NAME = re.compile(r"[\w.:$@/*-]+")
 # How much of their words two messages must share, with a rule in common and with no rule to go by.
 _ALIKE_IN_ONE_RULE, _ALIKE = 0.5, 0.75
@@ -58,25 +59,57 @@ def restates(old: Item, new: Item) -> bool:
     return one.column == other.column and is_reworded(old, new)
 
 
-def is_reworded(old: Item, new: Item) -> bool:
-    """Whether one rule says much the same of the same thing, as after an edit or an upgrade."""
+def is_reworded(old: Item, new: Item, renamed: Set[str] = frozenset()) -> bool:
+    """Whether one rule says much the same of the same thing, as after an edit or an upgrade.
+
+    `renamed` holds the old and the new name of each thing that the patch renames.
+    """
     one, other = old.entry.diagnostic, new.entry.diagnostic
     words, other_words = _words(old), _words(new)
     if (one.tool, rule(one.code)) != (other.tool, rule(other.code)):
         return False
-    if numbered_things(words) != numbered_things(other_words):
+    if numbered_things(words) != numbered_things(other_words) and not _is_renumbered(old, new):
         return False
     statements = squeeze(_statement(old)), squeeze(_statement(new))
     is_edited = all(statements) and statements[0] != statements[1]
-    if (not is_edited and _quote_other_names(words, other_words)) or _name_other_things(old, new):
+    if not is_edited and _quote_other_names(words, other_words) and not _has_a_new_home(old, new):
+        return False
+    if _name_other_things(old, new, renamed):
         return False
     forms = (template(" ".join(_own_words(item))).casefold() for item in (old, new))
     return likeness(*forms) >= (_ALIKE_IN_ONE_RULE if one.code else _ALIKE)
 
 
-def _name_other_things(old: Item, new: Item) -> bool:
+def _is_renumbered(old: Item, new: Item) -> bool:
+    """Whether "argument 2" and "argument 3" are one argument, in a call that has gained or lost another."""
+    (arguments, at), (others, other_at) = _numbered_argument(old), _numbered_argument(new)
+    if (
+        at not in range(len(arguments))
+        or other_at not in range(len(others))
+        or arguments[at] in others[at : at + 1]
+    ):
+        return False
+    return likeness(arguments[at], others[other_at]) >= _ALIKE_IN_ONE_RULE
+
+
+def _numbered_argument(item: Item) -> tuple[list[str], int]:
+    """The arguments of its statement's first call, and the index of the one that its message numbers."""
+    numbers = _NUMBER.findall(" ".join(numbered_things(_words(item))))
+    inside = _statement(item).partition("(")[2].rpartition(")")[0]
+    return [each.strip() for each in inside.split(",")], int(numbers[0]) - 1 if len(numbers) == 1 else -1
+
+
+def _has_a_new_home(old: Item, new: Item) -> bool:
+    """Whether both speak of one name in a line that moved, and differ only on such things as its class."""
+    one, other = quotations(_words(old)), quotations(_words(new))
+    names = set(_NAME.findall(_line(old)))
+    has_moved = old.is_touched and new.is_touched and (old.path, old.block) != (new.path, new.block)
+    return has_moved and not names.isdisjoint(one & other) and names.isdisjoint(one ^ other)
+
+
+def _name_other_things(old: Item, new: Item, renamed: Set[str] = frozenset()) -> bool:
     """Whether each message names something in its line that the other does not, as two unused imports do."""
-    said, other_said = (set(_NAME.findall(" ".join(_own_words(item)))) for item in (old, new))
+    said, other_said = (set(_NAME.findall(" ".join(_own_words(item)))) - renamed for item in (old, new))
     return all(
         not only.isdisjoint(_NAME.findall(_statement(item) or _line(item)))
         for item, only in ((old, said - other_said), (new, other_said - said))

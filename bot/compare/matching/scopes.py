@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable
 from bot.compare.matching.lookalikes import Lookalikes, where
 from bot.compare.matching.pool import Item, Pool
 from bot.compare.message_identity import quoted_names, template
+from bot.diff.syntax import function_defined
 
 _FILE = r"(?:file|module|package|script)"
 _ABOUT_A_FILE = re.compile(
@@ -56,6 +57,26 @@ class Scopes:
 def speaks_of_a_scope(words: str) -> bool:
     """Whether a wording is about a whole file or function, so that an edit to its line says nothing."""
     return bool(_ABOUT_A_FILE.search(template(words)) or _ABOUT_A_FUNCTION.search(template(words)))
+
+
+def judges_its_function(old: Item, new: Item) -> bool:
+    """Whether one rule weighs the functions that two lines define, under whatever names."""
+    one, other = old.entry.diagnostic, new.entry.diagnostic
+    if not one.code or (one.tool, one.code) != (other.tool, other.code):
+        return False
+    return all(
+        function_defined(item.code) and _ABOUT_A_FUNCTION.search(template(item.entry.wordings[0]))
+        for item in (old, new)
+    )
+
+
+def of_whole_file(item: Item) -> list[Hashable]:
+    """What is said of a whole file may quote its first line."""
+    diagnostic = item.entry.diagnostic
+    if item.own_line != 1 or not diagnostic.code or not item.is_touched:
+        return []
+    form = template(item.entry.wordings[0])
+    return [(item.path, diagnostic.code, form)] if _ABOUT_A_FILE.search(form) else []
 
 
 def _is_about_its_file(old: Item, new: Item) -> bool:
