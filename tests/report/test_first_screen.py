@@ -168,11 +168,12 @@ def test_a_remedy_that_cannot_be_shown_exactly_is_left_to_json(remedy):
     [
         ({}, "4c1d2e3 (#412)."),
         ({"or_earlier": True}, "4c1d2e3 or earlier."),
-        ({"after": BASE}, "one of the commits up to 4c1d2e3."),
+        ({"after": BASE, "pull": None}, "one of the commits up to 4c1d2e3."),
+        ({"after": BASE}, "one of the commits up to 4c1d2e3 (#412)."),
     ],
 )
 def test_a_pull_request_is_named_only_where_it_is_known_to_have_brought_the_fault(fields, said):
-    landing = Landing(sha="4c1d2e3f", pull=412, **fields)
+    landing = Landing(sha="4c1d2e3f", **{"pull": 412} | fields)
     failures, old = [failure(origin=Origin.BASE, since=landing)], finding(brought_by=landing)
     explain = Answer(user="author", verb="explain", target=old.id)
     shown = page(report(failures=failures, unchanged=(old,), answers=(explain,))).unfolded
