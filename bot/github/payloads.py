@@ -12,11 +12,10 @@ from bot.model.github import (
     Delivery,
     ListedArtifact,
     ListedJob,
-    ListedStep,
     Pull,
     Run,
 )
-from bot.model.jobs import Annotation
+from bot.model.jobs import Annotation, ListedStep
 from bot.model.patch import FileChange, Hunk, Patch
 
 Json = dict[str, Any]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from bot.model.jobs import ListedStep
 from bot.model.patch import Patch
 
 # Events whose runs are of the very commit that they name, the likeliest to match a pull request's first.
@@ -102,14 +103,6 @@ class Awaited:
     def covers(self, run: Run) -> bool:
         is_wanted_push = self.any_push and run.event == "push"
         return run.id in self.runs or run.workflow_id in self.workflows or is_wanted_push
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class ListedStep:
-    name: str
-    number: int
-    started_at: float | None = None
-    completed_at: float | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -2,9 +2,18 @@
 
 from dataclasses import dataclass
 
-from bot.model.github import ListedStep
 from bot.model.patch import UNKNOWN_PATCH, Patch
 from bot.model.scan import Outcome, Scan
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ListedStep:
+    """A step as GitHub lists it, and a stored format."""
+
+    name: str
+    number: int
+    started_at: float | None = None
+    completed_at: float | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -13,6 +13,12 @@ def tools_run_by(script: str) -> list[str]:
     return _commands().search(script)
 
 
+@for_each_script
+def tools_in_script(script: str) -> tuple[str, ...]:
+    """The same for a step's or a part's own text, which is short and comes again."""
+    return tuple(tools_run_by(script))
+
+
 class _Commands:
     """RE2 tries all of its patterns in one pass. Those that look around are left to `re`, one by one."""
 

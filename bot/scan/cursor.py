@@ -112,7 +112,7 @@ class LineCursor:
         following, ends, data = self._following, self._ends, self.data
         wrapping, limit, index = self.wrapping, self.end + BYTES_AHEAD, skipped
         end = ends[index - 1] if index else self.end
-        for _ in range(LINES_AHEAD - skipped):
+        for _ in range(skipped, LINES_AHEAD):
             if index < len(following):
                 line, end = following[index], ends[index]
             elif end < limit:

@@ -6,6 +6,7 @@ from itertools import islice
 from bot.model.scan import Cause, Outcome
 from bot.parsers import TOOLS
 from bot.parsers.base import regex
+from bot.scan.commands import for_each_script
 from bot.scan.step_record import StepRecord
 from bot.scan.symptoms import ERROR_LINE, FAILURE, NAMES_A_LINE, without_frames
 
@@ -100,8 +101,12 @@ def _is_broken(step: StepRecord, *also: Cause) -> bool:
 
 def is_work(step: StepRecord) -> bool:
     """Whether the step would normally be skipped once the job has failed."""
-    aftermath = _AFTERMATH_ACTION if step.is_action else _AFTERMATH_SCRIPT
-    return bool(step.command) and not step.is_post and not aftermath.search(step.command)
+    return bool(step.command) and not step.is_post and not _is_aftermath(step.command, step.is_action)
+
+
+@for_each_script
+def _is_aftermath(command: str, is_action: bool) -> bool:
+    return (_AFTERMATH_ACTION if is_action else _AFTERMATH_SCRIPT).search(command) is not None
 
 
 def _only_passes_on(step: StepRecord) -> bool:

@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache
+from functools import cache
 
 from bot.model.scan import FilesRun, Outcome, Part, PartState
 from bot.parsers import TOOLS
 from bot.parsers.base import Effect, PartNews
 from bot.parsers.wrapper import Wrapper
 from bot.parsers.wrappers import WRAPPERS
-from bot.scan.commands import tools_run_by
+from bot.scan.commands import tools_in_script, tools_run_by
 from bot.scan.step_record import StepRecord
 
 _NAME_CHARS = 500
@@ -67,7 +67,7 @@ class PartRecord:
         return frozenset((*self.tools, *by_name, *(tools_run_by(texts) if texts else ())))
 
     def runs_tool(self, tool: str) -> bool:
-        return tool in _tools_in(self.work.script)
+        return tool in tools_in_script(self.work.script)
 
     def freeze(self, files_run: tuple[FilesRun, ...]) -> Part:
         work, home = (
@@ -84,9 +84,6 @@ class PartRecord:
             is_hook=self.wrapper.runs_hooks,
             work=replace(work, tools=work.tools | self.named_tools()),
         )
-
-
-_tools_in = lru_cache(maxsize=256)(tools_run_by)
 
 
 @cache

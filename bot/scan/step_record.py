@@ -10,7 +10,7 @@ from bot.parsers import TOOLS
 from bot.parsers.base import Sign, regex
 from bot.parsers.crashes import shows_a_crash
 from bot.parsers.tool_traits import STOP_FLAG
-from bot.scan.commands import for_each_script, tools_run_by
+from bot.scan.commands import for_each_script, tools_in_script
 from bot.scan.findings import Firsts
 from bot.scan.retries import Tries
 from bot.scan.tail import NOT_KEPT, Tail
@@ -70,10 +70,10 @@ class StepRecord:
         """The step's own text, without the parts that name a tool and do not run it."""
         return self.command if self.is_action else _without_prose(self.script)
 
-    def commanded_tools(self) -> list[str]:
+    def commanded_tools(self) -> tuple[str, ...]:
         """The tools that the step's own text runs, which may have printed nothing."""
         text = self.commands()
-        return tools_run_by(text) if text else []
+        return tools_in_script(text) if text else ()
 
     def note(self, found: Diagnostic, key: Hashable) -> None:
         """Note that a tool complained here."""

@@ -62,7 +62,8 @@ def _is_binary(head: bytes) -> bool:
     """A test may print a few raw bytes, and a killed process may leave a run of NULs, in a true log."""
     if head.startswith(_BINARY_STARTS):
         return True
-    if _count_controls(head) <= _FEW_CONTROLS:
+    # Most text has none, and seeking each is quicker than counting them.
+    if not any(code in head for code in _CONTROLS) or _count_controls(head) <= _FEW_CONTROLS:
         return False
     text = head.decode(encoding_of(head), errors="replace")
     if "\n" in text:

@@ -47,12 +47,13 @@ _TELLING_WORD = re.compile(
     r"junit|nunit|xunit|sarif|checkstyle|surefire|failsafe|lint|clippy|tidy|mypy|ruff|pytest"
     r"|(?<![a-z])(?:logs?|tests?|results?|reports?|warnings?|errors?|output|stdout|stderr)(?![a-z])"
 )
+_EXTENSION = re.compile(r"\.(?<=[^/]\.)(?P<extension>[a-z][a-z0-9]*|7z)(?:\.\d+)?$")
 _LOG_WORD = re.compile(r"(?:^|/)(?:logs?/[^/]*|(?:build|compile|console|make|ci)\b[^/]*)$")
 
 
 def extension(name: str) -> str:
     """In lower case. What follows the dot in "build-3.11" or "build.log.1" is none."""
-    match = re.search(r"[^/]\.(?P<extension>[a-z][a-z0-9]*|7z)(?:\.\d+)?$", name.lower())
+    match = _EXTENSION.search(name.lower())
     return match["extension"] if match else ""
 
 

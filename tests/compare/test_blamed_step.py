@@ -5,8 +5,7 @@ from datetime import datetime
 import pytest
 
 from bot.compare.inventory import take_inventory
-from bot.model.github import ListedStep
-from bot.model.jobs import Job
+from bot.model.jobs import Job, ListedStep
 from bot.model.scan import Outcome
 from tests.support.logs import EXIT, action, run, scan
 

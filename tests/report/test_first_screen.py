@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.model.github import ListedStep
+from bot.model.jobs import ListedStep
 from bot.model.scan import Cause, Kind, Severity
 from bot.model.verdict import Answer, Flake, Landing, Origin, QueueFailure
 from bot.report.comment import render_comment

@@ -4,8 +4,7 @@ import re
 from calendar import timegm
 from dataclasses import replace
 
-from bot.model.github import ListedStep
-from bot.model.jobs import Job
+from bot.model.jobs import Job, ListedStep
 from bot.model.scan import Breakdown, Outcome
 from bot.model.verdict import Failure
 

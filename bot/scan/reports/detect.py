@@ -83,7 +83,7 @@ def detect(head: bytes) -> Document | None:
 
 def _declared_encoding(head: bytes) -> str | None:
     """The one-byte encoding that XML names for itself. Behind a byte-order mark, the name is out of date."""
-    declared = _DECLARED.match(head, 0, KB)
+    declared = _DECLARED.match(head, 0, KB) if b"<?xml" in head[:KB] else None
     try:
         return codecs.lookup(declared["name"].decode()).name if declared else None
     except LookupError:
