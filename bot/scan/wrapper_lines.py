@@ -91,7 +91,9 @@ ANNOUNCEMENTS = (
     # Task, mise and npm-run-all first show a task's label before its command.
     Landmark(r"task: \[", regex(r"task: (?P<label>\[[^\]]{1,160}\]) "), _task_label),
     Landmark(
-        r"\] +[$>] [@a-zA-Z./]", regex(r"(?P<label>\[[\w:@/. -]{1,160}\]) +(?:\$|> \S+@\S*) "), _task_label
+        r"\] +[$>] [@a-zA-Z./]",
+        regex(r"(?P<label>\[[\w:@/. -]{1,160}\]) +(?:\$|> \S[^\s@]*@\S*) "),
+        _task_label,
     ),
     Landmark(r"VERB:  \|  Running ", regex(r"VERB:  \|  Running "), _logged_output),
     # CTest's test numbers, and the times in BuildKit's repeat of a failed command's output.
