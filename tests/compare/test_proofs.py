@@ -77,18 +77,18 @@ def test_a_changed_file_that_the_tool_reports_on_was_checked():
 
 
 @pytest.mark.parametrize(
-    ("script", "expected"),
-    [("./lint.sh", UNVERIFIED), ("just lint", UNVERIFIED), ("./deps.sh\ngcc -c src/*.c", FIXED)],
+    ("script", "witnesses", "expected"),
+    [
+        ("./lint.sh", [], UNVERIFIED | UNCOMPARED),
+        ("just lint", [], UNVERIFIED | UNCOMPARED),
+        ("./lint.sh", [warning(path="src/old.c")], FIXED | NEW | {"unchanged": 1}),
+        ("./deps.sh\ngcc -c src/*.c", [], FIXED | NEW),
+    ],
 )
-def test_a_report_is_no_proof_if_a_script_hides_what_wrote_it(script, expected):
-    base, head = (logged(run(script), artifacts=(report(*found),)) for found in ([warning()], []))
-    assert counts(judge(base, head)) == expected
-
-
-def test_a_report_of_a_hidden_script_has_its_witnesses_too():
-    old = warning(path="src/old.c")
-    base, head = (logged(run("./lint.sh"), artifacts=(report(old, *found),)) for found in ([warning()], []))
-    assert counts(judge(base, head)) == {"fixed": 1, "unchanged": 1}
+def test_a_hidden_script_whose_report_has_only_changed_files_needs_a_witness(script, witnesses, expected):
+    found = warning(path="src/b.c"), warning(name="other")
+    base, head = (logged(run(script), artifacts=(report(each, *witnesses),)) for each in found)
+    assert counts(judge(base, head, patch(change(code(20), code(21))))) == expected
 
 
 def test_a_filter_on_changed_lines_hides_the_rest_of_the_file():

@@ -43,6 +43,7 @@ class Coverage:
         self.runner = cache(self._runner)
         self._witnesses = cache(self._find_witnesses)
         self._has_hidden_writer = cache(_has_hidden_writer)
+        self._keeps_to_changes = cache(self._reports_only_on_changes)
         self._order = cache(_order_of_files)
         self._last_call = cache(_last_call_heard)
         self._reached = cache(self._furthest_file)
@@ -81,9 +82,7 @@ class Coverage:
         if _is_called_less(question):
             return Unchecked("run called that tool fewer times, and does not name that file")
         may_be_cached = tools.compiles(tool) and silent.may_reuse_objects
-        is_hidden = (
-            silent.is_report and not question.diagnostic.test and self._has_hidden_writer(silent, tool)
-        )
+        is_hidden = silent.is_report and self._may_be_of_changed_files(question)
         if (command.is_unknown or command.is_shown) and not (may_be_cached or is_hidden):
             return Checked(Proof.WHOLE)
         if self._has_witness(question):
@@ -91,6 +90,16 @@ class Coverage:
         if may_be_cached:
             return Unchecked("build may have taken that file from a cache")
         return Unchecked("log does not show what its script checked")
+
+    def _may_be_of_changed_files(self, question: Question) -> bool:
+        """Whether a hidden script wrote the report, and the head's speaks only of files that changed."""
+        head = question.silent if question.of_head else question.asker
+        is_hidden = not question.diagnostic.test and self._has_hidden_writer(question.silent, question.tool)
+        return is_hidden and self._keeps_to_changes(head)
+
+    def _reports_only_on_changes(self, step: StepEvidence) -> bool:
+        paths = {each.path or "" for each in step.diagnostics}
+        return bool(paths) and all(map(self._changes.lists, paths))
 
     def _picks_other_work(self, question: Question) -> bool:
         """Whether a folder, or a flag or an input that picks the work, has another value on this side."""
