@@ -132,3 +132,15 @@ def test_a_run_that_gave_up_did_not_finish(script, output):
 def test_vitest_annotations_do_not_repeat_its_failures():
     scanned = step("vitest", *captured("logs/javascript/vitest"), "##[error]Error: no berth", EXIT)
     assert {diagnostic.tool for diagnostic in scanned.diagnostics} == {"vitest"}
+
+
+def test_a_go_failure_that_opens_with_a_label_has_the_words_below_it():
+    report = ("    crate_test.go:9: ", "        error:", "          values are not equal", "        got:")
+    [failure] = step("go test", "--- FAIL: TestWeigh (0.00s)", *report, "FAIL", EXIT).diagnostics
+    assert failure.message == "error: values are not equal"
+
+
+def test_a_failure_is_not_placed_inside_deno():
+    frames = ("      at ext:core/01_core.js:177:7", "      at Context.<anonymous> (test/crate.js:4:3)")
+    report = ("  1 failing", "", "  1) crate", "       weighs:", "     Error: too heavy", *frames)
+    assert places(step("npx mocha", "  0 passing (3ms)", *report, EXIT)) == [("test/crate.js", 4)]

@@ -26,6 +26,13 @@ def panicked(heading: str, lines: Sequence[str]) -> FailureDetails:
     return FailureDetails(lines[0].partition(" [recovered")[0], spot, [heading, lines[0], *place])
 
 
+def _first_statement(lines: Iterable[str]) -> str:
+    """A label such as quicktest's `error:` has its words on the next line."""
+    said = filter(None, map(str.strip, lines))
+    first = next(said, "")
+    return f"{first} {next(said, '')}".rstrip() if first.endswith(":") else first
+
+
 def failure_from(heading: str, output: Sequence[str]) -> FailureDetails:
     """`t.Log` and `t.Error` print alike, so the last entry is taken for the complaint."""
     for index, line in enumerate(output):
@@ -38,7 +45,7 @@ def failure_from(heading: str, output: Sequence[str]) -> FailureDetails:
     index, entry = next((pair for pair in entries if not (pair[1]["message"] or "").strip()), entries[-1])
     rest = output[index + 1 :]
     table = {row["label"]: row["value"] for row in map(_TESTIFY.fullmatch, reversed(rest)) if row}
-    message = (entry["message"] or "").strip() or table.get("Error") or next(filter(str.strip, rest), "")
+    message = (entry["message"] or "").strip() or table.get("Error") or _first_statement(rest)
     traced = own_frame([table.get("Error Trace", "")])
     # The testing package itself reports a race.
     logged = Spot() if entry["path"] == "testing.go" else Spot(entry["path"], int(entry["line"]))

@@ -14,7 +14,7 @@ _FRAME = regex(
     rf" *(?P<lead>at|❯) (?P<where>.+):(?P<line>{NUMBER}):(?P<column>{NUMBER})(?P<closed>\)?)(?: \{{)?"
 )
 _BUNDLED = regex(r"^webpack://[^/]*/")
-_LIBRARY = regex(r"node_modules[\\/]|^node:|^internal[\\/]|^<|^https?:")
+_LIBRARY = regex(r"node_modules[\\/]|^(?:node|ext):|^internal[\\/]|^<|^https?:")
 
 
 def indent_of(line: str) -> int:
