@@ -198,6 +198,8 @@ class Watcher:
     evidence_only: bool = True
     # It is evidence only, except in a step that plans to try again. There it shows which try came last.
     tells_of_tries: bool = False
+    # Fewer triggers, which are enough for a scan without evidence.
+    lean_triggers: tuple[str, ...] = ()
 
 
 Declaration = Parser | LineParser | FactLine | Watcher

@@ -22,6 +22,7 @@ from bot.model.scan import (
     Severity,
     Total,
 )
+from bot.parsers import TOOLS
 from bot.parsers.base import EVIDENCE, Effect, Fact, FileResult, PartNews, Sign, regex
 from bot.parsers.hiccups import facts_of_hiccup
 from bot.parsers.launchers import RUNS_A_SCRIPT
@@ -63,6 +64,11 @@ _MOST_FOLDERS = 1_000
 @for_each_script
 def _wrappers_started_by(script: str) -> tuple[Wrapper, ...]:
     return tuple(wrapper for wrapper, command in _STARTED_BY if command.search(script))
+
+
+@for_each_script
+def _names_a_mending_tool(command: str) -> bool:
+    return any(name in command for name, tool in TOOLS.items() if tool.remedies)
 
 
 class ScanBuilder:
@@ -131,7 +137,7 @@ class ScanBuilder:
         return bool(self._assemblies[-1].plan.tools)
 
     def wants_inputs_of(self, command: str) -> bool:
-        return self._evidence or is_retrying_action(command)
+        return self._evidence or is_retrying_action(command) or _names_a_mending_tool(command)
 
     def add(self, item: Diagnostic | Fact | Total | FileResult | PartNews, cursor: LineCursor) -> None:
         if isinstance(item, Diagnostic):
@@ -199,6 +205,8 @@ class ScanBuilder:
         if found.kind is _NOTICE:
             self._findings.add(found, path, unit, text, index)
             return
+        if found.fixable:
+            self.step.has_fixable = True
         origin = self._origin(found.tool, found.path, cursor)
         is_plain = not (origin.folder or self.parts.all)
         key, is_kept = self._findings.add(

@@ -111,9 +111,15 @@ def trigger_masks(
     for bit, entry in enumerate(entries, first_bit):
         if not evidence and _is_only_evidence(entry):
             continue
-        for trigger in (entry.trigger,) if isinstance(entry, Landmark) else entry.triggers:
+        for trigger in _triggers(entry, evidence=evidence):
             masks[trigger] = masks.get(trigger, 0) | 1 << bit
     return masks
+
+
+def _triggers(entry: _Entry, *, evidence: bool) -> Sequence[str]:
+    if isinstance(entry, Landmark):
+        return (entry.trigger,)
+    return (isinstance(entry, Watcher) and not evidence and entry.lean_triggers) or entry.triggers
 
 
 def _is_only_evidence(entry: _Entry) -> bool:

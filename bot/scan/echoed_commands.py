@@ -14,6 +14,9 @@ _PROGRAMS = sorted(
         *({name.partition("-")[0], *TOOLS[name].programs} for name in _COMMANDS)
     )
 )
+_MENDING_PROGRAMS = sorted(
+    {each for name in _COMMANDS if TOOLS[name].remedies for each in (name, *TOOLS[name].programs)}
+)
 _HOOKS_RUN = rf"(?:{'|'.join(HOOK_RUNNERS)}) run\b"
 _CALL = regex("|".join(dict.fromkeys((LAUNCHER, _HOOKS_RUN, *_COMMANDS.values()))))
 _COMPILATION = regex("|".join(command for name, command in _COMMANDS.items() if TOOLS[name].compiles))
@@ -96,4 +99,7 @@ ECHOES = Watcher(
         rf"{_LINE_START}(?:{'|'.join(map(re.escape, _PROGRAMS))})[a-z0-9.+-]*[ \r\n]",
     ),
     read=_read_echo,
+    evidence_only=False,
+    # A remedy repeats some of its tool's options.
+    lean_triggers=(rf"[\n /](?:{'|'.join(map(re.escape, _MENDING_PROGRAMS))}) ",),
 )

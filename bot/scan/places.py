@@ -98,12 +98,12 @@ class Places:
             package = origin.folder if is_inside else ""
         index = (
             next((self._indexes[each] for each in part.and_outer() if each in self._indexes), None)
-            if part and self._evidence
+            if part and (self._evidence or found.fixable)
             else None
         )
         # Until the build ends, the task that printed it may yet be named.
         is_unit = part and part.wrapper.parts_are_units and (part.told or part.implied) and self._evidence
-        if not (full or package or self._evidence):
+        if not (full or package or self._evidence or found.fixable):
             return found
         return replace(
             found,

@@ -9,7 +9,7 @@ from bot.scan.scripts import ANY_TOOL, commands_of
 
 # Each form opens with a literal, which lets the search pass over most of a long script.
 _MOVES = regex(r"cd(?<!\wcd)\s|pushd(?<!\wpushd)\s|-(?<=\s-)(?:C|-prefix|-cwd|-dir|-directory)[ =]")
-_CHANGE = regex(r"(?P<verb>cd|pushd)(?:\s+(?P<folder>\S+)(?:\s+\d?>.*)?)?")
+_CHANGE = regex(r"""(?P<verb>cd|pushd)(?:\s+(?P<folder>'[^']*'|"[^"]*"|\S+)(?:\s+\d?>.*)?)?""")
 _OPTION = regex(
     r"(?:p?npm|yarn|bun|g?make|go|uv|poetry)\b.*?\s(?:-C|--prefix|--cwd|--dir|--directory)[ =](?P<folder>\S+)"
 )

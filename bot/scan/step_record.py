@@ -52,6 +52,7 @@ class StepRecord:
     killed: bool = False
     crashed: bool = False
     selective: bool = False
+    has_fixable: bool = False  # A remedy may be wanted, which is built from the evidence.
     attempt: int = 0  # How many were announced as failed.
     tries: Tries = field(default_factory=Tries)
     facts: defaultdict[Sign, set[str]] = field(default_factory=lambda: defaultdict(set))

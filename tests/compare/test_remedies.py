@@ -14,13 +14,15 @@ from tests.support.tools import Workspace
 UNTIDY = "import sys\nimport os\nx = {  'a':f'b'}\n"
 
 
-def ran(script, output="", fails=True):
-    return Job(name="lint", scan=scan(job(run(script, *output.splitlines(), *[EXIT] * fails))))
+def ran(script, output="", fails=True, **options):
+    return Job(name="lint", scan=scan(job(run(script, *output.splitlines(), *[EXIT] * fails)), **options))
 
 
 def remedy(script, output):
-    [failure] = take_inventory([ran(script, output)]).failures
-    return failure.remedy
+    """`logscan scan` keeps no evidence, and must give the same remedy as the commands that do."""
+    jobs = [ran(script, output, evidence=evidence) for evidence in (True, False)]
+    [found] = {failure.remedy for each in jobs for failure in take_inventory([each]).failures}
+    return found
 
 
 def black(*paths):
@@ -86,6 +88,13 @@ PRETTIER = "Checking formatting...\n[warn] src/a.css\n[warn] Code style issues f
         ("ruff check .", "a.py:1:8: F401 [*] `os` imported but unused", "ruff check --fix a.py"),
         ("ruff check .", "a.py:1:8: F401 [*] `os` imported but unused\na.py:2:1: W191 Has tabs", None),
         ("cd web && npx prettier --check .", PRETTIER, "(cd web && npx prettier --write src/a.css)"),
+        ("cd 'my web'\nnpx prettier --check .", PRETTIER, "(cd 'my web' && npx prettier --write src/a.css)"),
+        (
+            "npm run lint",
+            f"> shop@1.0.0 lint\n> prettier --no-semi --check .\n\n{PRETTIER}",
+            "npx prettier --write --no-semi src/a.css",
+        ),
+        ("make lint", f"black --check -l 100 .\n{black('a.py')}", "black -l 100 a.py"),
         ("npx prettier -l .", "src/a.ts\nsrc/b.json", "npx prettier --write src/a.ts src/b.json"),
         ("npx eslint .", ESLINT.format("2 errors"), "npx eslint --fix a.js"),
         ("npx eslint .", ESLINT.format("1 error"), None),
