@@ -1,4 +1,4 @@
-"""Placing a diagnostic by the patch, where nothing in the log says which folder its path starts from.
+"""Telling two folders' namesakes apart by their number, where nothing in the log says which is whose.
 
 If one side says a thing more often than the other under some relative path, and the patch changes the very
 lines of that surplus in one file whose path ends so, then the surplus is that file's.
@@ -15,6 +15,7 @@ from bot.compare.steps import script_of
 from bot.diff.changes import Changes
 from bot.diff.syntax import squeeze
 from bot.model.jobs import Job
+from bot.model.scan import Diagnostic
 
 
 class Side(NamedTuple):
@@ -28,11 +29,36 @@ def split_reprinted(base: Side, head: Side) -> set[str]:
     for side, same, path in list(_surplus(base, head)):
         reprinted = [each for each in same if each.printed.printings > 1 and _ran_the_same_steps(each)]
         for each in reprinted:
-            placed = replace(each.printed, path=path, package="", printings=1)
-            echoes = each.echoes and list(each.echoes)
-            side.occurrences.append(replace(each, printed=placed, shown=placed, echoes=echoes))
+            _add_copy(side, each, replace(each.printed, path=path, package="", printings=1))
             shared.add(each.printed.path or "")
     return shared
+
+
+def split_reprinted_tests(base: Side, head: Side) -> None:
+    """A test that fails in more folders on one side than on the other is two."""
+    if all(each.printed.printings == 1 for side in (base, head) for each in side.occurrences):
+        return
+    olds, news = _by_test(base), _by_test(head)
+    for side, own, other in ((base, olds, news), (head, news, olds)):
+        for key, each in own.items():
+            if (
+                key in other
+                and each.printed.printings > other[key].printed.printings
+                and _ran_the_same_steps(each)
+            ):
+                _add_copy(side, each, replace(each.printed, package="another folder", printings=1))
+
+
+def _by_test(side: Side) -> dict[Hashable, Occurrence]:
+    tests = sorted(
+        (each for each in side.occurrences if each.printed.test), key=lambda each: each.printed.printings
+    )
+    return {(each.printed.package, each.printed.test): each for each in tests}
+
+
+def _add_copy(side: Side, occurrence: Occurrence, diagnostic: Diagnostic) -> None:
+    echoes = occurrence.echoes and list(occurrence.echoes)
+    side.occurrences.append(replace(occurrence, printed=diagnostic, shown=diagnostic, echoes=echoes))
 
 
 def place_surplus(base: Side, head: Side) -> None:
@@ -47,16 +73,20 @@ def _surplus(base: Side, head: Side) -> Iterator[tuple[Side, list[Occurrence], s
     paths = printed_paths(base.occurrences) | printed_paths(head.occurrences)
     strays = {path for path in paths if base.changes.files_ending(path) or head.changes.files_ending(path)}
     olds, news = _by_message(base, strays), _by_message(head, strays)
-    for side, own, other in ((base, olds, news), (head, news, olds)):
-        for message, places in own.items():
-            edited = [(same, path) for same in places.values() if (path := _edited_file(same[0], side))]
-            if len(edited) == _count(places) - _count(other.get(message, {})):
+    for message in dict.fromkeys((*olds, *news)):
+        places = olds.get(message, {}), news.get(message, {})
+        edited = [
+            [(side, same, path) for same in own.values() if (path := _edited_file(same[0], side))]
+            for side, own in zip((base, head), places, strict=True)
+        ]
+        counts = [_count(own) for own in places]
+        old_files, new_files = ({path for _, _, path in own} for own in edited)
+        # As when one folder's is mended, and another folder gains its like.
+        are_all_apart = counts == list(map(len, edited)) and old_files.isdisjoint(new_files)
+        for own, surplus in zip(edited, (counts[0] - counts[1], counts[1] - counts[0]), strict=True):
+            if are_all_apart or len(own) == surplus:
                 # What the other side never says, a tool that repeats itself may say twice of one file.
-                yield from (
-                    (side, same, path)
-                    for same, path in edited
-                    if message in other or same[0].printed.printings == 1
-                )
+                yield from (each for each in own if all(counts) or each[1][0].printed.printings == 1)
 
 
 def _by_message(side: Side, strays: set[str]) -> dict[Hashable, dict[Hashable, list[Occurrence]]]:

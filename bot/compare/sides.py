@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
-from bot.compare.edited_namesakes import Side, place_surplus, split_reprinted
+from bot.compare.edited_namesakes import Side, place_surplus, split_reprinted, split_reprinted_tests
 from bot.compare.entries import Entry
 from bot.compare.evidence import Evidence
 from bot.compare.matching import Place
@@ -47,6 +47,7 @@ class Sides:
             respell(self.base, resolve_in_tree(printed_paths(self.base), base_index, head_index))
             split_reprinted(*self._both())
         place_surplus(*self._both())
+        split_reprinted_tests(*self._both())
         keep_only_telling_packages(self.base, self.head, self.forward.renames)
         self._to_merge = Changes(comparison.from_head or Patch())
         if comparison.from_head:

@@ -75,8 +75,13 @@ class Edits:
         self._changes = changes
 
     @cached_property
-    def _defined(self) -> set[str]:
-        return {name for _, _, text in self._changes.changed_lines() for name in _names_in(text)}
+    def _defined(self) -> dict[str, set[str]]:
+        """The files in which changed lines define each name."""
+        files = defaultdict(set)
+        for path, _, text in self._changes.changed_lines():
+            for name in _names_in(text):
+                files[name].add(path)
+        return dict(files)
 
     @cached_property
     def tests_defined(self) -> int:
@@ -151,9 +156,10 @@ class Edits:
         words = [*_IDENTIFIER.findall(testnames.parameters(name)), name.rpartition("/")[2]]
         return self._case_words.get(basename(file_of(test) or test.path or ""), set()).intersection(words)
 
-    def defines(self, test: str) -> bool:
-        """Whether one of this side's changed lines defines the test."""
-        return not self._defined.isdisjoint(_spellings(test))
+    def defines(self, test: str, path: str | None = None) -> bool:
+        """Whether one of this side's changed lines defines the test: in that file, or else in any."""
+        files = (self._defined.get(name, ()) for name in _spellings(test))
+        return any(files) if path is None else any(path in each for each in files)
 
     def skips(self, test: str, path: str | None) -> bool:
         """Whether one of this side's changed lines may keep the test from running."""

@@ -26,6 +26,7 @@ _IMPORT = re.compile(
 )
 _AFTER_A_TYPE = re.compile(r"[>\]]* +[*&]*|[*&]+ +")
 _ASSIGNS = re.compile(r"\s*(?::=|=(?!=)|:[^=]+=(?!=))")
+_OPENS_FIELD, _TYPES_FIELD = re.compile(r"(?:^|[{;])\s*$"), re.compile(r"\??: ")
 _OPENS_PARAMETER = re.compile(r"[(,]\s*[*&]*$")
 
 
@@ -64,6 +65,12 @@ def _declared_at(line: str) -> list[int]:
 
     def is_declared(at: int) -> bool:
         if names[at] == function:
+            return True
+        if (
+            _OPENS_FIELD.search(gaps[at])
+            and (at == 0 or gaps[at].strip())
+            and _TYPES_FIELD.match(gaps[at + 1])
+        ):
             return True
         if at == 0 or (names[at - 1] in ("self", "this") and gaps[at] in (".", "->")):
             return _ASSIGNS.match("x".join(gaps[at + 1 :])) is not None

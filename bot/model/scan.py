@@ -110,7 +110,7 @@ class Diagnostic:
     fix: tuple[Replacement, ...] = field(default=(), compare=False)
     # The log shows that the tool would mend it, if run as `Tool.remedies` says.
     fixable: bool = field(default=False, compare=False)
-    # How often the log has it, if its path is relative: two folders' files may share that path.
+    # How often the log has it, where each time may be of another folder with the same path or test.
     printings: int = field(default=1, compare=False)
 
 

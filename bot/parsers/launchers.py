@@ -21,6 +21,11 @@ RUNS_A_SCRIPT = regex(
 )
 HOOK_RUNNERS = ("pre-commit", "pre_commit", "prek", "lefthook")
 RUNS_HOOKS = regex(rf"\b(?:{'|'.join(HOOK_RUNNERS)})(?:$|[ /@-])")
+# One command that works through a workspace's packages, and may stop at the first that fails.
+TAKES_PACKAGES_IN_TURN = regex(
+    r"(?:\blerna|\bforeach| -r| --recursive| --filter| -F) (?:\S{1,80} ){0,6}exec "
+    r"|\bexec (?:\S{1,80} ){0,3}(?:--workspaces|-ws) |\btsc (?:\S{1,80} ){0,3}(?:-b|--build)\b"
+)
 RUNS_LOCAL_PROGRAM = regex(r"(?!\S{0,200}(?:gradlew|mvnw|/\.bin/|vendor/bin/))\S{0,200}/")
 RUNS_A_TASK = regex(
     rf"(?:{LAUNCHER})?(?:g?make|just|task|rake|invoke|inv|poe|tox|nox|hatch|pixi|mise|mage|composer|turbo|nx"

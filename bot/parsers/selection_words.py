@@ -60,6 +60,7 @@ DEALS_OUT = regex(r"\bNR ?%|\bsplit\b|\bsed -n .{0,20}~")
 # Programs that check only the changed files, or show only the findings on changed lines, unless told.
 CHECKS_CHANGED_FILES = regex(
     r"\b(?:(?:pre[-_]commit|prek|lefthook) run|trunk check)\b(?!.{0,500} (?:-a\b|--all))|\bpretty-quick\b"
+    r"|\| grep (?:-[^v\s]{1,9} ){0,4}(?:-[^v\s-]{0,9}f|--file)\b"
 )
 SHOWS_CHANGED_LINES = regex(
     r"\b(?:darker|graylint|diff[-_](?:quality|cover)|git[- ]clang-format|[a-z]{1,20}-diff(?:\.py)?|pronto"

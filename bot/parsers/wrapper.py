@@ -9,6 +9,8 @@ from bot.parsers.base import Cursor, Effect, PartNews
 
 # What a shell reports of `timeout`, and of SIGINT, SIGABRT, SIGKILL, SIGSEGV and SIGTERM.
 KILLED_EXITS = ("124", "130", "134", "137", "139", "143")
+# A key in `Cursor.memory`: tasks run side by side with no labels, so a heading says nothing of what follows.
+MINGLED = "wrappers.mingled"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

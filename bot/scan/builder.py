@@ -1,6 +1,6 @@
 """All that has been learnt from one job's log so far."""
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
@@ -36,7 +36,8 @@ from bot.scan.findings import Findings
 from bot.scan.outcome import settle
 from bot.scan.parts import NOT_RUN, PartRecord, StepParts, prefix_of
 from bot.scan.paths import is_absolute, repo_path, with_slashes
-from bot.scan.places import Places, PrintContext, may_have_a_namesake, owner, relative
+from bot.scan.places import Places, PrintContext, owner, relative
+from bot.scan.reprints import Reprints
 from bot.scan.retries import LastPrinted, is_retrying_action
 from bot.scan.retry_steps import passed_in_a_later_step
 from bot.scan.scripts import ANY_TOOL
@@ -90,7 +91,7 @@ class ScanBuilder:
         self._facts_left = MAX_FACTS_PER_JOB
         self._roots: list[str] = []
         self._origins: dict[Hashable, PrintContext] = {}
-        self._reprinted: Counter[Hashable] = Counter()
+        self._reprints = Reprints(self._assemblies)
         self._entered: dict[str, list[str]] = {}  # For each label, the folders that make is in.
         self._paths: dict[tuple[str, str], str] = {}
 
@@ -212,8 +213,10 @@ class ScanBuilder:
         key, is_kept = self._findings.add(
             found, path, unit, text, index, "" if is_plain else origin.scope(found)
         )
-        if not is_kept and self._evidence and may_have_a_namesake(found):
-            self._reprinted[key] += 1
+        if self._evidence and found.test and not self._findings.overflowed:
+            self._reprints.note_test(found, key)
+        elif self._evidence and not (is_kept or self._findings.overflowed):
+            self._reprints.note_repeat(found, key)
         if is_kept and not is_plain:
             self._origins[key] = origin
         works = self._works(origin.part)
@@ -326,9 +329,9 @@ class ScanBuilder:
         for key, origin in self._origins.items():
             if found := self._findings.get(key):
                 self._findings.put(key, places.placed(found, origin))
-        for key, count in self._reprinted.items():
+        for key, count in self._reprints.printings():
             if found := self._findings.get(key):
-                self._findings.put(key, replace(found, printings=count + 1))
+                self._findings.put(key, replace(found, printings=count))
         if self.framed:
             breakdown = explain(self.steps, self._findings, self.job_name)
             outcome = self.steps[breakdown.step if breakdown else -1].outcome

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from bot.model.scan import Diagnostic, Kind
 from bot.parsers import TOOLS, javascript, jvm
-from bot.parsers.tool import Family
 from bot.scan.parts import PartRecord, StepParts
 from bot.scan.paths import is_absolute, repo_path, with_slashes
 
@@ -48,13 +47,6 @@ def relative(tool: str, path: str | None) -> str:
     if not path or path[0] in "</" or (tool in TOOLS and not TOOLS[tool].whole_paths):
         return ""
     return "" if is_absolute(path := with_slashes(path)) else path
-
-
-def may_have_a_namesake(found: Diagnostic) -> bool:
-    """Whether a second printing may be of another folder's file. Headers and running code repeat anyway."""
-    tool = TOOLS.get(found.tool)
-    repeats = tool is not None and (tool.runs_the_code or tool.family is Family.C_COMPILERS)
-    return not repeats and bool(found.line and relative(found.tool, found.path))
 
 
 def owner(part: PartRecord | None, tool: str) -> PartRecord | None:

@@ -26,11 +26,17 @@ class ScriptFolders:
             self._follow(script)
 
     def of(self, tool: str) -> str:
-        known = self._folders
-        if not known:
-            return ""
-        folders = known.get(tool, set()) | known.get(ANY_TOOL, set()) or set().union(*known.values())
+        folders = self._all_of(tool) if self._folders else ()
         return next(iter(folders)) or "" if len(folders) == 1 else ""
+
+    def are_many(self, tool: str) -> bool:
+        """Whether the tool may run in several, as in a loop."""
+        folders = self._all_of(tool)
+        return len(folders) > 1 or None in folders
+
+    def _all_of(self, tool: str) -> set[str | None]:
+        known = self._folders
+        return known.get(tool, set()) | known.get(ANY_TOOL, set()) or set().union(*known.values())
 
     def _follow(self, script: str) -> None:
         here: str | None = ""

@@ -48,6 +48,9 @@ class StepAssembly:
             self._scripted[tool] = self._script_folders.of(tool)
         return self._scripted[tool] or (self.said_folders.get((tool, label), "") if self.said_folders else "")
 
+    def has_many_folders(self, tool: str) -> bool:
+        return self._script_folders.are_many(tool)
+
     def add_file(self, result: FileResult, origin: PrintContext) -> None:
         for part in (*(origin.part.and_outer() if origin.part else ()), None):
             totals = (part.work if part else self.step).totals

@@ -19,6 +19,7 @@ from bot.parsers.launchers import (
     RUNS_A_TASK,
     RUNS_HOOKS,
     RUNS_LOCAL_PROGRAM,
+    TAKES_PACKAGES_IN_TURN,
     starts_others,
 )
 
@@ -194,7 +195,9 @@ class ToolCommand:
     def repeats(self) -> bool:
         """Whether the tool may be started more than once, so that a failure can hold back a later run."""
         written = [each for each in self._written if self._calls_tool(each)]
-        return len(self._own) > 1 or len(written) > 1 or any(each.in_loop for each in self._written)
+        if len(self._own) > 1 or len(written) > 1 or any(each.in_loop for each in self._written):
+            return True
+        return any(TAKES_PACKAGES_IN_TURN.search(each.text) for each in self._own)
 
     @cached_property
     def goes_on(self) -> bool:

@@ -38,6 +38,14 @@ class CommandScope:
         """Whether it lost a word, apart from the name of a file or folder that `leaves_out` judges."""
         return self.mutes_rules or not all(own_path and covers({word}, own_path) for word in self._dropped)
 
+    @property
+    def loses_a_package(self) -> bool:
+        """Whether only the first script names some folder or target, such as `./cart/...`."""
+        return not self._other_takes_all and any(
+            word.startswith(("./", "//")) and not covers(self._other, word.removeprefix("./"))
+            for word in self._lost
+        )
+
     def leaves_out(self, own_path: str, other_path: str) -> bool:
         """Whether only the first script's arguments take in the file."""
         takes_it_in = self._names_files or (not self._other_takes_all and covers(self._lost, own_path))

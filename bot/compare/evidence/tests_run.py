@@ -96,7 +96,9 @@ class TestEvidence:
         """The proof that the test does not fail here, whatever became of the step that runs it."""
         test, source = occurrence.printed.test or "", occurrence.source
         if _may_have_namesake(occurrence):
-            return None
+            file = file_of(occurrence.printed) or occurrence.printed.path or ""
+            is_added = self._their_edits.defines(test, file) and self._lacks_test(test)
+            return Proof.PATCH if is_added and not self._is_head and self._find.ran(source) else None
         if self._roll(source).passed(test):
             return Proof.NAME
         if self._is_head:
@@ -149,6 +151,8 @@ class TestEvidence:
         file, own_file = file_of(diagnostic), self._file(diagnostic)
         if file and own_file and scope.leaves_out(file, own_file):
             return Unchecked("command does not name that file", left_out=True)
+        if file is None and scope.loses_a_package and not _ran_its_package(silent, diagnostic):
+            return Unchecked("command does not name that package", left_out=True)
         if file and own_file and _looks_like_tests(file) and not _looks_like_tests(own_file):
             return Unchecked("name for that file is not one that runners collect")
         has_stopped = not _ran_all(silent, diagnostic, asker) or self._stopped_short(question)
@@ -252,8 +256,8 @@ class TestEvidence:
         return self._coverage.answer(question, shards_are_whole=are_whole)
 
     def _edited_out(self, test: Diagnostic) -> str | None:
-        if self._lacks_test(test.test or ""):
-            return "code no longer has that test" if self._is_head else "code does not have that test"
+        if self._is_head and self._lacks_test(test.test or ""):
+            return "code no longer has that test"
         if self._is_head and self._their_edits.case_words(test) - self._edits.case_words(test):
             return "code may no longer have that case"
         if self._edits.selections - self._their_edits.selections:

@@ -20,7 +20,7 @@ from functools import partial
 
 from bot.compare.matching.edits import EditedLines
 from bot.compare.matching.lookalikes import Lookalikes, where
-from bot.compare.matching.moves import by_resemblance, by_surroundings
+from bot.compare.matching.moves import by_resemblance, by_surroundings, near_moved_lines
 from bot.compare.matching.pool import Item, Pool, if_as_many
 from bot.compare.matching.renames import Renames, match_renamed
 from bot.compare.matching.restatements import by_fault, is_reworded, restates
@@ -96,6 +96,7 @@ def _match_same_message(pool: Pool, edited: EditedLines, lookalikes: Lookalikes)
     moved = pool.pair(_with_moved_source, if_moved)
     pool.pair(partial(_in_region, Changes.hunk), if_edited)
     pool.pair(lookalikes.in_moved_function, if_edited)
+    pool.pair(near_moved_lines, where(lookalikes.is_moved_and_edited))
     return moved
 
 

@@ -65,6 +65,13 @@ class Lookalikes:
         stay = all(item.changes.other_path(item.own_path) for item in (old, new))
         return not stay or (old.own_path, new.own_path) in self._moves
 
+    def is_moved_and_edited(self, old: Item, new: Item) -> bool:
+        """For two lines at one distance from a line that moved."""
+        is_elsewhere = (old.path, old.block) != (new.path, new.block)
+        is_left_behind = any(self._heir(item) >= _PLAINLY_ALIKE for item in (old, new))
+        is_alike = likeness(old.code, new.code) >= _ALIKE
+        return is_elsewhere and is_alike and not is_left_behind and self.may_travel(old, new)
+
     def is_edited(self, old: Item, new: Item) -> bool:
         """For two lines that lie close together, or in one function that moved."""
         in_one_block = old.path == new.path and old.block == new.block

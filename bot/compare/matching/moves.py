@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import lru_cache
 from itertools import product
 
@@ -14,6 +14,7 @@ _WORD = re.compile(r"\w+")
 _ALIKE = 0.6
 # Shorter lines, such as `return None`, resemble one another everywhere.
 _SHORTEST, _SHORTEST_NEIGHBOUR = 16, 10
+_NEAR, _SHORTEST_ANCHOR = 6, 12
 _RAREST_WORDS = 3
 _MOST_PAIRS = 100
 
@@ -38,6 +39,18 @@ def by_surroundings(olds: list[Item], news: list[Item]) -> Iterator[tuple[Item, 
         yield from ((old, new) for old, new in pairs if not (old.partner or new.partner))
     else:
         yield from in_order(olds, news)
+
+
+def near_moved_lines(item: Item) -> list[Hashable]:
+    """Keys that tie it to each changed line nearby, and so to its like in code that moved as a whole."""
+    changes, path, line = item.changes, item.own_path, item.own_line
+    offsets = (
+        step for step in range(-_NEAR, _NEAR + 1) if step and changes.block(path, line + step) == item.block
+    )
+    texts = ((step, changes.text(path, line + step) or "") for step in offsets if item.block is not None)
+    return [
+        (words, step, text) for step, text in texts if len(text) >= _SHORTEST_ANCHOR for words in item.gists
+    ]
 
 
 def _candidates(olds: list[Item], news: list[Item]) -> Iterator[tuple[Item, Item]]:

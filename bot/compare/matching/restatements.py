@@ -124,7 +124,11 @@ def _quote_other_names(words: str, other_words: str) -> bool:
 
 def _own_words(item: Item) -> list[str]:
     """The message without what only repeats its line."""
-    words = without_counts(_words(item)).split()
+    text, line = without_counts(_words(item)), squeeze(_line(item))
+    for quoted in quotations(text):
+        if " " in quoted and squeeze(quoted) in line:
+            text = text.replace(f"'{quoted}'", "'…'")
+    words = text.split()
     runs = set(_runs(_line(item).split()))
     echoed = {at + step for at, run in enumerate(_runs(words)) if run in runs for step in range(_ECHO)}
     return [word for at, word in enumerate(words) if at not in echoed]

@@ -4,7 +4,7 @@ import re
 
 from bot.model.scan import PartState
 from bot.parsers.base import Cursor, Effect, PartNews, regex
-from bot.parsers.wrapper import PartLine, Wrapper
+from bot.parsers.wrapper import MINGLED, PartLine, Wrapper
 
 _SCRIPT = regex(r"[>$] (?P<command>.+)")
 _YARN_BANNER = regex(r"yarn run v1\.")
@@ -22,6 +22,8 @@ def _read_pnpm_script(news: PartNews, line: re.Match[str], cursor: Cursor) -> li
 
 
 def _read_heading(news: PartNews, line: re.Match[str], cursor: Cursor) -> list[PartNews]:
+    if MINGLED in cursor.memory:
+        return []
     script = _SCRIPT.match(next(cursor.ahead(), ""))
     if script and not news.folder and _RUNS_WORKSPACES.search(script["command"]):
         return [PartNews(news.wrapper, Effect.CLOSES)]

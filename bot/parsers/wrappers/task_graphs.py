@@ -6,7 +6,7 @@ from itertools import islice, takewhile
 
 from bot.model.scan import PartState
 from bot.parsers.base import Cursor, Effect, PartNews, regex
-from bot.parsers.wrapper import PartLine, Wrapper
+from bot.parsers.wrapper import MINGLED, PartLine, Wrapper
 
 GROUP = r"(?:##\[group\]|::group::)?"
 _TASK = r"(?P<package>[^\s:#]+)[:#](?P<task>[\w:./-]*\w)"
@@ -44,7 +44,10 @@ def _read_prefixed(news: PartNews, line: re.Match[str], cursor: Cursor) -> list[
 
 def _read_grouped(news: PartNews, line: re.Match[str], cursor: Cursor) -> list[PartNews]:
     """The task's name is on the line above: as a group's title, or bare if the task failed."""
-    if not (heading := _HEADING.fullmatch(next(cursor.behind(), ""))):
+    above = next(cursor.behind(), "")
+    if not (heading := _HEADING.fullmatch(above)):
+        if line.re.match(above):
+            cursor.memory[MINGLED] = True
         return [news._replace(effect=Effect.TELLS)]
     task = _about(news, heading)
     # A task is printed as it ends. Those before the first that fails cannot have been cancelled by it.
