@@ -11,6 +11,8 @@ LAUNCHER_PROGRAMS = ("python", "uv", "poetry", "pipenv", "pdm", "npx", "bundle")
 
 # Commands that rebuild only what has changed, and may say nothing of the rest.
 INCREMENTAL_BUILD = r"(?i)\b(?:g?make|ninja|cmake --build|meson compile|msbuild|xcodebuild|bazel|scons)\b"
+# It has a cache of its own, and has been told not to say what it takes from there.
+QUIET_CACHING_BUILD = regex(r"\bgradlew?\b[^\n]{0,500} (?:-q|--quiet|-w|--warn)\b")
 
 _INTERPRETER = r"(?:(?:ba|z|pw)?sh|node|tsx|python[\d.]*|ruby|perl)"
 INTERPRETER = regex(_INTERPRETER)

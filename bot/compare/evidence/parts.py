@@ -39,11 +39,18 @@ class PartFinder:
         self._same_work = cache(self._find_same_work)
         shown = {each.name for each in asker.step.parts if each.state in (PartState.PASSED, PartState.FAILED)}
         self._unseen_here = [each for each in self._parts if each.state in _UNSEEN and each.name in shown]
+        # A quiet runner names its one task only at the end, where that failed there and passed here.
+        theirs, own = ([(part.name, part.state) for part in each.step.parts] for each in (asker, silent))
+        self._only_names_its_part = (
+            len(own) == 1 and own[0][1] is PartState.QUIET and theirs == [(own[0][0], PartState.FAILED)]
+        )
 
     def find(self, diagnostic: Diagnostic, path: str | None) -> tuple[StepEvidence, StepEvidence] | Unseen:
         """The part that printed it and the silent side's, or the whole steps where parts do not tell."""
         asker, silent = self._asker, self._silent
         if diagnostic.part is None or diagnostic.part >= len(asker.step.parts):
+            if self._only_names_its_part and tools.would_fail(diagnostic):
+                return asker, silent.of_part(0)
             return self._any_unseen(diagnostic, path) or (asker, silent)
         own = asker.step.parts[diagnostic.part]
         if diagnostic.severity is Severity.WARNING and is_installed(f"/{own.folder}/"):

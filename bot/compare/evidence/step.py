@@ -16,7 +16,7 @@ from bot.compare.steps import script_of, went_past
 from bot.compare.testnames import own_name
 from bot.model.jobs import Job
 from bot.model.scan import INTERRUPTED, Cause, Diagnostic, Kind, Outcome, Part, PartState, Scan, Severity
-from bot.parsers.launchers import INCREMENTAL_BUILD
+from bot.parsers.launchers import INCREMENTAL_BUILD, QUIET_CACHING_BUILD
 
 _OUTCOMES = {PartState.FAILED: Outcome.FAILED, PartState.CUT: Outcome.CUT, PartState.SKIPPED: Outcome.SKIPPED}
 _CACHES_OBJECTS = re.compile(r"with path=.{0,500}(?:\b(?:build|obj|out)\b|\.o\b)")
@@ -157,10 +157,11 @@ class StepEvidence:
 
     @cached_property
     def may_reuse_objects(self) -> bool:
-        """Whether a build that names no files follows a cache of what builds make."""
+        """Whether a build that names no files may have a cache of what builds make."""
         caches = (step for step in self.scan.steps[: self._index] if "cache" in step.command.lower())
         holds_objects = any(_CACHES_OBJECTS.match(line) for step in caches for line in step.inputs)
-        return holds_objects and not self.step.built and re.search(INCREMENTAL_BUILD, self.script) is not None
+        may_reuse = holds_objects and re.search(INCREMENTAL_BUILD, self.script)
+        return not self.step.built and bool(may_reuse or QUIET_CACHING_BUILD.search(self.script))
 
     @cached_property
     def _rules(self) -> dict[str, dict[str | None, frozenset[str]]]:

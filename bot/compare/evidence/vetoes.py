@@ -99,7 +99,11 @@ def lenient_call_held_back(question: Question) -> str | None:
 def _cached(question: Question) -> str | None:
     diagnostic, asker, silent, tool = question.diagnostic, question.asker, question.silent, question.tool
     step = silent.step
-    if question.path in silent.built:
+    # Wherever the base's objects came from, that line compiled.
+    is_broken_by_edit = (
+        question.edit >= Edit.NEARBY and not question.of_head and tools.breaks_build(diagnostic)
+    )
+    if question.path in silent.built or (is_broken_by_edit and silent.outcome is Outcome.PASSED):
         return None
     if any(name in silent.reused for name in question.names):
         return "build took that file from a cache"

@@ -13,6 +13,7 @@ from bot.compare.random_values import fills_in, random_values
 from bot.compare.testruns import Edits
 from bot.diff.changes import Changes
 
+_DIGIT = re.compile(r"\d")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -57,6 +58,7 @@ def match_tests(pool: Pool, forward: Changes, backward: Changes) -> None:
     pool.pair(when_parametrised)
     pool.pair(_when_renumbered)
     pool.pair(_with_any_parameters, where(cases.is_redrawn))
+    pool.pair(_with_any_numbers, where(cases.is_redrawn))
 
 
 def _when_renumbered(item: Item) -> list[Hashable]:
@@ -77,6 +79,12 @@ def _with_any_parameters(item: Item) -> list[Hashable]:
         return []
     name = *testnames.groups(item.test), testnames.own_name(item.test)
     return [(name, item.path, item.line, template(item.entry.wordings[0]))]
+
+
+def _with_any_numbers(item: Item) -> list[Hashable]:
+    """The very same failure, under a title in which any word that holds a digit may differ."""
+    title = ["" if _DIGIT.search(word) else word for word in item.test.split()]
+    return [(item.path, item.line, item.entry.wordings[0], *title)] if "" in title and any(title) else []
 
 
 def _match_respelt(pool: Pool, forward: Changes, cases: "_Cases") -> None:

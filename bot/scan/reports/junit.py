@@ -37,6 +37,7 @@ _BEFORE_A_MESSAGE = re.compile(r"^(?:.{1,500}:\d+|unknown file)(?:: Failure)?\n"
 # Messages that say nothing, where the body or the output does.
 _BLAND = {"", "failed", "failure", "error", "test failure", "test failed"}
 _PLAYWRIGHT_HEADING = re.compile(r"\S+\.[cm]?[jt]sx?:\d+:\d+ ")
+_FINE_TIME = re.compile(r"\.\d{6}")
 _LINT_PLACE = re.compile(r"line (?P<line>\d+), col (?P<column>\d+), (?P<warning>Warning - )?")
 
 
@@ -91,13 +92,18 @@ def _read_case(case: Element, tool: str, results: ScanCollector) -> None:
     elif faults or states & _FAILED_STATES:
         _read_failure(case, faults, test, tool, results)
         results.tried(case.parent, test, passed=False)
-    elif skips or states & _SKIPPED_STATES:
+    elif skips or states & _SKIPPED_STATES or (tool == "vitest" and _never_started(case)):
         results.skipped(test)
     else:
         results.passed(test)
         # JUnit 5 names the cases of each method `[1] …`, so two methods can share a name.
         if tool not in _ALLOW_NAMESAKES and not case.get("name").startswith("["):
             results.tried(case.parent, test, passed=True)
+
+
+def _never_started(case: Element) -> bool:
+    """After `--bail`, Vitest lists the rest as passed. They took no time, by a clock too fine for that."""
+    return case.get("time") == "0" and any(_FINE_TIME.search(each.get("time")) for each in case.ancestors())
 
 
 def _read_failure(case: Element, faults: list[Element], test: str, tool: str, results: ScanCollector) -> None:
