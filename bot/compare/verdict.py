@@ -18,6 +18,7 @@ from bot.compare.failures.root_causes import root_causes
 from bot.compare.ids import FindingIds, assign_ids
 from bot.compare.matching import match
 from bot.compare.occurrences import Occurrence
+from bot.compare.rereading import may_be_reread
 from bot.compare.sides import Sides
 from bot.diff.changes import Changes
 from bot.model.jobs import Comparison
@@ -26,6 +27,7 @@ from bot.model.scan import Diagnostic, Severity
 from bot.model.verdict import Finding, Verdict, VersionChange
 
 _OLDER_BASELINE = "the baseline is an older commit, so other changes may be the cause"
+_REREAD = "other parsers read it, and today's may give it another place"
 _CHECKED = {
     Proof.PATCH: "the base does not have its line",
     Proof.NAME: "the base checked that file, and does not have it",
@@ -76,6 +78,7 @@ def compare(
     rulings = {entry: _Ruling(_Bucket.UNCHANGED, "", judge.on_changed_line(entry)) for entry in unchanged}
     rulings |= {entry: judge.arrival(entry) for entry in arrived}
     rulings |= {entry: judge.departure(entry) for entry in gone}
+    rulings |= _doubts_from_rereading(rulings, arrived, gone)
     identities = assign_ids((list(unchanged), arrived, gone), judge.added_text)
     findings = _findings(rulings, identities, unchanged)
 
@@ -197,6 +200,14 @@ class _Judge:
     ) -> str | None:
         attribution = self._attributions[occurrence.source.comparison]
         return _OLDER_BASELINE if attribution and not accounts(attribution, occurrence.printed) else None
+
+
+def _doubts_from_rereading(
+    rulings: Mapping[Entry, _Ruling], arrived: Sequence[Entry], gone: Sequence[Entry]
+) -> dict[Entry, _Ruling]:
+    doubted = dict.fromkeys(may_be_reread(arrived, gone), _Bucket.UNCOMPARED)
+    doubted |= dict.fromkeys(may_be_reread(gone, arrived), _Bucket.UNVERIFIED)
+    return {entry: rulings[entry]._replace(bucket=bucket, why=_REREAD) for entry, bucket in doubted.items()}
 
 
 def _why_new(diagnostic: Diagnostic, proof: Proof, on_changed_line: bool) -> str:

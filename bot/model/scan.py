@@ -235,6 +235,7 @@ class Scan:
     is_report: bool = False  # A structured report, such as SARIF or JUnit XML.
     # Why `diagnostics` may lack some that the input holds, such as a limit that was met.
     incomplete: str | None = None
+    outdated: bool = False  # Other parsers than today's made it, and its input is gone.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -84,7 +84,7 @@ def artifact_scans(reader: RunReader) -> StoredScans[Artifact]:
 
 def _outdated(file: ScannedFile) -> ScannedFile:
     """Its diagnostics count. Its silence proves nothing, since today's parsers might have found more."""
-    return replace(file, scan=replace(file.scan, incomplete=_OUTDATED)) if file.scan else file
+    return replace(file, scan=replace(file.scan, incomplete=_OUTDATED, outdated=True)) if file.scan else file
 
 
 def _map_log(change: _Change, file: ScannedFile) -> ScannedFile:
