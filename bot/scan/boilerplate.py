@@ -2,7 +2,7 @@
 
 from bot.parsers.base import regex
 
-STACK_FRAME = r"\s+at \S.*(?:[\d)]|\) \{)$|\s+\.\.\. \d+ more$"
+STACK_FRAME = r"\s+(?:at \S.*(?:[\d)]|\) \{)$|\.\.\. \d+ more$|from \S+:\d+:in )"
 # How wrappers and actions pass on the exit status of what they ran.
 _EXIT = regex(
     r"(?i)\s*+(?:\[?(?:error|fatal)\b[\]: ]++)?+"
@@ -21,9 +21,12 @@ _EXIT_ENDS = tuple("0123456789).:dD")
 _FILLER = (
     r"npm (?:ERR!|error)(?:$| A complete log)|\d+ actionable tasks?:|\[Incubating\] Problems report"
     r"|\s*(?:go: downloading|Download(?:ing|ed)|Compiling|Collecting|Requirement already|Get:\d+|Unpacking) "
+    r"|\[ERROR\](?:$|\s+at \S+\()|##\[(?:end)?group\]"
+    # Frames of the tool itself.
+    r"""|\s+(?:at .*(?:node_modules[\\/]|node:internal/)|File ".*[\\/](?:_pytest|pluggy)[\\/])"""
 )
 _IS_FILLER = regex(_FILLER)
-# What build tools and package managers add to every failure, stack frames and progress.
+# What build tools and package managers add to every failure, stack frames, progress and passes.
 _NOISE = regex(
     r"\S*make(?:\.exe)?(?:\[\d+\])?: (?:\*\*\* \[.*\] Error \d+|Leaving dir|Entering dir)"
     r"|ninja: build stopped|(?:Error: )?Process completed with exit code"
@@ -34,12 +37,15 @@ _NOISE = regex(
     r"|\[(?:ERROR|INFO)\](?: -*$|$| -> \[Help| \[Help| To see the full| Re-run Maven| For more information)"
     r"|> Run with --|[>*] Get more help|\* Try:|BUILD FAILED in "
     r"|\s+\d+: +0x[0-9a-f]+ - |#\d+ (?:DONE|CACHED|sha256:|extracting)"
+    r"|\s*(?:[✓✔√] |\[[✓✔]\] |(?:--- )?PASS(?:ED)?(?:[: ]|$)|ok\s|=== (?:RUN|PAUSE|CONT) )"
+    r"|\(node:\d+\) \[DEP|\(Use `node --trace-"
     rf"|{_FILLER}|{STACK_FRAME}|[\W_]+$"
 )
 # Says that something failed, and not why.
 _BARE_FAILURE = regex(
     r"(?i)\bexit(?:ed)?(?: with)?(?: non-zero)?(?: exit)? (?:code|status|value)|non-zero (?:exit|code)"
     r"|\*\*\* .{0,300}Error \d|build stopped|ELIFECYCLE|operation was cancell?ed|complete log of this run"
+    r"|^\W*found \d+ (?:error|issue|problem)s?\W*$|^\W*(?:total|skip|x?pass|x?fail|error): +\d+$"
     r"|^\W*(?:(?:error|fatal)\W+)?(?:the |some |one or more |\d+ )?"
     r"(?:(?:build|compilation|command|job|step|task|script|process|check|test|run|ci|lint)s? )*"
     r"(?:has |have )?(?:failed|failure|errors?)\b(?: in [\d.ms ]++| with (?:an exception|errors?))?\W*$"

@@ -7,8 +7,8 @@ from bot.model.scan import EXCERPT_LINES, INTERRUPTED, Breakdown, Cause, Diagnos
 from bot.parsers import TOOLS
 from bot.parsers.general import GENERAL
 from bot.scan import symptoms
-from bot.scan.boilerplate import is_filler
-from bot.scan.coverage_thresholds import missed_coverage
+from bot.scan.boilerplate import is_boilerplate, is_filler
+from bot.scan.coverage_thresholds import is_coverage_row, missed_coverage
 from bot.scan.failure_kinds import CLOSING_LINES, could_not_start, kind_of, kind_of_work, tests_failed
 from bot.scan.findings import Findings
 from bot.scan.gates import is_gate
@@ -23,6 +23,8 @@ _LEAST_LINES_EACH = 4
 _MOST_TOOLS = 3
 # They run test programs too, and report those failures as errors of their own.
 _BUILD_DRIVERS = ("cmake", "make", "meson")
+# What Autoconf compiles to see whether it fails. `config.log` is full of its errors.
+_PROBES = ("conftest.c", "conftest.cpp")
 
 _Reason = tuple[Cause, list[str]]
 
@@ -84,6 +86,8 @@ def _recognised(step: StepRecord, findings: Findings) -> _Reason | None:
     if trouble := symptoms.machine_trouble(closing):
         return Cause.INFRASTRUCTURE, _and_the_end(trouble, closing)
     errors = findings.lookup(step.errors)
+    if any(error.path in _PROBES for error in errors):
+        return None
     if errors and all(error.tool in _BUILD_DRIVERS for error in errors) and tests_failed(closing):
         return Cause.TEST, telling_lines(step.tail.last(), marked=step.complaints)
     placed = [error for error in errors if _is_in_the_code(error)]
@@ -144,13 +148,23 @@ def _told_by_tools(step: StepRecord, errors: Sequence[Diagnostic]) -> _Reason | 
     told = [(_cause_of([error], step), error.text) for error in errors] + step.explanations
     if not told:
         return None
-    last_lines = {line.strip() for line in step.tail.last(CLOSING_LINES)}
+    closing = list(islice(filterfalse(is_coverage_row, step.tail.backwards()), CLOSING_LINES))[::-1]
+    last_lines = set(map(str.strip, closing))
     late = [each for each in told if any(line.strip() in last_lines for line in each[1].split("\n"))]
     cause = next((cause for cause, _ in late + told if cause is not Cause.OTHER), None)
     lines = _shared_out([text for _, text in told], EXCERPT_LINES if late else EXCERPT_LINES // 2)
     if not late:
         lines += [line for line in telling_lines(step.tail.last(), EXCERPT_LINES // 2) if line not in lines]
+    elif len(lines) < _LEAST_LINES_EACH:
+        lines += _unquoted_errors(closing, lines)
     return cause or kind_of(step, step.tail.last()), lines
+
+
+def _unquoted_errors(closing: list[str], quoted: list[str]) -> list[str]:
+    """A tool's short last word may be only a heading, or a summary of the errors above it."""
+    said = "\n".join(quoted)
+    errors = filterfalse(is_boilerplate, dict.fromkeys(symptoms.ERROR_LINE.among(closing)))
+    return [line for line in errors if line.strip() not in said][-_LEAST_LINES_EACH:]
 
 
 def _strict_linter(step: StepRecord, warnings: Sequence[Diagnostic], closing: list[str]) -> _Reason | None:
@@ -168,7 +182,7 @@ def _strict_linter(step: StepRecord, warnings: Sequence[Diagnostic], closing: li
 
 def _guess(step: StepRecord, tail: list[str]) -> _Reason:
     lines = telling_lines(tail, marked=step.complaints)
-    return kind_of(step, tail), lines or tail[-_LINES_BEFORE_A_STOP:] or [step.ending]
+    return kind_of(step, tail, lines), lines or tail[-_LINES_BEFORE_A_STOP:] or [step.ending]
 
 
 def _cause_of(diagnostics: Sequence[Diagnostic], step: StepRecord) -> Cause:

@@ -23,7 +23,13 @@ _LAST_LINES = 10
 # The closing words of tools that have no parser. The first that applies counts.
 _VERDICTS = (
     # The work was done, and handing it over was refused.
-    (Cause.OTHER, Phrases(r"failed to push \S+: |denied: requested access|unauthorized: authentication")),
+    (
+        Cause.OTHER,
+        Phrases(
+            r"failed to push (?:\S+: |some refs)|denied: requested access|unauthorized: authentication"
+            r"|^remote: Permission to \S+ denied|^fatal: (?:could not read Username|Authentication failed)"
+        ),
+    ),
     (
         Cause.BUILD,
         Phrases(
@@ -63,6 +69,7 @@ _SIGNS = (
         Phrases(
             r"(?i)\bassertion ?(?:error|fail)|\bassertion .{1,300} failed|\bfailed assert"
             r"|^\W*tests? .{0,80}failed|(?-i:^\W*FAIL(?:ED)?\b.{0,200}(?i:test|spec))|\btests? failed\b"
+            r"|(?-i:(?i:\btest).{0,200} FAIL(?:ED)?$)"
         ),
     ),
     (Cause.BUILD, Phrases(r"(?i)\bbuild (?:failed|error)\b|\bfailed to build\b|\berror building\b")),
@@ -86,31 +93,34 @@ _NAMED_FOR = (
         Cause.LINT,
         regex(
             r"(?i)lint|fmt|format|prettier|pre-commit|spell|typos|clippy|tidy|style|type-?check|audit"
-            r"|(?:svelte|astro)-check|flake|analy[sz]e|\b(?:black|isort|knip)\b"
+            r"|(?:svelte|astro)-check|flake|analy[sz]e|vuln|semver-checks"
+            r"|\b(?:black|isort|knip|deny|machete|udeps)\b"
         ),
     ),
-    (Cause.TEST, regex(r"(?i)(?<!la)(?<!at)test|\b(?:e2e|r?spec|tox|nox|cypress)\b")),
-    (Cause.BUILD, regex(r"(?i)(?<![a-z])(?:build|compile|assemble|bake)(?![a-z])")),
+    (Cause.TEST, regex(r"(?i)(?<!la)(?<!at)test|\b(?:e2e|r?spec|tox|nox|cypress|coverage|valgrind)\b")),
+    (Cause.BUILD, regex(r"(?i)(?<![a-z])(?:build|compile|assemble|bake|docs?)(?![a-z])")),
 )
 _BEFORE_PROGRAM = regex(rf"^(?:{LAUNCHER}|xvfb-run (?:-\S+ )*|{INTERPRETER.pattern} (?:-[^m\s]\S* )*)*+")
 # Tools whose next word names their work. Yarn prints no script's name, and npm's may be far above the end.
 _WITH_SUBCOMMAND = regex(
     r"(?:(?:yarn|p?npm|bun)(?: run)?|deno|cargo|go(?: mod)?|docker(?: buildx| compose)?|bazel(?:isk)?"
-    r"|dotnet|mix|zig|swift|dart|flutter|stack|cabal|dune|nix|terraform|helm|ng|next|vite)"
+    r"|dotnet|mix|zig|swift|dart|flutter|stack|cabal|dune|nix|terraform|helm|ng|next|vite|mkdocs|mdbook)"
     r" (?P<name>\w[\w:-]*)"
 )
-_COMPARES = regex(r"git diff(?:-index)? .{0,300}--(?:exit-code|quiet|check)|cargo deny\b")
+_COMPARES = regex(r"git diff(?:-index)? .{0,300}--(?:exit-code|quiet|check)")
 # It runs whatever the repository tells it to.
 _ANY_WORK = "make"
 
 
-def kind_of(step: StepRecord, tail: Sequence[str]) -> Cause:
+def kind_of(step: StepRecord, tail: Sequence[str], quoted: Sequence[str] = ()) -> Cause:
+    """`quoted` holds the lines that tell of the failure, which may lie far above the end."""
     closing = tail[-CLOSING_LINES:]
     if stated := _first_among(_VERDICTS, closing):
         return stated
     if could_not_start(tail[-_LAST_LINES:]):
         return Cause.OTHER
-    return _of_the_task(tail) or _first_among(_SIGNS, closing) or _of_the_program(step) or Cause.OTHER
+    named = _of_the_task(tail) or _first_among(_SIGNS, closing) or _of_the_program(step)
+    return named or _first_among((*_VERDICTS, *_SIGNS), quoted) or Cause.OTHER
 
 
 def kind_of_work(step: StepRecord) -> Cause | None:

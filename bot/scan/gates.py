@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from bot.parsers.base import regex
+from bot.scan.failure_kinds import kind_of_work
 from bot.scan.outcome import is_work
 from bot.scan.step_record import StepRecord
 
@@ -22,7 +23,8 @@ _TESTS_A_RESULT = regex(
 _BLAMES_OTHERS = regex(
     r"(?i)\b(?:jobs?|needs|dependenc(?:y|ies)|upstream|(?:required|previous|prior) \w+|matrix|workflows?"
     r"|(?:one or more|some) checks)\b"
-    r".{0,60}\b(?:fail\w*|cancell?ed|not (?:succe|pass)\w*|unsuccessful)|\"result\": ?\"(?:failure|cancelled)"
+    r".{0,60}\b(?:fail\w*+(?! to (?!succe|pass|complete))|cancell?ed|not (?:succe|pass)\w*|unsuccessful)"
+    r"|\"result\": ?\"(?:failure|cancelled)"
 )
 _ONLY_EXITS = regex(r"(?:\s*+(?:exit 1|false|(?:echo|printf) [^\n;&|]*+|#.*+)\s*+(?:;|&&)?)++")
 _SAYS_SOMETHING = regex(r"echo|printf")
@@ -57,7 +59,8 @@ def is_gate(steps: Sequence[StepRecord], index: int, job_name: str | None) -> bo
     if _ONLY_EXITS.fullmatch(step.script):
         alone = not any(map(is_work, steps[:index])) and not _POLICY.search(job_name or "")
         return named or _blames_others(step) or (alone and not _SAYS_SOMETHING.search(step.script))
-    return named and _blames_others(step)
+    # Many jobs that do real work are called `ci`, and their tools speak of jobs and dependencies too.
+    return named and _blames_others(step) and kind_of_work(step) is None
 
 
 def _blames_others(step: StepRecord) -> bool:

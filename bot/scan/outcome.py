@@ -1,5 +1,6 @@
 """How each step and the job ended, which a log says only in part."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice
 
@@ -27,6 +28,7 @@ _ENDS_BADLY = regex(
     r"(?i)\bexit(?:ed|ing)?(?: with)?(?: exit)? (?:code|status):? [1-9]|(?<!\b0)(?<!\bnone) failed[.!]?$"
     r"|\b(?:found|detected) (?:[1-9]\d*|one or more) (?:\w+ )?(?:error|problem|violation)"
 )
+_COUNTS_FINDINGS = re.compile(rb"(?:ERROR|[Ee]rror):? [1-9]\d* [a-z ]{1,40} found\b")
 _REPORTS_RESULTS = regex(r"(?i)report|results|summary|annotat")
 _MOST_SUSPECTS = 5
 _SIGNS_OFF_WELL = regex(
@@ -140,4 +142,5 @@ def _container_failed(step: StepRecord, work_followed: bool) -> bool:
     if ends_badly or step.failed_tests or (step.errors and NAMES_A_LINE.search(said[0])):
         return True
     complained = step.errors or step.explanations or ERROR_LINE.among(said) or FAILURE.among(said[:1])
-    return bool(complained) and not work_followed
+    # One that checks file after file may end on a good one.
+    return not work_followed and bool(complained or _COUNTS_FINDINGS.search(step.tail.raw))

@@ -19,7 +19,8 @@ _MACHINE = Phrases(
     r"|runner has received a shutdown signal|runner.* lost communication with the server"
     r"|job was not (?:acquired by Runner|started because)|GitHub Actions has encountered an internal error"
     r"|Cannot connect to the Docker daemon|Could not get lock /var/lib/(?:dpkg|apt)"
-    r"|Artifact storage quota has been hit",
+    r"|Artifact storage quota has been hit|This is a scheduled .{1,60} (?:brownout|retirement)"
+    r"|Timeout waiting for emulator to boot",
     unless=r"(?i)ENOSPC: System limit",
 )
 # Pip reports an index that it could not reach as a package that does not exist, after its last retry.
@@ -36,7 +37,8 @@ _NETWORK = Phrases(
     r"|(?:Internal )?Server Error)"
     r"|(?:HTTP(?: error| status)?|status(?: code)?|returned error|response(?: code)?|responded with)"
     r"\W{1,3}(?:50[0234]|429)\b|\bcode E(?:50[0234]|429)\b"
-    r"|429\W{1,3}Too Many Requests|\btoomanyrequests\b|rate limit exceeded|secondary rate limit"
+    r"|429\W{1,3}(?:Client Error: )?Too Many Requests|\btoomanyrequests\b|secondary rate limit"
+    r"|rate.?limit (?:has been |was )?(?:exceeded|reached)|(?:exceeded|reached) (?:\w+ ){1,4}rate limit"
     r"|dial tcp: lookup .+: no such host|stream error: stream ID|HTTP 000 CONNECTION FAILED"
     r"|^E: Failed to fetch |Unable to load the service index|Connection broken: IncompleteRead"
     r"|Retrying \(Retry\(total=0,|Hash Sum mismatch|Mirror sync in progress"
@@ -75,8 +77,8 @@ ERROR_LINE = Phrases(
     r"(?:^|\s|\[)(?:(?i:error|fatal(?: error)?|panic)|(?:[\w.]*[a-z])(?:Error|Exception))"
     r"(?: ?\[[^\]]*\])?[:\]](?: |$)|^E: |^\W*(?:ERROR|FATAL) |^Error [a-z]+ |^FAIL(?:ED)?[: ]"
     r"|\bAssertion .{1,300} failed|Segmentation fault|: (?:command )?not found$|^build error:"
-    r"|::error(?: .*)?::\S+ ",
-    unless=r"(?i)^\W*warn|^\s*(?:[-+✓✔]|\d* *[|│])|\berror: (?:0|null|undefined|none|false)\b",
+    r"|::error(?: .*)?::\S+ |\S FAILED$",
+    unless=r"(?i)^\W*warn|^\s*(?:[-+✓✔]|\d* *[|│])|\berror: (?:0|null|undefined|none|false)\b|^> Task ",
 )
 _FRAME = regex(STACK_FRAME)
 NAMES_A_LINE = regex(r"\w:\d+[: ]")

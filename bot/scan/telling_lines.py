@@ -1,6 +1,7 @@
 """The lines to quote from a step's output, where no parser knew the tool."""
 
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from itertools import takewhile
 
 from bot.model.scan import EXCERPT_LINES
@@ -15,6 +16,9 @@ _LAST_LINES = 6
 _LINES_AFTER_A_FAILURE = 2
 # An error this near the top needs no moving, and the lines above may say where it is.
 _TOP_LINES = 3
+_SURVEYED_LINES = 120
+_MANY_ALIKE = 6
+_NAME_OR_NUMBER = regex(r"(?<!\S)[^\s\d/._-]*+[\d/._-]\S*+")
 _IN_A_DIFF = regex(r"[-+@ \\]|(?:diff|index|new|deleted|old|similarity|rename|Binary) ")
 _DIFF_DETAIL = regex(r"index |--- |\+\+\+ ")
 
@@ -33,7 +37,8 @@ def telling_lines(tail: Sequence[str], room: int = EXCERPT_LINES, marked: Collec
     errors = [line for line in ERROR_LINE.among(lines) if not is_boilerplate(line)]
     chosen = _chosen(lines, said, errors, room)
     first = next((line for line in said + errors if line in chosen), None)
-    if first is None or first in chosen[:_TOP_LINES]:
+    # A marked line that starts at the margin is a whole message, and needs nothing above it.
+    if first is None or first in chosen[: 1 if first in said and first[0] != " " else _TOP_LINES]:
         return chosen
     at = chosen.index(first)
     return [*chosen[at:], GAP, *chosen[int(len(chosen) == room) : at]]
@@ -49,12 +54,35 @@ def _chosen(lines: list[str], marked: list[str], errors: list[str], room: int) -
     # Of many errors, the first is the likeliest cause and the last the likeliest summary.
     sure = [*told[: room // 3], *stated[:1], *stated[::-1][: room // 3]]
     likely.reverse()
-    wanted = [*sure[:1], *range(len(lines))[-min(_LAST_LINES, room // 2) :], *sure]
-    wanted += [at + step for at in sure[:1] for step in range(1, _TOP_LINES + 1)]
-    wanted += [at + step for step in range(_LINES_AFTER_A_FAILURE + 1) for at in sure + likely]
-    if not (sure or likely):
-        wanted += reversed(range(len(lines)))
+    backwards, routine = range(len(lines))[::-1], _routine(lines)
+
+    def unusual(places: Iterable[int]) -> list[int]:
+        return [at for at in places if at not in routine]
+
+    def under(places: list[int], most: int) -> list[int]:
+        """What follows a heading belongs to it, however routine."""
+        pairs = ((at, at + step) for step in range(1, most + 1) for at in places)
+        return [below for at, below in pairs if below not in routine or lines[at].endswith(":")]
+
+    wanted = [*sure[:1], *unusual(backwards[: min(_LAST_LINES, room // 2)]), *sure]
+    wanted += [*under(sure[:1], _TOP_LINES), *unusual(likely), *under(sure + likely, _LINES_AFTER_A_FAILURE)]
+    # Where no error stands out, the reason is among the lines that do.
+    if (routine or not likely) and not unusual(sure):
+        wanted += unusual(backwards[:_SURVEYED_LINES])[: room // 2 if sure or likely else room]
+    wanted += likely
+    if not sure:
+        wanted += sorted(routine)[-_TOP_LINES:]
     return [lines[at] for at in sorted([at for at in dict.fromkeys(wanted) if at < len(lines)][:room])]
+
+
+def _routine(lines: list[str]) -> set[int]:
+    """The places of the lines that many others repeat but for names and numbers, as progress does."""
+    start = max(len(lines) - _SURVEYED_LINES, 0)
+    shapes = _NAME_OR_NUMBER.sub("", "\n".join(lines[start:])).split("\n")
+    counts = Counter(shapes)
+    alike = {at for at, shape in enumerate(shapes, start) if counts[shape] >= _MANY_ALIKE}
+    # A list that can be quoted whole crowds nothing out, and may be the complaint.
+    return alike if len(alike) > EXCERPT_LINES - _LAST_LINES else set()
 
 
 def _closing_diff(tail: Sequence[str], room: int) -> list[str]:

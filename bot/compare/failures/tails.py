@@ -12,7 +12,8 @@ from bot.scan.telling_lines import GAP
 
 _COMPLAINT = re.compile(
     r"(?i)error|fail|fatal|panic|exception|cannot|can't|could not|unable|not found|no such|denied|invalid"
-    r"|missing|mismatch|unexpected|out of date|\b(?:is|does|did|must) not\b"
+    r"|missing|mismatch|unexpected|out of date|\b(?:is|does|did) not\b"
+    r"|\b(?:must|broken|exceed(?:s|ed)|(?:has|have|needs?) to)\b"
 )
 _LINES_BEFORE = 2
 

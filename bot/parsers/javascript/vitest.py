@@ -11,7 +11,7 @@ from bot.parsers.totals import total_line
 
 _SUITE_TAIL = regex(r" \[ [^\[\]]+ \]$")
 _OUTPUT = regex(r"std(?:out|err) \| \S.*")
-_UNHANDLED = regex(r"⎯+ (?:Unhandled (?:Rejection|Error)|Uncaught Exception|Startup Error) ⎯+")
+_UNHANDLED = regex(r"⎯+ (?:Unhandled (?:Rejection|Error)|Uncaught Exception|(?:Startup )?Error) ⎯+")
 _TOTAL = regex(r" +Test Files  (?P<counts>.+) \((?P<all>\d{1,9})\)")
 _COUNT = regex(r"\b\d{1,9}\b")
 _ROOT = regex(r" RUN  v\d\S* (?P<folder>.+)")
@@ -84,7 +84,10 @@ def _read_total(cursor: Cursor) -> Found | None:
 PARSERS = (
     Parser(triggers=(" FAIL ",), read=_read_failure, rank=Rank.NARROW),
     Parser(triggers=(r"std(?:out|err) \| ",), read=_skip_output),
-    Parser(triggers=(" Unhandled ", " Uncaught Exception ", " Startup Error "), read=_read_unhandled),
+    Parser(
+        triggers=(" Unhandled ", " Uncaught Exception ", " Startup Error ", "⎯ Error ", "[0-9]m Error "),
+        read=_read_unhandled,
+    ),
     Parser(triggers=(" Test Files ",), read=_read_total),
     FactLine(sign=Sign.PASSED_TEST, triggers=("✓",), pattern=f"^ ✓{_VERBOSE}"),
     FactLine(sign=Sign.SKIPPED_TEST, triggers=("↓",), pattern=f"^ ↓{_VERBOSE}"),

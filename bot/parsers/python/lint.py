@@ -4,7 +4,7 @@ import re
 from itertools import islice
 
 from bot.model.scan import Cause, Diagnostic, Replacement, Severity
-from bot.parsers.base import LINES_AHEAD, Cursor, Fact, FactLine, Found, Parser, Rank, Sign, regex
+from bot.parsers.base import LINES_AHEAD, Cursor, Fact, FactLine, Found, LineParser, Parser, Rank, Sign, regex
 from bot.parsers.formatters.file_diagnostics import unformatted
 from bot.parsers.python.places import PLACE_TRIGGER, SOURCE_FILE
 from bot.parsers.python.ruff_fixes import drawn_fix
@@ -223,6 +223,14 @@ PARSERS = (
     ),
     Parser(
         triggers=(PLACE_TRIGGER, r"\.pyx:[0-9]", _TOML_TRIGGER, "[0-9]: [EWFC][0-9]{3} "), read=_read_concise
+    ),
+    # Older versions give no code for a notebook that they cannot read.
+    LineParser(
+        tool="ruff",
+        severity=Severity.ERROR,
+        triggers=(" Jupyter Notebook",),
+        pattern=rf"(?P<path>{PATH}\.ipynb):(?P<line>1):(?P<column>1): "
+        r"(?P<message>(?:Expected a|This file does not match the schema expected of) Jupyter Notebook.*)",
     ),
     Parser(triggers=(PLACE_TRIGGER, _TOML_TRIGGER), read=_read_full),
     Parser(triggers=(r"(?:error|warning|info)\[[A-Za-z]",), read=_read_graded, rank=Rank.NARROW),

@@ -32,6 +32,7 @@ _OWN_WORDS = regex(
     r"unused manifest key|Cargo\.(?:toml|lock)|custom build command|failed to select a version"
     r"|no matching package|future version of Rust|^[\w-]+@\d[\w.+-]*: |requires rustc|^rustc [\d.]+ is not"
 )
+_INSTRUCTION = regex(r"  cargo::?(?!warning|error)")
 _BUILD_SCRIPT = regex(r"warning: (?P<crate>[\w-]+)@\d[\w.+-]*: (?P<said>.*)")
 # Before 1.75, Cargo did not name the crate whose build script passed on a C compiler's lines.
 _RELAYED = regex(r"warning: (?:[\w-]+@\d[\w.+-]*:(?: |$))?(?P<said>.*)")
@@ -89,7 +90,9 @@ def _is_cargos(cursor: Cursor, message: str) -> bool:
 def _reasons(cursor: Cursor) -> list[str]:
     """The lines under a complaint. They are not consumed, as they may quote a C compiler."""
     lines: list[str] = []
-    for line in islice(cursor.ahead(), 2 * EXCERPT_LINES):
+    # A build script's instructions to Cargo come before its error, often by the dozen.
+    said = (line for line in cursor.ahead() if not _INSTRUCTION.match(line))
+    for line in islice(said, 2 * EXCERPT_LINES):
         follows = not line or is_indented(line) or line.startswith(("Caused by:", "note:", "help:"))
         if not follows or STATUS.match(line):
             break
