@@ -77,6 +77,10 @@ async def refresh(
     if is_quiet and not reader.config.fail_on:
         return Refreshed(then=FollowUp(waiting=bool(runs)))
 
+    is_crowded = len(runs) > FEW_RUNS
+    if not (is_crowded or reader.thrifty):
+        # Two logs that come apart are scanned side by side, which is worth one request.
+        reader = replace(reader, archive_from=3)
     lookups = Lookups(reader, pull)
     notes = (*notes, *_not_read_yet([run for run in runs if run.workflow_id in put_off]))
     read = [run for run in runs if run.workflow_id not in put_off]
@@ -101,7 +105,7 @@ async def refresh(
         await gate.withhold()  # Before the comment, which may be slow or fail.
     wrote = await publish(report, reader.config, to, comment, to.memory.memo(own.setbacks))
     then = FollowUp()
-    if reader.config.fail_on or not (prompted and len(runs) > FEW_RUNS and report.pending and comment.id):
+    if reader.config.fail_on or not (prompted and is_crowded and report.pending and comment.id):
         then = await gate.conclude(
             lookups,
             runs,

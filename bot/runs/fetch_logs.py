@@ -17,8 +17,6 @@ from bot.runs.scanner_pool import NoRoomError, ScannerDiedError
 from bot.runs.setbacks import FAULT, LATE, NO_SETBACKS, Setbacks
 from bot.runs.stored_scans import log_scans
 
-# From this many logs on, the run's archive is fetched: one request for all.
-_ARCHIVE_FROM = 2
 # Past this many jobs, a request for each is worth a wait to avoid; past this many failures, it is futile.
 _MANY = 20
 # A cancelled job's log seldom matters, so those are given up sooner.
@@ -78,7 +76,7 @@ class _LogFetch:
         if wanted:
             self._reader.progress(f"Reading {len(wanted)} logs of {self._run.workflow}")
         try:
-            if archive and self._run.finished and len(wanted) >= _ARCHIVE_FROM:
+            if archive and self._run.finished and len(wanted) >= self._reader.archive_from:
                 await self._from_archive(wanted)
             left = [
                 attempt

@@ -28,6 +28,8 @@ class RunReader:
     patient: bool = False
     # Requests are scarcer than time, as they are for a workflow.
     thrifty: bool = False
+    # From this many logs on, the run's archive is fetched: one request for all.
+    archive_from: int = 2
     # How many jobs that the base fails too are dated where no history is kept up. Each costs requests,
     # and the legs of a matrix mostly broke together.
     jobs_read_back: int = 2
