@@ -265,14 +265,16 @@ async def test_an_endpoint_that_does_not_answer_could_not_be_checked(doctor, git
 
 async def test_the_data_folder_is_neither_created_nor_changed(doctor, repo, tmp_path):
     folder = tmp_path / "absent"
-    assert "FAULT Workers" in (await doctor(LOGSCAN_DATA_DIR=str(folder)))[1]
+    assert "stopped Workers" in (await doctor(LOGSCAN_DATA_DIR=str(folder)))[1]
     assert not folder.exists()
     folder = tmp_path / "my data #1"
     with open_database(load_settings({"LOGSCAN_DATA_DIR": str(folder)})):
         pass
     before = contents(folder)
     status, text = await doctor(LOGSCAN_DATA_DIR=str(folder))
-    assert status == 1 and "SQLite, up to date" in text and "FAULT Workers None is running" in text
+    assert "SQLite, up to date" in text and "stopped Workers None is running" in text
+    # The first release's manual has `logscan doctor` before `logscan serve`.
+    assert status == 0 and text.endswith("logscan is not running. It is ready to start.")
     assert contents(folder) == before
 
 

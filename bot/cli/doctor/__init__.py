@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from bot.cli.doctor import app_checks, local_checks, webhook_checks
-from bot.cli.doctor.check_results import Check, is_well, render, with_command
+from bot.cli.doctor.check_results import Check, is_sound, render, with_command
 from bot.cli.output import wants_colour
 from bot.cli.own_command import own_command
 from bot.cli.progress import status
@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
         checks = [with_command(check, command) for check in _examine()]
     width = min(shutil.get_terminal_size((_WIDEST, 24)).columns, _WIDEST)
     print(render(checks, width=width, colour=wants_colour()))
-    return 0 if is_well(checks) else 1
+    return 0 if is_sound(checks) else 1
 
 
 def _examine() -> list[Check]:

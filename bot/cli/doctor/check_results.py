@@ -15,6 +15,7 @@ from bot.report.quoting import count
 class Status(Enum):
     OK = "ok"
     REMARK = "note"
+    STOPPED = "stopped"  # No fault, because scripts check before they start the server.
     UNKNOWN = "unknown"
     FAULT = "FAULT"
 
@@ -27,7 +28,13 @@ class Check:
     remedy: str | None = None
 
 
-_COLOURS = {Status.OK: "32", Status.REMARK: "36", Status.UNKNOWN: "33", Status.FAULT: "1;31"}
+_COLOURS = {
+    Status.OK: "32",
+    Status.REMARK: "36",
+    Status.STOPPED: "33",
+    Status.UNKNOWN: "33",
+    Status.FAULT: "1;31",
+}
 _STATUS_WIDTH = 9
 _SUBJECT_WIDTH = 15
 _NARROWEST_TEXT = 36
@@ -41,8 +48,8 @@ def unanswered(subject: str, error: GitHubError) -> Check:
     return Check(Status.UNKNOWN, subject, f"Could not check: {error}.", "Run this again in a minute.")
 
 
-def is_well(checks: Sequence[Check]) -> bool:
-    return all(check.status in (Status.OK, Status.REMARK) for check in checks)
+def is_sound(checks: Sequence[Check]) -> bool:
+    return not any(check.status in (Status.FAULT, Status.UNKNOWN) for check in checks)
 
 
 def with_command(check: Check, command: str) -> Check:
@@ -84,4 +91,6 @@ def _verdict(checks: Sequence[Check]) -> str:
         return f"{count(faults, 'fault')} to mend."
     if unknown := statuses.count(Status.UNKNOWN):
         return f"No fault found, but {count(unknown, 'check')} could not be made."
+    if Status.STOPPED in statuses:
+        return "logscan is not running. It is ready to start."
     return "All is well."

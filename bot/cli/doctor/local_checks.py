@@ -83,4 +83,4 @@ def _check_workers(alive: int, is_sqlite: bool) -> Check:
         if is_sqlite
         else "Start `logscan serve` or `logscan worker`."
     )
-    return Check(Status.FAULT, "Workers", "None is running, so no comment is written.", remedy)
+    return Check(Status.STOPPED, "Workers", "None is running, so no comment is written.", remedy)
