@@ -274,7 +274,9 @@ async def test_the_data_folder_is_neither_created_nor_changed(doctor, repo, tmp_
     status, text = await doctor(LOGSCAN_DATA_DIR=str(folder))
     assert "SQLite, up to date" in text and "stopped Workers None is running" in text
     # The first release's manual has `logscan doctor` before `logscan serve`.
-    assert status == 0 and text.endswith("logscan is not running. It is ready to start.")
+    assert status == 0 and text.endswith(
+        "logscan is stopped: no worker is running. No other fault was found."
+    )
     assert contents(folder) == before
 
 

@@ -1,22 +1,26 @@
-"""The story behind `79e9ed6/`, a data folder as that commit's server left it, and its recorder.
+"""The story behind `79e9ed6/`, what that commit's server left in each database, and its recorder.
 
     git worktree add ../released 79e9ed6 && cd ../released && make .venv/.dev
     PYTHONPATH=. .venv/bin/python ../logscan/tests/upgrade/recording.py
 
 Run so, this file imports that commit's server and loopback GitHub. The test tells the same story to today's.
+It needs `pg_dump`, and LOGSCAN_TEST_POSTGRES_URL.
 """
 
 import asyncio
 import gzip
 import json
+import subprocess
 import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 
+from tests.support.postgres import new_database
 from tests.support.server import Server, counts
 from tests.support.stories import PROJECT, B, base_ci, build, id_of, merge_of, pull_ci, source, with_unused
 
 RECORDED = Path(__file__).parent / "79e9ed6"
+DUMP = RECORDED / "postgresql.sql.gz"
 
 
 def begin(github):
@@ -35,12 +39,13 @@ def go_on(pull):
     return pull.run([build(merge_of(pull) | {B: source(2, "elsewhere").encode()})])
 
 
-async def record(folder):
+async def tell(folder, **settings):
+    """Returns what it leaves on GitHub, which is the same for each database."""
     from bot.demo import LoopbackGitHub  # As that commit named it.
 
     async with LoopbackGitHub() as github:
         _, pull, run = begin(github)
-        async with Server(github, folder) as server:
+        async with Server(github, folder, **settings) as server:
             await server.hear(run.completed())
             await server.hear(pull.say("maintainer", f"/logscan ignore {id_of(pull, 'waived')} on purpose"))
             assert counts(pull) == {"unchanged": 1, "accepted": 1}
@@ -51,11 +56,21 @@ async def record(folder):
         ]
         last_id = github.world.next_id()
         queued = go_on(pull)
-        async with Server(github, folder, "--no-worker") as server:
+        async with Server(github, folder, "--no-worker", **settings) as server:
             assert await github.deliver(queued.completed()) == 202
             assert await server.stop() == 0
-    on_github = {"comments": comments, "last_id": last_id, "queued_run": queued.id, "head": pull.head.sha}
+    return {"comments": comments, "last_id": last_id, "queued_run": queued.id, "head": pull.head.sha}
+
+
+async def record(folder):
     RECORDED.mkdir(exist_ok=True)
+    with new_database() as url:
+        await tell(folder / "postgresql", DATABASE_URL=url)
+        dump = subprocess.check_output(["pg_dump", "--inserts", "--no-owner", "--no-privileges", url])
+    # Lines that start with a backslash are for psql alone.
+    statements = b"".join(line for line in dump.splitlines(keepends=True) if not line.startswith(b"\\"))
+    DUMP.write_bytes(gzip.compress(statements, mtime=0))
+    on_github = await tell(folder)
     (RECORDED / "github.json").write_text(json.dumps(on_github, indent=1) + "\n")
     for path in (folder / "data").iterdir():
         if path.is_file() and path.stat().st_size:

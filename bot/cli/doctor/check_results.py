@@ -92,5 +92,5 @@ def _verdict(checks: Sequence[Check]) -> str:
     if unknown := statuses.count(Status.UNKNOWN):
         return f"No fault found, but {count(unknown, 'check')} could not be made."
     if Status.STOPPED in statuses:
-        return "logscan is not running. It is ready to start."
+        return "logscan is stopped: no worker is running. No other fault was found."
     return "All is well."

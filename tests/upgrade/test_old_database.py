@@ -1,21 +1,27 @@
-"""Today's server carries on from the data folder that commit 79e9ed6 left."""
+"""Today's server carries on from the data folder, or the PostgreSQL database, that commit 79e9ed6 left."""
 
 import gzip
 import json
 
+import psycopg
 import pytest
 
 from bot.fake_github import FakeGitHub
 from bot.fake_github.pulls import Comment
 from tests.support.server import Server, counts, summary
-from tests.upgrade.recording import RECORDED, begin, go_on
+from tests.upgrade.recording import DUMP, RECORDED, begin, go_on
 
 
-def restore(pull, folder):
-    """Put back what the old server wrote, on disk and on GitHub."""
+def restore(pull, folder, database_url):
+    """Put back what the old server wrote, in its database and on GitHub."""
     folder.mkdir()
-    for path in RECORDED.glob("*.gz"):
-        (folder / path.stem).write_bytes(gzip.decompress(path.read_bytes()))
+    if database_url:
+        with psycopg.connect(database_url) as connection:
+            connection.execute(gzip.decompress(DUMP.read_bytes()))
+    else:
+        (folder / "logscan.sqlite").write_bytes(
+            gzip.decompress((RECORDED / "logscan.sqlite.gz").read_bytes())
+        )
     recorded = json.loads((RECORDED / "github.json").read_bytes())
     pull.repo.comments.update({each["id"]: Comment(pull=pull, **each) for each in recorded["comments"]})
     while pull.repo.world.next_id() < recorded["last_id"]:
@@ -33,16 +39,16 @@ def restore(pull, folder):
     ],
     ids=["the base's log is there", "the base's log has expired"],
 )
-async def test_the_queued_task_runs_and_edits_the_comment(tmp_path, expired, expected):
+async def test_the_queued_task_runs_and_edits_the_comment(tmp_path, database_settings, expired, expected):
     async with FakeGitHub() as github:
         base_run, pull, _ = begin(github)
-        recorded = restore(pull, tmp_path / "data")
+        recorded = restore(pull, tmp_path / "data", database_settings.get("DATABASE_URL"))
         assert (go_on(pull).id, pull.head.sha) == (recorded["queued_run"], recorded["head"])
         base_run.expired = expired
         [comment] = pull.app_comments
 
         # No webhook comes, so only the stored task can cause work. The rows only get older.
-        async with Server(github, tmp_path, LOGSCAN_RETENTION_DAYS="36500") as server:
+        async with Server(github, tmp_path, LOGSCAN_RETENTION_DAYS="36500", **database_settings) as server:
             await server.until(lambda: comment.earlier_bodies)
             await server.idle()
 
