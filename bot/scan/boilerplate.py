@@ -3,6 +3,7 @@
 from bot.parsers.base import regex
 
 STACK_FRAME = r"\s+(?:at \S.*(?:[\d)]|\) \{)$|\.\.\. \d+ more$|from \S+:\d+:in )"
+TEARDOWN = r" ?(?:Container|Network|Volume) \S+ +(?:Stopp|Remov)(?:ing|ed)$"
 # How wrappers and actions pass on the exit status of what they ran.
 _EXIT = regex(
     r"(?i)\s*+(?:\[?(?:error|fatal)\b[\]: ]++)?+"
@@ -10,7 +11,7 @@ _EXIT = regex(
     r"|run failed: command ++exited \(\d+\)"
     r"|\S*make(?:\.exe)?(?:\[\d+\])?: \*\*\* \[.*\] Error \d+"
     r"|(?:ELIFECYCLE ++)?(?:(?:the |child_)?(?:process|command|script|action|step|task|recipe) )?"
-    r"""(?:['"`].{0,500}['"`] |[\w./-]++ (?=exit|failed|returned))?"""
+    r"""(?:\[?['"`].{0,500}['"`]\]? |[\w./-]++ (?=exit|failed|returned))?"""
     r"(?:(?:failed|completed|exited|finished|returned)(?: with)?(?: a)?(?: non-zero)?(?: exit| error)?"
     r"(?: code| status)?|exit (?:code|status)):? -?\d+\.?"
     r"|npm (?:ERR!|error) (?:code \d+|command failed|Lifecycle script `.*` failed with error:)"
@@ -37,9 +38,9 @@ _NOISE = regex(
     r"|\[(?:ERROR|INFO)\](?: -*$|$| -> \[Help| \[Help| To see the full| Re-run Maven| For more information)"
     r"|> Run with --|[>*] Get more help|\* Try:|BUILD FAILED in "
     r"|\s+\d+: +0x[0-9a-f]+ - |#\d+ (?:DONE|CACHED|sha256:|extracting)"
-    r"|\s*(?:[✓✔√] |\[[✓✔]\] |(?:--- )?PASS(?:ED)?(?:[: ]|$)|ok\s|=== (?:RUN|PAUSE|CONT) )"
+    r"|\s*(?:[✓✔√] |\[(?:[✓✔]|ok|PASS)\]|(?:--- )?PASS(?:ED)?(?:[: ]|$)|ok\s|=== (?:RUN|PAUSE|CONT) )"
     r"|\(node:\d+\) \[DEP|\(Use `node --trace-"
-    rf"|{_FILLER}|{STACK_FRAME}|[\W_]+$"
+    rf"|{_FILLER}|{STACK_FRAME}|{TEARDOWN}|[\W_]+$"
 )
 # Says that something failed, and not why.
 _BARE_FAILURE = regex(

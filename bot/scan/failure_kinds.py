@@ -33,7 +33,7 @@ _VERDICTS = (
     (
         Cause.BUILD,
         Phrases(
-            r"did not run successfully\.|version solving failed|gyp ERR! build error"
+            r"did not run successfully\.|version solving failed|gyp ERR! \w+ error"
             r"|could not be resolved to an installable|could not find compatible versions|^configure: error: "
             r"|(?i:\b(?:compilation|bundling) (?:failed|error)|\bfailed to compile\b)"
             r"|Build failed (?:in|with) \d|No rule to make target"

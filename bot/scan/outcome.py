@@ -17,8 +17,10 @@ _AFTERMATH_ACTION = regex(
     r"|clean-?up|cache/save|github-script"
 )
 _AFTERMATH_SCRIPT = regex(
-    r"\A(?:sudo )?(?:cat|tail|ls|rm|find|zip|tar|cp|mv|kill|df|dmesg|builderctl|coverage|s?ccache)\b"
-    r"|\b(?:docker|compose|kubectl)\b.{0,80}\b(?:logs|down|stop|describe)\b|codecov|\bCC_[A-Z]"
+    r"\A(?:sudo )?(?:cat|tail|ls|rm|find|zip|tar|cp|mv|kill|df|dmesg|journalctl|builderctl|coverage"
+    r"|s?ccache)\b"
+    r"|\b(?:docker|compose|kubectl)\b.{0,80}\b(?:logs|down|stop|describe|ps)\b|\Akubectl get\b"
+    r"|codecov|\bCC_[A-Z]"
 )
 _BARE_EXIT = regex(r"exit(?<!\wexit) [1-9]")
 _FAILURES = (Outcome.FAILED, Outcome.TIMED_OUT)
@@ -30,6 +32,8 @@ _ENDS_BADLY = regex(
 )
 _COUNTS_FINDINGS = re.compile(rb"(?:ERROR|[Ee]rror):? [1-9]\d* [a-z ]{1,40} found\b")
 _REPORTS_RESULTS = regex(r"(?i)report|results|summary|annotat")
+# In a command's words, and not in its flags.
+_TELLS_SOMEONE = regex(r"(?i)(?:^| )(?!-)\S{0,200}?(?:report|results|summar|comment|upload|notif|annotat)")
 _MOST_SUSPECTS = 5
 _SIGNS_OFF_WELL = regex(
     r"(?i)found no (?:issues|problems)|Command completed after \d+ attempt|^Successfully "
@@ -89,9 +93,14 @@ def _only_relays(step: StepRecord) -> bool:
 
 
 def _follows_from(steps: Sequence[StepRecord], earlier: int, later: int) -> bool:
-    """A broken build or test is seldom allowed, so a vague failure right after it ran under `always()`."""
+    """Whether a vague failure right after another ran under `always()`.
+
+    A broken build or test is seldom allowed to fail, and a step that reports has no work of its own.
+    """
     carried_on = any(is_work(step) for step in steps[earlier + 1 : later])
-    return not carried_on and _is_broken(steps[earlier]) and not _is_broken(steps[later], Cause.LINT)
+    if carried_on or _is_broken(steps[later], Cause.LINT):
+        return False
+    return _is_broken(steps[earlier]) or _TELLS_SOMEONE.search(steps[later].command) is not None
 
 
 def _is_broken(step: StepRecord, *also: Cause) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import filterfalse, takewhile
 
 from bot.parsers.base import regex
-from bot.scan.boilerplate import STACK_FRAME, is_noise
+from bot.scan.boilerplate import STACK_FRAME, TEARDOWN, is_noise
 from bot.scan.phrase_search import Phrases
 from bot.scan.step_record import StepRecord
 
@@ -20,7 +20,7 @@ _MACHINE = Phrases(
     r"|job was not (?:acquired by Runner|started because)|GitHub Actions has encountered an internal error"
     r"|Cannot connect to the Docker daemon|Could not get lock /var/lib/(?:dpkg|apt)"
     r"|Artifact storage quota has been hit|This is a scheduled .{1,60} (?:brownout|retirement)"
-    r"|Timeout waiting for emulator to boot",
+    r"|Timeout waiting for emulator to boot|^Failed to initialize container ",
     unless=r"(?i)ENOSPC: System limit",
 )
 # Pip reports an index that it could not reach as a package that does not exist, after its last retry.
@@ -70,7 +70,7 @@ FAILURE = Phrases(
     r"|core dumped|missing|mismatch)(?:$|[^\w/.-]|\.(?:$|\W))|"
     r"(?-i:[a-z](?:Error|Exception)\b|^E: |ERR!)|[✖✗✘❌]",
     unless=r"(?i)\b(?:0|no) (?:errors?|fail\w+)|\b(?:errors?|fail\w+)[:=] ?0\b"
-    r"|^\W*warn|(?-i:\bWARN)|^\s*[+✓✔]",
+    r"|\b(?:errors?|fail\w+)(?: [a-z]+){0,3} +0$|^\W*warn|(?-i:\bWARN)|^\s*[+✓✔]",
 )
 # The forms in which programs state an error.
 ERROR_LINE = Phrases(
@@ -80,12 +80,12 @@ ERROR_LINE = Phrases(
     r"|::error(?: .*)?::\S+ |\S FAILED$",
     unless=r"(?i)^\W*warn|^\s*(?:[-+✓✔]|\d* *[|│])|\berror: (?:0|null|undefined|none|false)\b|^> Task ",
 )
-_FRAME = regex(STACK_FRAME)
+_FRAME = regex(f"{STACK_FRAME}|{TEARDOWN}")
 NAMES_A_LINE = regex(r"\w:\d+[: ]")
 
 
 def without_frames(lines: Iterable[str]) -> Iterator[str]:
-    """A long stack trace would make the exception above it seem far from the step's end."""
+    """A long stack trace or teardown would make the error above it seem far from the step's end."""
     return filterfalse(_FRAME.match, lines)
 
 
@@ -111,8 +111,8 @@ def timed_out(lines: Iterable[str], step: StepRecord) -> bool:
 
 
 def was_killed(step: StepRecord) -> bool:
-    """On a runner, a kill that the script did not ask for comes from the kernel, when memory runs out."""
-    return step.ending.endswith("exit code 137.") and not _KILLS.search(step.script)
+    """On a runner, a kill that the script did not ask for means a lack of memory, or a shutdown."""
+    return step.ending.endswith(("exit code 137.", "exit code 143.")) and not _KILLS.search(step.script)
 
 
 def other_failures(lines: Sequence[str]) -> list[str]:

@@ -19,6 +19,8 @@ _TOP_LINES = 3
 _SURVEYED_LINES = 120
 _MANY_ALIKE = 6
 _NAME_OR_NUMBER = regex(r"(?<!\S)[^\s\d/._-]*+[\d/._-]\S*+")
+# A runner's verdict on a test or a check, which comes after what that printed.
+_ONLY_NAMES = regex(r"^FAIL(?:ED)?[: ]|FAILED$")
 _IN_A_DIFF = regex(r"[-+@ \\]|(?:diff|index|new|deleted|old|similarity|rename|Binary) ")
 _DIFF_DETAIL = regex(r"index |--- |\+\+\+ ")
 
@@ -51,8 +53,6 @@ def _chosen(lines: list[str], marked: list[str], errors: list[str], room: int) -
         [at for at, line in enumerate(lines) if line in found]
         for found in map(set, (marked, errors, FAILURE.among(lines)))
     )
-    # Of many errors, the first is the likeliest cause and the last the likeliest summary.
-    sure = [*told[: room // 3], *stated[:1], *stated[::-1][: room // 3]]
     likely.reverse()
     backwards, routine = range(len(lines))[::-1], _routine(lines)
 
@@ -64,12 +64,17 @@ def _chosen(lines: list[str], marked: list[str], errors: list[str], room: int) -
         pairs = ((at, at + step) for step in range(1, most + 1) for at in places)
         return [below for at, below in pairs if below not in routine or lines[at].endswith(":")]
 
+    # Of many errors, the first is the likeliest cause and the last the likeliest summary.
+    sure = [*told[: room // 3], *stated[:1], *(unusual(stated) or stated)[::-1][: room // 3]]
     wanted = [*sure[:1], *unusual(backwards[: min(_LAST_LINES, room // 2)]), *sure]
     wanted += [*under(sure[:1], _TOP_LINES), *unusual(likely), *under(sure + likely, _LINES_AFTER_A_FAILURE)]
+    if sure and _ONLY_NAMES.search(lines[sure[0]]):
+        wanted += unusual(range(sure[0])[-_TOP_LINES:])
     # Where no error stands out, the reason is among the lines that do.
     if (routine or not likely) and not unusual(sure):
         wanted += unusual(backwards[:_SURVEYED_LINES])[: room // 2 if sure or likely else room]
-    wanted += likely
+    alike = [at for at in likely if at in routine]
+    wanted += alike[-_TOP_LINES:] if unusual(likely) else alike
     if not sure:
         wanted += sorted(routine)[-_TOP_LINES:]
     return [lines[at] for at in sorted([at for at in dict.fromkeys(wanted) if at < len(lines)][:room])]

@@ -34,6 +34,58 @@ def test_many_like_errors_leave_room_for_what_they_have_in_common():
     assert "Advisory 7" in breakdown("./ci", "Advisory 7", "Weak cipher", "Callers", *calls).excerpt
 
 
+def test_a_failed_check_is_quoted_with_what_it_printed_first():
+    found = breakdown("./ci", *PROGRESS[:20], "Run the generator", "FAILED verify-client", *PROGRESS[20:])
+    assert found.excerpt == "Run the generator\nFAILED verify-client"
+
+
+def test_a_services_routine_errors_do_not_fill_the_excerpt():
+    logged = [f"ERROR: relation t{number} does not exist" for number in range(50)]
+    lines = breakdown("./ci", "AssertionError: 2 rows", *logged).excerpt.split("\n")
+    assert lines == ["AssertionError: 2 rows", *logged[:3]]
+
+
+@pytest.mark.parametrize(
+    ("later", "blamed"),
+    [
+        ("kubectl get pods", "first"),
+        ("npx nyc report", "first"),
+        ("python ci/collect_results.py", "first"),
+        ("gh pr comment 12 --body-file out.md", "first"),
+        ("./deploy --report-to nobody", "second"),
+    ],
+)
+def test_a_step_that_only_tells_of_a_failure_is_not_blamed(later, blamed):
+    steps = run("./e2e", "first", EXIT), run(later, "second", EXIT)
+    assert scan(job(*steps)).breakdown.excerpt == blamed
+
+
+def test_a_teardown_does_not_hide_network_trouble():
+    teardown = [f" Container shop-{number}-1  Removed" for number in range(50)]
+    found = breakdown("./ci", "ssh: Connection timed out", *teardown)
+    assert (found.cause, found.excerpt) == (Cause.INFRASTRUCTURE, "ssh: Connection timed out")
+
+
+def test_counts_of_no_failures_are_not_taken_for_the_reason():
+    counts = [
+        "Cache errors   0",
+        "Failed distributed compilations   0",
+        *(f"Cache {c}" for c in "abcdefghij"),
+    ]
+    assert "The tag exists" in breakdown("./ci", "The tag exists", *counts).excerpt
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        run("make", "##[error]Process completed with exit code 143."),
+        action("shop/db@v1", "##[error]Failed to initialize container mysql:8"),
+    ],
+)
+def test_a_stopped_machine_or_service_is_infrastructure(step):
+    assert scan(job(step)).breakdown.cause is Cause.INFRASTRUCTURE
+
+
 def test_an_actions_own_error_comes_before_its_greeting():
     found = scan(job(action("shop/cla@v1", "The bot has started", "##[error]Sign the agreement"))).breakdown
     assert found.excerpt.startswith("Sign the agreement")
@@ -84,6 +136,11 @@ def test_autoconfs_probes_are_not_the_reason():
     ("script", "output", "cause"),
     [
         ("./ci", ["Running test_paste ... FAILED", *PROGRESS], Cause.TEST),
+        (
+            "npm ci",
+            ["npm error No module named 'distutils'", "npm error gyp ERR! configure error"],
+            Cause.BUILD,
+        ),
         ("npm run coverage", ["Error: no module"], Cause.TEST),
         ("mkdocs build --strict", ["Aborted with 1 warnings in strict mode!"], Cause.BUILD),
         ("npm run docs", ["Options is not documented"], Cause.BUILD),
