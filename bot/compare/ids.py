@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from bot.compare import testnames
 from bot.compare.entries import Entry
 from bot.compare.message_identity import plain, without_line_names, without_lines, wording
 from bot.compare.random_values import without_random_values
+from bot.diff.path_resolution import basename
 from bot.diff.syntax import squeeze
 from bot.model.scan import Diagnostic
 
@@ -95,11 +97,14 @@ def _ids(
 
 
 def _aliases(entry: Entry, long_id: str, own: str, essence_of: Callable[[Diagnostic], str]) -> list[str]:
-    """The ids that it would have if some of its jobs had not run, or its quoted line had not been read."""
+    """Its ids if some of its jobs had not run, or its quoted line or its folder had not been read."""
     diagnostic, occurrences = entry.diagnostic, entry.occurrences
     essences = {essence_of(each.shown) for each in occurrences} if len(occurrences) > 1 else set()
     if diagnostic.source and diagnostic.line and not diagnostic.test:
         essences.add(own[: own.rindex("\n") + 1])
+    if diagnostic.path and basename(diagnostic.path) in diagnostic.message:
+        tails = (diagnostic.path.split("/", cuts)[-1] for cuts in range(1, diagnostic.path.count("/") + 1))
+        essences.update(essence_of(replace(diagnostic, path=tail)) for tail in tails)
     return sorted({digest(essence)[:SHORT] + long_id[SHORT:] for essence in essences} - {long_id})
 
 
