@@ -10,6 +10,7 @@ from bot.model.scan import EXCERPT_LINES, Cause, Diagnostic, Kind, Severity
 from bot.model.verdict import Failure, Finding, Inventory, Origin, RootCause, Verdict
 from bot.report.groups import Group, by_blame, likeness
 from bot.report.tally import flakes
+from bot.scan.telling_lines import GAP
 
 _TELLING_CHARACTERS = 200
 
@@ -46,13 +47,18 @@ class Account:
     def gist(self) -> str:
         """The line of the excerpt that is likeliest to say what went wrong."""
         lines = [line for line in self.excerpt.split("\n") if line.strip()]
+        said = [line for line in lines if " " in line.strip() and not line.startswith(("> ", "$ "))]
         # An indented complaint is mostly quoted source, or a frame of a traceback.
-        complaints = sorted(filter(specific_lines, lines), key=lambda line: line[0].isspace())
+        complaints = sorted(filter(specific_lines, said), key=lambda line: line[0].isspace())
         if self.first.cause is Cause.TIMEOUT:
             complaints = [line for line in lines if "time" in line.lower()]
-        line = next(iter(complaints or lines), "")
+        elif GAP in lines:  # The error was moved to the top.
+            complaints = []
+        line = next(iter(complaints or said or lines), "")
         at = lines.index(line) if line else 0
-        return " ".join(lines[at : at + (2 if line.rstrip().endswith(":") else 1)])
+        # Gradle gives its reason on the next line.
+        goes_on = line.rstrip().endswith(":") or "".join(lines[at + 1 : at + 2]).startswith("> ")
+        return " ".join(lines[at : at + (2 if goes_on else 1)])
 
 
 def accounts_of(subject: Inventory | Verdict) -> list[Account]:

@@ -229,3 +229,15 @@ def test_nobody_is_told_to_update_to_the_commit_that_they_are_built_on(format, m
     shown = render(report(failures=[failure(origin=Origin.BASE, mended=Landing(sha=mended_in))]), format)
     assert ("Update your branch" in shown) is is_advised
     assert ("/logscan retry" in shown) is (format == "markdown" and not is_advised)
+
+
+@pytest.mark.parametrize(
+    ("output", "why"),
+    [
+        (("5487", "The snapshot differs from the stored one"), "The snapshot differs from the stored one"),
+        (("Could not evaluate the settings.", "> Plugin 'shop' is unknown"), "settings. > Plugin 'shop'"),
+    ],
+)
+def test_the_reason_in_a_row_is_a_statement(output, why):
+    shown = page(compared(odd=("./tool", *output, EXIT), test=("pytest", *TESTS, EXIT)))
+    assert any(why in line for line in shown.lines)
