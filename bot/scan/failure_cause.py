@@ -64,6 +64,9 @@ def _stopped_from_outside(step: StepRecord) -> _Reason | None:
     if step.outcome not in INTERRUPTED:
         lost = symptoms.machine_trouble([step.ending])
         return (Cause.INFRASTRUCTURE, lost) if lost else None
+    # GitHub cancels a job on a retired image, and says why just before.
+    if step.complaint in step.tail.last(1) and symptoms.machine_trouble([step.complaint]):
+        return Cause.INFRASTRUCTURE, [step.complaint, step.ending]
     cause = Cause.TIMEOUT if step.outcome is Outcome.TIMED_OUT else Cause.CANCELLED
     return cause, [*step.tail.last(_LINES_BEFORE_A_STOP), step.ending]
 

@@ -72,6 +72,8 @@ def causes(*jobs):
             Cause.INFRASTRUCTURE,
             "lost communication",
         ),
+        (cancelled("##[error]This is a scheduled Ubuntu 20.04 brownout."), Cause.INFRASTRUCTURE, "brownout"),
+        (cancelled("##[error]No space left on device", "Freed 2 GB"), Cause.CANCELLED, "Freed"),
         (obscure("done", artifacts=(report(failed_test()),)), Cause.TEST, "test_one\nassert 1 == 2"),
         (job(failed_test(), outcome=FAILED), Cause.TEST, "assert 1 == 2"),
     ],

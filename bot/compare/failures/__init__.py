@@ -143,6 +143,8 @@ def _interrupted(job: Job, outcome: Outcome, breakdown: Breakdown | None) -> Fai
     logged = ending.excerpt if ending else ""
     if limit or outcome is Outcome.TIMED_OUT or (ending and ending.cause is Cause.TIMEOUT):
         return _failed(job, Cause.TIMEOUT, logged if not limit or limit in logged else f"{limit}\n{logged}")
+    if job.scan and breakdown and breakdown.cause is Cause.INFRASTRUCTURE and job.scan.outcome is outcome:
+        return _failed(job, Cause.INFRASTRUCTURE, breakdown.excerpt)
     return _failed(job, Cause.CANCELLED, _annotation(job, _CANCELLATION) or logged)
 
 
