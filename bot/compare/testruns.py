@@ -14,6 +14,7 @@ from bot.diff.path_resolution import basename
 from bot.diff.syntax import squeeze
 from bot.model.scan import Diagnostic, Step
 from bot.parsers.tool_traits import (
+    FOCUS_MARK,
     HOLDS_CASES,
     SELECTS_TESTS,
     SKIP_MARK,
@@ -143,6 +144,11 @@ class Edits:
             if TEST_SETTINGS.search(path) and SELECTS_TESTS.search(self._changes.code(path, line))
         }
 
+    @cached_property
+    def focuses(self) -> bool:
+        """Whether a changed line asks for some tests alone, which leaves out those of other files too."""
+        return any(FOCUS_MARK.search(text) for _, _, text in self._changes.changed_lines())
+
     @property
     def skips_any(self) -> bool:
         return bool(self._skipped)
@@ -163,6 +169,8 @@ class Edits:
 
     def skips(self, test: str, path: str | None) -> bool:
         """Whether one of this side's changed lines may keep the test from running."""
+        if path and not self._skipped.isdisjoint(self._changes.files_ending(path)):
+            return True
         return not self._skipped.isdisjoint([*_spellings(test), test.partition("::")[0], path or ""])
 
 

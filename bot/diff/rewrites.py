@@ -14,6 +14,7 @@ from bot.diff.sequences import Link, align, gaps
 
 # Formatters add, drop and swap the punctuation that this leaves out.
 _TOKEN = re.compile(r"""\w+|[^\s\w"'`(),;\\]""")
+_WORD = re.compile(r"\w")
 # So many tokens in a row are not the same by chance.
 _LONG_RUN = 12
 _MOST_SWAPPED = 4
@@ -77,10 +78,12 @@ class Rewrite:
         return shared / (self._old_sizes[line] or 1), shared / (self._new_sizes[new_line] or 1)
 
     def swaps(self) -> Iterator[tuple[Token, Token]]:
-        """Each token that gave way to another, where all around it stayed."""
-        for olds, news in gaps(self._links, len(self.olds), len(self.news)):
+        """Each word that gave way to another, where all the words around it stayed."""
+        for old_gap, new_gap in gaps(self._links, len(self.olds), len(self.news)):
+            olds = [self.olds[at] for at in old_gap if _WORD.match(self.olds[at].text)]
+            news = [self.news[at] for at in new_gap if _WORD.match(self.news[at].text)]
             if len(olds) == len(news) <= _MOST_SWAPPED:
-                yield from ((self.olds[at], self.news[other]) for at, other in zip(olds, news, strict=True))
+                yield from zip(olds, news, strict=True)
 
 
 class Rewrites:

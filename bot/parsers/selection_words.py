@@ -64,8 +64,10 @@ CHECKS_CHANGED_FILES = regex(
 )
 SHOWS_CHANGED_LINES = regex(
     r"\b(?:darker|graylint|diff[-_](?:quality|cover)|git[- ]clang-format|[a-z]{1,20}-diff(?:\.py)?|pronto"
-    r"|reviewdog(?!.{0,500}nofilter))(?: |$)|\| (?:head|tail)\b"
+    r"|reviewdog(?!.{0,500}nofilter))(?: |$)|\| (?:head|tail|sed (?:-n 1,)?\d+[pq])\b"
 )
+# Actions that do so unless an input gives another `FILTER_MODE`.
+FILTERS_BY_DEFAULT = regex(r"reviewdog/action-(?!setup)")
 # They prepare or tidy up, and start no check.
 CHECKS_NOTHING = regex(
     r"(?:echo|printf|cd|pushd|popd|set|source|\.|git|gh|cp|mv|rm|mkdir|cat|ls|test|\[\[?|true|false|exit"

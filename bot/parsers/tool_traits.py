@@ -53,6 +53,7 @@ BUILT_LAST = _any_of(lambda tool: tool.units.built_last)
 
 SKIP_MARK = _any_of(lambda tool: tool.suite.skip, r"[.@](?:skip|todo|only)\b|\bx(?:it|test|describe)\(")
 SKIPS_MANY = _any_of(lambda tool: tool.suite.skip_many, r"describe|\.only")
+FOCUS_MARK = regex(r"\b(?:(?:it|test|describe|context)\.only|f(?:it|describe))\(['\"`]")
 SELECTS_TESTS = _any_of(lambda tool: tool.suite.select, r"[.]skip\b")
 HOLDS_CASES = _any_of(lambda tool: tool.suite.cases, r"""^\s*[(\[{"'\d-]|^\w+ *=""")
 TITLED_CASE_SUFFIXES = tuple(filter(None, (tool.suite.titled_cases_in for tool in TOOLS.values())))

@@ -63,6 +63,13 @@ def test_a_warning_on_the_first_line_is_about_the_file_in_any_words():
     assert counts(compare(f"{said}class Till{GAP}", f"{said}require 'set'\n\nx\ny\nclass Till{GAP}")) == SAME
 
 
+def test_a_warning_about_a_file_does_not_move_with_its_first_line():
+    said, imports = "«CPY: Missing copyright notice at top of file»", "import asyncio\nimport functools\n"
+    old = {"a": f"{said}{imports}import inspect{GAP}"}
+    new = {"a": f"{said}import functools\nimport inspect{GAP}", "b": f"{said}{imports}import typing"}
+    assert [each.diagnostic.path for each in compare(old, new).new] == ["b"]
+
+
 def test_a_warning_about_a_function_may_be_on_any_of_its_lines():
     def function(name, first, last):
         return f"func {name}() {{\n  {first}\n  a()\n  b()\n  c()\n  {last}\n}}"

@@ -74,7 +74,11 @@ class ToolCommand:
         tool = declared(self._tool)
         if tool.runs_the_code or tool.compiles or not tool.command:
             return at_work
-        return [each for each in at_work if starts_others(each.text) or not _calls_some_tool(each)]
+        return [
+            each
+            for each in at_work
+            if starts_others(each.text) or RUNS_HOOKS.match(each.text) or not _calls_some_tool(each)
+        ]
 
     @cached_property
     def _written(self) -> list[Pipeline]:
@@ -171,7 +175,8 @@ class ToolCommand:
         return Selection.NOTHING if is_whole else Selection.FILES
 
     def _of_settings(self) -> Iterator[Selection]:
-        if self._work.selective:
+        has_mode = any(known.FILTER_MODE.search(spoken(name)) for name in self._with)
+        if self._work.selective or (known.FILTERS_BY_DEFAULT.match(self._work.command) and not has_mode):
             yield Selection.LINES
         if not self._is_package:
             yield from (by_name(name, value) for name, value in self._with.items())

@@ -211,6 +211,8 @@ class TestEvidence:
             and _ran_its_package(silent, question.diagnostic)
         ):
             return Checked(Proof.NAME)
+        if self._edits.focuses:
+            return Unchecked("code asks for some tests alone", left_out=True)
         if self._shortfall(question) > 0 and not self._may_have_fewer and selection is Selection.NOTHING:
             return Unchecked("run had fewer tests, and did not name them", left_out=True)
         return self._coverage.answer(question._replace(path=self._file(question.diagnostic) or question.path))

@@ -9,7 +9,8 @@ from itertools import islice
 from bot.compare import tools
 from bot.compare.evidence.command_scope import compiled_together, covers
 from bot.compare.evidence.question import Edit, Question
-from bot.model.scan import EVERYTHING, Cause, Outcome
+from bot.diff.path_resolution import is_foreign, is_installed
+from bot.model.scan import EVERYTHING, Cause, Outcome, Severity
 from bot.parsers.general import GENERAL
 from bot.parsers.launchers import INCREMENTAL_BUILD
 from bot.parsers.tool_traits import BUILT_LAST
@@ -107,6 +108,14 @@ def _cached(question: Question) -> str | None:
         return None
     if any(name in silent.reused for name in question.names):
         return "build took that file from a cache"
+    path = question.path or ""
+    if (
+        tools.compiles(tool)
+        and not is_foreign(path)
+        and is_installed(f"/{path}")
+        and diagnostic.severity is Severity.WARNING
+    ):
+        return "run may have installed that dependency without building it"
     was_seen_at_work = tool in step.finished or tool in silent.heard
     if was_seen_at_work and not tools.compiles(tool):
         return None

@@ -2,7 +2,7 @@
 
 Each pass works on what the earlier ones left:
 
-1. The same message on code that was only reformatted, or that moved with the same neighbours.
+1. The same message atop the same file, on code that was only reformatted, or that moved with its neighbours.
 2. An equal message on the line where the base's line ended up, after shifts and renames.
 3. On that line, the same fault in other words: a changed count, or another compiler.
 4. The same message on code that was edited in place, or moved and lightly edited.
@@ -44,6 +44,7 @@ def match_code(pool: Pool, forward: Changes, backward: Changes) -> list[tuple[It
     old_paths, new_paths = {old.path for old in pool.olds}, {new.path for new in pool.news}
     olds, lookalikes, rewrites = pool.olds, Lookalikes(forward, backward), Rewrites(forward, backward)
     scopes, edited = Scopes(pool, lookalikes), EditedLines(rewrites, lookalikes)
+    scopes.match_files(pool.where(lambda item: item.own_line == 1))
     # A diff may take a look-alike for a line that moved, so the same neighbours are surer than its word.
     displaced = pool.where(_may_have_moved)
     for neighbours in _BOTH_SIDES:

@@ -56,7 +56,13 @@ def restates(old: Item, new: Item) -> bool:
             return True
     if same_fault(one, other) or same_fault(_after_rename(old), other):
         return one.tool != other.tool or not _name_other_things(old, new)
-    return one.column == other.column and is_reworded(old, new)
+    return one.column == other.column and (_only_adds_advice(one, other) or is_reworded(old, new))
+
+
+def _only_adds_advice(one: Diagnostic, other: Diagnostic) -> bool:
+    """A tool may have another code for the same fault with a "Did you mean"."""
+    short, long = sorted((wording(one.message), wording(other.message)), key=len)
+    return one.tool == other.tool and bool(quotations(short)) and long.startswith(f"{short}. ")
 
 
 def is_reworded(old: Item, new: Item, renamed: Set[str] = frozenset()) -> bool:
@@ -66,7 +72,9 @@ def is_reworded(old: Item, new: Item, renamed: Set[str] = frozenset()) -> bool:
     """
     one, other = old.entry.diagnostic, new.entry.diagnostic
     words, other_words = _words(old), _words(new)
-    if (one.tool, rule(one.code)) != (other.tool, rule(other.code)):
+    # Some tools name a rule only the first time that it is broken.
+    has_rule = bool(one.code and other.code)
+    if one.tool != other.tool or (has_rule and rule(one.code) != rule(other.code)):
         return False
     if numbered_things(words) != numbered_things(other_words) and not _is_renumbered(old, new):
         return False
@@ -76,8 +84,9 @@ def is_reworded(old: Item, new: Item, renamed: Set[str] = frozenset()) -> bool:
         return False
     if _name_other_things(old, new, renamed):
         return False
+    is_about_one_name = not is_edited and set() != quotations(words) == quotations(other_words)
     forms = (template(" ".join(_own_words(item))).casefold() for item in (old, new))
-    return likeness(*forms) >= (_ALIKE_IN_ONE_RULE if one.code else _ALIKE)
+    return likeness(*forms) >= (_ALIKE_IN_ONE_RULE if has_rule or is_about_one_name else _ALIKE)
 
 
 def _is_renumbered(old: Item, new: Item) -> bool:
@@ -118,7 +127,7 @@ def _name_other_things(old: Item, new: Item, renamed: Set[str] = frozenset()) ->
 
 def _quote_other_names(words: str, other_words: str) -> bool:
     """Where no edit explains it, another bare name is another subject. `list[int]` is only a type."""
-    one, other = quotations(words), quotations(other_words)
+    one, other = quotations(words.casefold()), quotations(other_words.casefold())
     return all(any(map(_QUALIFIED_NAME.fullmatch, only)) for only in (one - other, other - one))
 
 

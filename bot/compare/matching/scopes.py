@@ -32,6 +32,11 @@ class Scopes:
         self._pair_sole(pool, lambda item: item.path, _is_about_its_file)
         self._pair_sole(pool, self._function, self._is_about_its_function)
 
+    def match_files(self, pool: Pool) -> None:
+        """Only those that say so themselves, which is surer than any sign that their line has moved."""
+        worded = pool.where(lambda item: _ABOUT_A_FILE.search(template(item.entry.wordings[0])))
+        self._pair_sole(worded, lambda item: item.path, _is_about_its_file)
+
     def _pair_sole(
         self, pool: Pool, scope_of: Callable[[Item], Hashable], fits: Callable[[Item, Item], bool]
     ) -> None:

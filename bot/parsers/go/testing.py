@@ -262,6 +262,11 @@ TOOLS = (
         command=r"\bgo test\b|\bgotestsum\b|\bginkgo\b",
         closes=Closes.EACH_PROGRAM,
         flags=Flags(narrow="-short$"),
-        suite=Suite(skip=r"[.@]Skip(?:f|Now)?\b", titled_cases_in="_test.go", hides_skips=True),
+        suite=Suite(
+            skip=r"[.@]Skip(?:f|Now)?\b|^//go:build",
+            skip_many="^//go:build",
+            titled_cases_in="_test.go",
+            hides_skips=True,
+        ),
     ),
 )

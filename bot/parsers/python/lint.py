@@ -290,7 +290,7 @@ TOOLS = (
         closes=Closes.ALWAYS,
         fails_on_warnings=True,
         family=Family.PYTHON_LINTERS,
-        fatal="e0001",
+        fatal=r"e0001|f\d{4}",
         about_many_files="r0801|r0401",
         settings=files(
             "pylintrc",

@@ -37,7 +37,10 @@ _BUILD_SCRIPT = regex(r"warning: (?P<crate>[\w-]+)@\d[\w.+-]*: (?P<said>.*)")
 # Before 1.75, Cargo did not name the crate whose build script passed on a C compiler's lines.
 _RELAYED = regex(r"warning: (?:[\w-]+@\d[\w.+-]*:(?: |$))?(?P<said>.*)")
 _C_MESSAGE = regex(rf"{PLACE}: (?P<severity>warning|(?:fatal )?error|note): (?P<message>.+)")
-_NETWORK = regex(r"failed to download|network failure|Couldn't resolve host|failed to get successful HTTP")
+_NETWORK = regex(
+    r"failed to download|download of \S+ failed|network failure|Couldn't resolve host"
+    r"|failed to get successful HTTP"
+)
 _VERSION = regex(r"\s*(?:\S+ (?:installed|unchanged|updated) - )?rustc (?P<version>\d+\.\d+\.\d\S*) \(")
 
 
