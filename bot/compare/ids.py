@@ -39,11 +39,11 @@ def assign_ids(
     Twins are told apart by `source_of`, then by column, and last by their order in the rank.
     """
     ranks = list(ranks)
-    steady = _assign(ranks, source_of, _steady_essence, without_random_values)
-    if not any(_is_unsteady(occurrence.shown) for entry in steady for occurrence in entry.occurrences):
-        return steady
-    # An acceptance may be stored under the id that has the random values in it.
     literal = _assign(ranks, source_of, _essence, str)
+    if not any(_is_unsteady(occurrence.shown) for entry in literal for occurrence in entry.occurrences):
+        return literal
+    # An acceptance may be stored under the id that has the random values in it.
+    steady = _assign(ranks, source_of, _steady_essence, without_random_values)
     return {
         entry: FindingIds(id, tuple(dict.fromkeys(long_ids + literal[entry].long_ids)))
         for entry, (id, long_ids) in steady.items()
@@ -110,7 +110,8 @@ def _aliases(entry: Entry, long_id: str, own: str, essence_of: Callable[[Diagnos
 
 def _is_unsteady(diagnostic: Diagnostic) -> bool:
     if test := diagnostic.test:
-        return not without_random_values(plain(test)) == wording(test) == plain(test)
+        words = plain(test)
+        return not without_random_values(words) == wording(test) == words
     if not _MAY_NAME_A_LINE.search(diagnostic.message):
         return False
     words = wording(diagnostic.message)

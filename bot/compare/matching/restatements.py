@@ -139,11 +139,15 @@ def _own_words(item: Item) -> list[str]:
             text = text.replace(f"'{quoted}'", "'…'")
     words = text.split()
     runs = set(_runs(_line(item).split()))
+    if not runs:
+        return words
     echoed = {at + step for at, run in enumerate(_runs(words)) if run in runs for step in range(_ECHO)}
     return [word for at, word in enumerate(words) if at not in echoed]
 
 
 def _runs(words: list[str]) -> list[tuple[str, ...]]:
+    if len(words) < _ECHO:
+        return []
     bare = ["".join(_NAME.findall(word)) for word in words]
     return [tuple(bare[at : at + _ECHO]) for at in range(len(bare) - _ECHO + 1)]
 
