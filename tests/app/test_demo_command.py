@@ -19,7 +19,7 @@ async def demo(*logs):
 
 
 async def test_it_shows_a_new_warning_a_fixed_one_and_a_failed_job():
-    printed, _ = await demo()
+    printed = " ".join((await demo())[0].split())  # It is wrapped to the terminal's width.
     assert "2 jobs failed, 1 new error, 1 new test failure, 1 new warning, 1 fixed" in printed
     assert "-Wreturn-type" in printed and "black tools/summary.py" in printed
 
