@@ -57,6 +57,9 @@ def is_fatal(diagnostic: Diagnostic) -> bool:
         return False
     if tool.works is Works.BY_PROGRAM and _is_set_up(diagnostic):
         return True
+    # A rule of style may use a parser's words, as in "expected 2 blank lines after class".
+    if code and not tool.compiles and not tool_traits.RELAYED_CODE.search(rule(code)):
+        return False
     return tool_traits.FATAL_MESSAGE.search(diagnostic.message) is not None
 
 

@@ -23,6 +23,8 @@ def _paths_of(settings: Iterable[SettingsFile], *shared: str) -> re.Pattern[str]
 
 SYNTAX_ERROR_CODE = regex(r"invalid-syntax|syntax(?:-?error)?")
 ANY_FATAL_CODE = _any_of(lambda tool: tool.fatal)
+# The codes under which a linter passes on its parser's or a compiler's complaint.
+RELAYED_CODE = regex(r"syntax|pars|error|compile|typecheck")
 FATAL_MESSAGE = regex(
     r"(?i)syntax ?error|parsing error|parse error|no such file or directory|file not found|too many errors"
     r"|^compilation terminated due to"

@@ -32,6 +32,19 @@ def test_an_error_that_ends_the_checking_fixes_nothing(script, old, blocker):
 
 
 @pytest.mark.parametrize(
+    "finding",
+    [
+        "E305 expected 2 blank lines after class or function definition, found 1",
+        "F401 'jinja2.TemplateSyntaxError' imported but unused",
+    ],
+)
+def test_a_rule_that_uses_a_parsers_words_ends_no_checking(finding):
+    kept = f"a.py:9:1: {finding}"
+    base, head = ([kept, f"a.py:2:1: F401 '{name}' imported but unused", EXIT] for name in ("os", "sys"))
+    assert verdict("flake8 .", base, head) == {"new": 1, "fixed": 1, "unchanged": 1}
+
+
+@pytest.mark.parametrize(
     ("flag", "ending"),
     [
         ("-Wunused-function", []),
