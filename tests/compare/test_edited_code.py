@@ -139,3 +139,12 @@ def test_a_file_printed_from_its_folder_is_followed_through_the_patch():
 def test_a_test_is_followed_when_its_group_is_renamed_or_it_gains_cases(old, new, ids):
     base, head = (job(failed_test(test)) for test in ids)
     assert counts(judge(base, head, patch(change([old], [new], "t.py")))) == SAME
+
+
+def test_a_signature_that_gains_types_is_not_taken_for_its_old_text_in_another_class():
+    filler = code(9)
+    old = ["class Till:", "  def __repr__(self):", "    found = dict(n=1)", "    return found", *filler]
+    new = ["class Till:", "  def __repr__(self) -> t.Optional[t.List[str]]:", "    return []", *filler]
+    new += ["class Drawer:", "  def __repr__(self):", "    return 'a drawer'"]
+    base, head = (job(*(warning(n, path="a.py") for n in lines)) for lines in ([2], [2, len(new) - 1]))
+    assert places(judge(base, head, patch(change(old, new, "a.py"))).new) == [("a.py", len(new) - 1)]

@@ -8,7 +8,7 @@ from bot.compare.matching.pool import Item, Pool
 from bot.compare.matching.restatements import by_fault, is_reworded
 from bot.compare.matching.scopes import judges_its_function
 from bot.diff.rewrites import Rewrite, Rewrites, Token, token_at
-from bot.diff.syntax import LONGEST_LINE
+from bot.diff.syntax import LONGEST_LINE, function_defined
 
 # Lines that keep this share of their tokens are one line, whichever function they seem to be in.
 _MOSTLY = 0.7
@@ -97,6 +97,9 @@ class EditedLines:
         return rewrite.kept(old.own_line + below, new.own_line + below) if rewrite else (0, 0)
 
     def _is_plainly_one_line(self, old: Item, new: Item) -> bool:
+        # A signature that gains its types keeps few of its tokens.
+        if (name := function_defined(old.code)) and name == function_defined(new.code):
+            return True
         less, more = sorted(self._kept(old, new))
         return (
             (less + more) / 2 >= _MOSTLY
