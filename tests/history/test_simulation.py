@@ -7,6 +7,8 @@ import random
 from collections import Counter
 from dataclasses import dataclass, replace
 
+import pytest
+
 from bot.assess.branch_history import with_bringers
 from bot.assess.broken_base import is_outdated
 from bot.assess.head_runs import head_runs
@@ -176,6 +178,7 @@ class Story:
         return reader, assessment
 
 
+@pytest.mark.timeout(600)
 async def test_every_answer_is_the_planted_commit_or_a_range_that_holds_it(tmp_path, database_settings):
     settings = load_settings({"LOGSCAN_DATA_DIR": str(tmp_path)} | database_settings)
     async with FakeGitHub() as github:

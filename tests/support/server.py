@@ -1,14 +1,17 @@
 """logscan as real processes, wired to a loopback GitHub."""
 
 import asyncio
+import itertools
 import json
 import os
+import random
 import re
 import signal
 import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import aiohttp
 
@@ -16,6 +19,10 @@ from tests.support.shared import ROOT
 
 LOGSCAN = (sys.executable, "-m", "bot")
 _THEIRS = ("LOGSCAN_", "DATABASE_URL", "PORT", "GITHUB_TOKEN", "GH_TOKEN")
+# Each test process has its own, below those that the system hands out. One of those could go to any
+# connection in the seconds that a server takes to start.
+_FIRST_PORT = 20_000 + int(os.environ.get("PYTEST_XDIST_WORKER", "gw23")[2:]) % 24 * 500
+_ports = itertools.cycle(random.SystemRandom().sample(range(_FIRST_PORT, _FIRST_PORT + 500), 500))
 
 
 def environment(**settings):
@@ -24,9 +31,11 @@ def environment(**settings):
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    while True:
+        port = next(_ports)
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            return port
 
 
 async def until(condition, seconds=60, explain=lambda: ""):
