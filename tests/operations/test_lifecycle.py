@@ -45,9 +45,10 @@ async def test_the_procfiles_commands_give_a_comment(github, tmp_path, database_
     worker = Worker(github, tmp_path / "worker", **database_settings)
     worker.command = procfile_command("worker")
     async with server, worker:
+        # First, so that the worker's own start-up task is over by the stop, which would cancel it.
+        await server.until(lambda: any(line["event"] == "working" for line in worker.logs))
         await server.hear(staged.event)
         assert staged.is_right
-        await server.until(lambda: any(line["event"] == "working" for line in worker.logs))
         assert await asyncio.gather(server.stop(), worker.stop()) == [0, 0]
     assert {line["level"] for line in server.logs + worker.logs} == {"info"}
 
