@@ -10,7 +10,7 @@ from bot.github.calls import PAGE
 from bot.github.single_flight import Once
 from bot.model.github import BASE_EVENTS, Commit, Run
 from bot.runs.concurrency import ahead, both, each
-from bot.runs.find import FEW_RUNS, reconcile
+from bot.runs.find import is_crowded, reconcile
 from bot.runs.listing import has_no_artifacts, list_run
 
 MAX_DISTANCE = 100
@@ -69,8 +69,8 @@ class BaseRuns:
         shows is too rare to be worth a request for each of many workflows.
         """
         reader = self._lookups.reader
-        is_crowded = len(self._head_workflows) > FEW_RUNS and not reader.fresh_since
-        return not (is_crowded and head.conclusion == "success" and await has_no_artifacts(reader, head))
+        may_spare = is_crowded(self._head_workflows) and not reader.fresh_since
+        return not (may_spare and head.conclusion == "success" and await has_no_artifacts(reader, head))
 
     async def of_lower_pull(self, commit: str) -> list[Run]:
         return [run for run in await self.at(commit) if run.event == "pull_request"]

@@ -14,7 +14,7 @@ from bot.runs.attempts import JobAttempt
 from bot.runs.concurrency import each
 from bot.runs.early_failures import list_failed
 from bot.runs.fetch_config import configured
-from bot.runs.find import recalled_runs, runs_of_commit, settled
+from bot.runs.find import newest_of_each, recalled_runs, runs_of_commit, settled
 from bot.runs.listing import ListedRun, list_run
 from bot.runs.read import ReadJob, read_run
 from bot.runs.setbacks import LATE, NO_SETBACKS, Setbacks
@@ -54,7 +54,7 @@ async def runs_so_far(lookups: Lookups) -> list[Run]:
     if all(run.finished for run in runs):
         return []
     ignore = (await configured(lookups.reader))[0].config.ignore
-    newest = {(run.workflow_id, run.event): run for run in reversed(runs)}.values()
+    newest = newest_of_each(runs)
     goes_on = any(not (run.finished or ignore.hides_workflow(run.workflow, run.path)) for run in newest)
     return runs if goes_on else []
 

@@ -44,6 +44,10 @@ class Standing:
     retried: tuple[tuple[int, int], ...] = ()
     retried_at: float = 0
 
+    @property
+    def has_passed(self) -> bool:
+        return self.decision is not None and self.decision.passes
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FollowUp:
@@ -57,7 +61,7 @@ async def passed_pulls(memory: Records, heads: Mapping[int, str]) -> list[int]:
     """The pull requests whose heads `fail-on` lets through, so that new work for them is urgent."""
     keys = {_key(number, commit): number for number, commit in heads.items()}
     known = (await Cache(memory).recall(keys, Standing)).all
-    return [keys[key] for key, each in known.items() if each.decision and each.decision.passes]
+    return [keys[key] for key, each in known.items() if each.has_passed]
 
 
 async def note_seen(memory: Records, number: int, commit: str, since: float) -> None:
@@ -102,7 +106,7 @@ class Gate:
 
     @property
     def has_passed(self) -> bool:
-        return self._standing.decision is not None and self._standing.decision.passes
+        return self._standing.has_passed
 
     async def withhold(self) -> None:
         """Take back any pass, without waiting for a report."""

@@ -11,6 +11,7 @@ from enum import StrEnum
 
 from bot.assess.head_runs import PULL_EVENTS
 from bot.model.github import Run
+from bot.runs.find import newest_of_each
 
 # How long after a commit is first seen its first workflow may yet start, and how long a further one may.
 FIRST_RUN_SECONDS = 40
@@ -52,8 +53,7 @@ def decide(facts: Facts) -> Decision:
 
 def awaits_approval(runs: Sequence[Run]) -> bool:
     """`runs` are newest first."""
-    newest = {(run.workflow_id, run.event): run for run in reversed(runs)}
-    return any(run.awaits_approval for run in newest.values())
+    return any(run.awaits_approval for run in newest_of_each(runs))
 
 
 def expects_more(runs: Sequence[Run], lately: Iterable[Run], *, in_queue: bool) -> bool:

@@ -23,7 +23,7 @@ from bot.report.quoting import first_few
 from bot.runs.concurrency import both
 from bot.runs.early_failures import early_look
 from bot.runs.fetch_config import configured
-from bot.runs.find import FEW_RUNS, runs_of_commit, settled
+from bot.runs.find import is_crowded, runs_of_commit, settled
 from bot.runs.reader import RunReader
 from bot.runs.setbacks import Setbacks, Trouble
 
@@ -77,8 +77,7 @@ async def refresh(
     if is_quiet and not reader.config.fail_on:
         return Refreshed(then=FollowUp(waiting=bool(runs)))
 
-    is_crowded = len(runs) > FEW_RUNS
-    if not (is_crowded or reader.thrifty):
+    if not (is_crowded(runs) or reader.thrifty):
         # Two logs that come apart are scanned side by side, which is worth one request.
         reader = replace(reader, archive_from=3)
     lookups = Lookups(reader, pull)
@@ -105,7 +104,7 @@ async def refresh(
         await gate.withhold()  # Before the comment, which may be slow or fail.
     wrote = await publish(report, reader.config, to, comment, to.memory.memo(own.setbacks))
     then = FollowUp()
-    if reader.config.fail_on or not (prompted and is_crowded and report.pending and comment.id):
+    if reader.config.fail_on or not (prompted and is_crowded(runs) and report.pending and comment.id):
         then = await gate.conclude(
             lookups,
             runs,

@@ -1,6 +1,6 @@
 """Finding a commit's runs, though GitHub's lists of them lag."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence, Sized
 from dataclasses import replace
 
 from bot.github.errors import RefusedError
@@ -10,14 +10,23 @@ from bot.runs.memory import Cache, RunMemory
 from bot.runs.reader import RunReader
 
 _MOST_FETCHED = 30
-# A commit with more is crowded: a request that is made for each of its runs adds up.
-FEW_RUNS = 3
+_FEW_RUNS = 3
+
+
+def is_crowded(runs: Sized) -> bool:
+    """Whether a commit has so many runs that a request for each adds up."""
+    return len(runs) > _FEW_RUNS
+
+
+def newest_of_each(runs: Sequence[Run]) -> Collection[Run]:
+    """One for each workflow and event. `runs` are newest first."""
+    return {(run.workflow_id, run.event): run for run in reversed(runs)}.values()
 
 
 async def runs_of_commit(reader: RunReader, commit: str, also: Iterable[Run] = ()) -> list[Run]:
     """Newest first. `also` is runs that are known in another way, of any commit."""
     listed = await reader.github.once(reader.github.runs_of_commit, commit, reader.repo_id)
-    if len(listed) > FEW_RUNS:
+    if is_crowded(listed):
         await reader.cache.keep({f"runs/{commit}": listed})
     others = [run for run in also if run.commit == commit]
     return await reconcile(reader, [*listed, *others], await reader.memory.runs([commit]))
@@ -28,7 +37,7 @@ async def recalled_runs(memory: RunMemory, commit: str) -> list[Run]:
     listed = await Cache(memory).one(f"runs/{commit}", list[Run]) or []
     known = sorted((*listed, *await memory.runs([commit])), key=lambda run: run.progress)
     runs = {run.id: run for run in known}
-    return _newest_first(runs.values()) if len(runs) > FEW_RUNS else []
+    return _newest_first(runs.values()) if is_crowded(runs) else []
 
 
 async def reconcile(reader: RunReader, listed: Iterable[Run], noted: Iterable[Run]) -> list[Run]:

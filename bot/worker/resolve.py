@@ -6,7 +6,7 @@ from bot.assess.head_runs import HEAD_EVENTS, PULL_EVENTS
 from bot.assess.pulls_of_run import pulls_of_run
 from bot.github.repository import Repository
 from bot.model.github import BASE_EVENTS, Repo, Run
-from bot.runs.find import recalled_runs
+from bot.runs.find import newest_of_each, recalled_runs
 from bot.store.runs import RunStore
 
 
@@ -29,4 +29,4 @@ async def pulls_to_refresh(github: Repository, store: RunStore, repo: Repo, run:
 
 def _are_of_one_pull(runs: Sequence[Run]) -> bool:
     """A second pull request on a crowded commit would have started some of its workflows again."""
-    return len({(run.workflow_id, run.event) for run in runs}) == len(runs) > 0
+    return len(newest_of_each(runs)) == len(runs) > 0

@@ -14,9 +14,9 @@ from typing import NamedTuple
 from bot.compare.entries import Entry
 from bot.compare.failures import OWN_CAUSES, FailedJob
 from bot.compare.steps import part_of
-from bot.compare.tools import declared
+from bot.compare.tools import declared, would_fail
 from bot.diff.path_resolution import PathIndex, basename
-from bot.model.scan import Diagnostic, Kind, PartState, Scan, Severity, Step
+from bot.model.scan import Diagnostic, Kind, PartState, Scan, Step
 from bot.parsers.tool import Remedy, Tool
 from bot.scan.paths import is_absolute
 from bot.scan.script_folders import ScriptFolders
@@ -65,12 +65,8 @@ def _remedy(scan: Scan, index: int, printed: Sequence[Diagnostic]) -> str | None
     """None unless the tools can mend all that failed the step."""
     step = scan.steps[index]
     calls = {tool: _call(declared(tool), step) for tool in {each.tool for each in printed}}
-    strict = {
-        tool
-        for tool, call in calls.items()
-        if declared(tool).fails_on_warnings or (call and call.has(call.remedy.strict))
-    }
-    failing = [each for each in printed if each.severity is Severity.ERROR or each.tool in strict]
+    strict = {tool for tool, call in calls.items() if call and call.has(call.remedy.strict)}
+    failing = [each for each in printed if would_fail(each) or each.tool in strict]
     by_call: dict[_Call, list[Diagnostic]] = defaultdict(list)
     # A linter's fixes may leave code unformatted.
     for each in sorted(failing or printed, key=lambda each: declared(each.tool).judges_files):
