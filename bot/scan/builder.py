@@ -22,14 +22,13 @@ from bot.model.scan import (
     Severity,
     Total,
 )
-from bot.parsers import TOOLS
-from bot.parsers.base import EVIDENCE, Effect, Fact, FileResult, PartNews, Sign, regex
+from bot.parsers.base import EVIDENCE, Effect, Fact, FileResult, PartNews, Sign
 from bot.parsers.hiccups import facts_of_hiccup
 from bot.parsers.launchers import RUNS_A_SCRIPT
 from bot.parsers.wrapper import Wrapper
 from bot.parsers.wrappers import WRAPPERS
 from bot.scan.checkout import CheckoutRecord
-from bot.scan.commands import for_each_script
+from bot.scan.commands import names_a_mending_tool, wrappers_started_by
 from bot.scan.cursor import LineCursor
 from bot.scan.failure_cause import explain, explain_bare, explain_others
 from bot.scan.findings import Findings
@@ -45,11 +44,11 @@ from bot.scan.step_assembly import StepAssembly, forget_earlier_tries, forget_ex
 from bot.scan.step_record import StepRecord
 from bot.scan.tail import NOT_KEPT, Tail
 
-_STARTED_BY = [(wrapper, regex(wrapper.command)) for wrapper in WRAPPERS.values() if wrapper.command]
 _EVIDENCE = frozenset(EVIDENCE)
 _OF_FILES = frozenset((Sign.BUILT, Sign.REUSED))
 _OF_TOOLS = frozenset((Sign.RAN, Sign.FINISHED))
 _UNWRAPPED = PrintContext(None, "", "")
+# Looked up once, as in `step_record`.
 _NOTICE, _ERROR = Kind.CI, Severity.ERROR
 _FACT_CHARS = 500
 _MOST_ROOTS = 16
@@ -60,16 +59,6 @@ _FAILED_TAILS = 20
 _ALL_TAILS = 300
 _MOST_ECHOES = 200
 _MOST_FOLDERS = 1_000
-
-
-@for_each_script
-def _wrappers_started_by(script: str) -> tuple[Wrapper, ...]:
-    return tuple(wrapper for wrapper, command in _STARTED_BY if command.search(script))
-
-
-@for_each_script
-def _names_a_mending_tool(command: str) -> bool:
-    return any(name in command for name, tool in TOOLS.items() if tool.remedies)
 
 
 class ScanBuilder:
@@ -125,7 +114,7 @@ class ScanBuilder:
 
     def expect_wrappers(self, cursor: LineCursor) -> None:
         """Call as a step begins."""
-        for wrapper in _wrappers_started_by(self.step.script):
+        for wrapper in wrappers_started_by(self.step.script):
             self.expect(wrapper, cursor)
 
     def expect(self, wrapper: Wrapper, cursor: LineCursor) -> None:
@@ -138,7 +127,7 @@ class ScanBuilder:
         return bool(self._assemblies[-1].plan.tools)
 
     def wants_inputs_of(self, command: str) -> bool:
-        return self._evidence or is_retrying_action(command) or _names_a_mending_tool(command)
+        return self._evidence or is_retrying_action(command) or names_a_mending_tool(command)
 
     def add(self, item: Diagnostic | Fact | Total | FileResult | PartNews, cursor: LineCursor) -> None:
         if isinstance(item, Diagnostic):

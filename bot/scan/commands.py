@@ -1,12 +1,16 @@
-"""Which tools a script runs, by the patterns in `Tool.command`."""
+"""Which tools and wrappers a script runs, by the patterns in their declarations."""
 
 import re
 from functools import cache, lru_cache
 
 from bot.parsers import TOOLS
+from bot.parsers.base import regex
+from bot.parsers.wrapper import Wrapper
+from bot.parsers.wrappers import WRAPPERS
 
 # The jobs of a matrix run the same scripts, so what follows from a script's text is worked out once.
 for_each_script = lru_cache(maxsize=512)
+_STARTED_BY = [(wrapper, regex(wrapper.command)) for wrapper in WRAPPERS.values() if wrapper.command]
 
 
 def tools_run_by(script: str) -> list[str]:
@@ -17,6 +21,16 @@ def tools_run_by(script: str) -> list[str]:
 def tools_in_script(script: str) -> tuple[str, ...]:
     """The same for a step's or a part's own text, which is short and comes again."""
     return tuple(tools_run_by(script))
+
+
+@for_each_script
+def wrappers_started_by(script: str) -> tuple[Wrapper, ...]:
+    return tuple(wrapper for wrapper, command in _STARTED_BY if command.search(script))
+
+
+@for_each_script
+def names_a_mending_tool(command: str) -> bool:
+    return any(name in command for name, tool in TOOLS.items() if tool.remedies)
 
 
 class _Commands:
