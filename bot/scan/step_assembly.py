@@ -131,9 +131,9 @@ class StepAssembly:
         self, parts: Sequence[PartRecord], roots: Sequence[str], *, keep_tail: bool, evidence: bool
     ) -> Step:
         step = self.step
-        evidence = evidence or step.has_fixable
         # The scan has its own excerpt of a failure. Only a comparison draws another from the tail.
         is_wanted = evidence or step.outcome in (Outcome.CUT, Outcome.UNKNOWN)
+        evidence = evidence or step.has_fixable
         frozen = step.freeze(
             with_tail=keep_tail or (is_wanted and step.outcome is not Outcome.PASSED),
             evidence=evidence,

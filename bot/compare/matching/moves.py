@@ -43,11 +43,13 @@ def by_surroundings(olds: list[Item], news: list[Item]) -> Iterator[tuple[Item, 
 
 def near_moved_lines(item: Item) -> list[Hashable]:
     """Keys that tie it to each changed line nearby, and so to its like in code that moved as a whole."""
-    changes, path, line = item.changes, item.own_path, item.own_line
+    changes, path, line, block = item.changes, item.own_path, item.own_line, item.block
+    if block is None:
+        return []
     offsets = (
-        step for step in range(-_NEAR, _NEAR + 1) if step and changes.block(path, line + step) == item.block
+        step for step in range(-_NEAR, _NEAR + 1) if step and changes.block(path, line + step) == block
     )
-    texts = ((step, changes.text(path, line + step) or "") for step in offsets if item.block is not None)
+    texts = ((step, changes.text(path, line + step) or "") for step in offsets)
     return [
         (words, step, text) for step, text in texts if len(text) >= _SHORTEST_ANCHOR for words in item.gists
     ]
