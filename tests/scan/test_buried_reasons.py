@@ -132,27 +132,8 @@ def test_autoconfs_probes_are_not_the_reason():
     )
 
 
-@pytest.mark.parametrize(
-    ("script", "output", "cause"),
-    [
-        ("./ci", ["Running test_paste ... FAILED", *PROGRESS], Cause.TEST),
-        (
-            "npm ci",
-            ["npm error No module named 'distutils'", "npm error gyp ERR! configure error"],
-            Cause.BUILD,
-        ),
-        ("npm run coverage", ["Error: no module"], Cause.TEST),
-        ("mkdocs build --strict", ["Aborted with 1 warnings in strict mode!"], Cause.BUILD),
-        ("npm run docs", ["Options is not documented"], Cause.BUILD),
-        ("npm run docs:lint", ["Options is not documented"], Cause.LINT),
-        ("cargo machete", ["till is unused"], Cause.LINT),
-        ("prettier -w .\ngit push", ["remote: Permission to shop/till.git denied to bot."], Cause.OTHER),
-        ("./ci", ["Error: You have reached your pull rate limit."], Cause.INFRASTRUCTURE),
-        ("./ci", ["HTTPError: 429 Client Error: Too Many Requests for url"], Cause.INFRASTRUCTURE),
-    ],
-)
-def test_kinds(script, output, cause):
-    assert breakdown(script, *output).cause is cause
+def test_a_failed_test_above_long_progress_gives_the_kind():
+    assert breakdown("./ci", "Running test_paste ... FAILED", *PROGRESS).cause is Cause.TEST
 
 
 @pytest.mark.parametrize(

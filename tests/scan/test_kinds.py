@@ -46,6 +46,19 @@ def breakdown(script, *output):
         ("./build.sh\n./test.sh", ["the key has expired"], Cause.OTHER),
         ("docker build --push .", ["ERROR: failed to solve: failed to push shop:1: denied"], Cause.OTHER),
         ("docker build .", ["ERROR: failed to solve: failed to reserve cache"], Cause.INFRASTRUCTURE),
+        (
+            "npm ci",
+            ["npm error No module named 'distutils'", "npm error gyp ERR! configure error"],
+            Cause.BUILD,
+        ),
+        ("npm run coverage", ["Error: no module"], Cause.TEST),
+        ("mkdocs build --strict", ["Aborted with 1 warnings in strict mode!"], Cause.BUILD),
+        ("npm run docs", ["Options is not documented"], Cause.BUILD),
+        ("npm run docs:lint", ["Options is not documented"], Cause.LINT),
+        ("cargo machete", ["till is unused"], Cause.LINT),
+        ("prettier -w .\ngit push", ["remote: Permission to shop/till.git denied to bot."], Cause.OTHER),
+        ("./ci", ["Error: You have reached your pull rate limit."], Cause.INFRASTRUCTURE),
+        ("./ci", ["HTTPError: 429 Client Error: Too Many Requests for url"], Cause.INFRASTRUCTURE),
     ],
 )
 def test_what_was_printed_gives_the_kind_and_the_programs_name_is_the_last_resort(script, output, cause):
