@@ -8,15 +8,13 @@ from tests.support.shared import ROOT
 PAGE = (ROOT / "docs" / "operations.md").read_text(encoding="utf-8")
 
 
-def test_each_stated_limit_has_its_present_value():
+def test_every_limit_is_stated_with_its_present_value():
     values = {name: value for name, value in vars(limits).items() if name.isupper() and "_" in name}
     expected = {
         name: limits.in_words(value) if name.endswith("_BYTES") else f"{value:,}"
         for name, value in values.items()
     }
-    stated = dict(re.findall(r"^\| `([A-Z_]+)` \| (.+?) \|", PAGE, re.MULTILINE))
-    assert "MAX_LOG_BYTES" in stated
-    assert stated == {name: expected[name] for name in stated}
+    assert dict(re.findall(r"^\| `([A-Z_]+)` \| (.+?) \|", PAGE, re.MULTILINE)) == expected
 
 
 def test_every_metric_is_explained():

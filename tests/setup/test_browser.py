@@ -128,6 +128,7 @@ async def test_the_printed_link_leads_to_a_comment_without_a_restart(visitor, tm
         stopped = await logscan("doctor", **server.settings)
 
     assert doctor.returncode == 0 and "acme/demo" in doctor.stdout, doctor.stdout
+    assert stopped.returncode == 0
     assert "None is running" in stopped.stdout and "All is well" not in stopped.stdout
     assert stat.S_IMODE((tmp_path / "data/credentials.json").stat().st_mode) == 0o600
     assert [text for text in complaints if "Content Security Policy" in text] == []
